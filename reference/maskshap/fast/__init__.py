@@ -1,0 +1,1 @@
+"""The same answers as `formulas/`, fast. Property tests hold each twin to its formula."""

@@ -1,0 +1,144 @@
+"""The maskings, for users: check the input, run a formula, and keep a DataFrame's labels."""
+
+from typing import Any
+
+import numpy as np
+
+from maskshap import checks
+from maskshap.checks import Floats, InputError, Seed
+from maskshap.formulas import gaussian, laplace
+from maskshap.formulas import nmf as literal_nmf
+from maskshap.formulas import pca as literal_pca
+from maskshap.formulas import svd as literal_svd
+from maskshap.formulas.mdav import mdav_groups
+from maskshap.formulas.mondrian import mondrian_groups
+from maskshap.formulas.sse import aggregate
+from maskshap.formulas.zscores import z_units
+
+
+def mdav(X: Any, k: int, *, standardize: bool = True) -> Any:
+    """Replace each row by the mean of its MDAV group of k to 2k − 1 similar rows.
+
+    Distances are on z-scores, or in the table's own units if `standardize` is false.
+
+    >>> mdav([[0], [1], [2], [3], [100], [101], [102]], 3).ravel().tolist()
+    [1.5, 1.5, 1.5, 1.5, 101.0, 101.0, 101.0]
+    """
+    values = checks.table(X)
+    unit = z_units(values) if standardize else np.ones(values.shape[1])
+    groups = mdav_groups(values, _group_size(k, values), unit)
+    return checks.like(X, aggregate(values, groups))
+
+
+def mondrian(X: Any, k: int) -> Any:
+    """Replace each row by the mean of its Mondrian group of k to 2k − 1 rows.
+
+    >>> mondrian([[0], [2], [7], [8], [9]], 2).ravel().tolist()
+    [1.0, 1.0, 8.0, 8.0, 8.0]
+    """
+    values = checks.table(X)
+    return checks.like(X, aggregate(values, mondrian_groups(values, _group_size(k, values))))
+
+
+def gaussian_noise(X: Any, *, variance_ratio: float, rng: Seed = None) -> Any:
+    """Add normal noise whose variance is `variance_ratio` times each column's.
+
+    Whoever knows a seed can subtract its noise, so leave `rng` out for a real release.
+    """
+    values, ratio = checks.table(X), checks.amount(variance_ratio, "variance_ratio")
+    return checks.like(X, gaussian.gaussian_noise(values, ratio, checks.generator(rng)))
+
+
+def laplace_noise(
+    X: Any,
+    *,
+    variance_ratio: float | None = None,
+    scale: float | None = None,
+    epsilon: float | None = None,
+    bounds: Any = None,
+    rng: Seed = None,
+) -> Any:
+    """Add Laplace noise, whose strength is set in exactly one of three ways.
+
+    - `variance_ratio`: the noise's variance over each column's.
+    - `scale`: b, in the table's units. The standard deviation is b·√2.
+    - `epsilon` with `bounds=(low, high)`, each a number or one number a column: cells are
+      clipped, and ε is split evenly over the columns. Bounds must not come from the data.
+
+    Floating-point noise leaks through its low bits, so this is not production-grade
+    differential privacy. Whoever knows a seed can subtract its noise.
+    """
+    values, generator = checks.table(X), checks.generator(rng)
+    ways = {"variance_ratio": variance_ratio, "scale": scale, "epsilon": epsilon}
+    given = [name for name, value in ways.items() if value is not None]
+    if len(given) != 1:
+        raise InputError(
+            f"laplace_noise got {' and '.join(given) or 'no strength'}. "
+            "Pass exactly one of variance_ratio, scale and epsilon."
+        )
+    if epsilon is not None:
+        budget = checks.amount(epsilon, "epsilon", zero=False)
+        low, high = _bounds(bounds, values.shape[1])
+        return checks.like(X, laplace.private_noise(values, budget, low, high, generator))
+    if bounds is not None:
+        raise InputError(f"bounds has no effect with {given[0]}. Drop it, or pass epsilon.")
+    b = (
+        checks.amount(scale, "scale")
+        if variance_ratio is None
+        else laplace.scale_for_variance_ratio(
+            values, checks.amount(variance_ratio, "variance_ratio")
+        )
+    )
+    return checks.like(X, laplace.laplace_noise(values, b, generator))
+
+
+def svd(X: Any, k: int) -> Any:
+    """Rebuild the table, neither centred nor scaled, from its k largest singular values."""
+    values = checks.table(X)
+    return checks.like(X, literal_svd.svd(values, _rank(k, values)))
+
+
+def pca(X: Any, k: int) -> Any:
+    """Rebuild the table, centred but not scaled, from its first k principal components."""
+    values = checks.table(X)
+    return checks.like(X, literal_pca.pca(values, _rank(k, values)))
+
+
+def nmf(X: Any, k: int) -> Any:
+    """Rebuild the table from k non-negative parts. Columns are scaled to [0, 1] and back."""
+    values = checks.table(X)
+    return checks.like(X, literal_nmf.nmf(values, _rank(k, values)))
+
+
+def _group_size(k: int, values: Floats) -> int:
+    k = checks.whole(k, "k")
+    if k > len(values):
+        raise InputError(
+            f"k = {k} needs at least {k} rows, but the table has {len(values)}. Use a smaller k."
+        )
+    return k
+
+
+def _rank(k: int, values: Floats) -> int:
+    k, width = checks.whole(k, "k"), values.shape[1]
+    if k > width:
+        raise InputError(
+            f"k = {k} needs at least {k} columns, but the table has {width}. Use a smaller k."
+        )
+    return k
+
+
+def _bounds(bounds: Any, width: int) -> tuple[Floats, Floats]:
+    cure = (
+        f"Pass bounds=(low, high), each a number or {width} numbers, "
+        "known without looking at the data."
+    )
+    if bounds is None:
+        raise InputError(f"epsilon needs bounds, which limit what one record can reveal. {cure}")
+    try:
+        low, high = (np.broadcast_to(np.asarray(side, dtype=float), width) for side in bounds)
+    except (TypeError, ValueError):
+        raise InputError(f"bounds = {bounds!r} does not fit {width} columns. {cure}") from None
+    if not (np.isfinite([low, high]).all() and (low <= high).all()):
+        raise InputError(f"bounds = {bounds!r} must be finite, with low at most high. {cure}")
+    return low, high

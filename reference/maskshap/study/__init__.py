@@ -1,0 +1,1 @@
+"""The loop: split, mask, fit, explain, compare."""
