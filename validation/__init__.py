@@ -1,0 +1,1 @@
+"""Replication of both papers, checks against peers, and benchmarks."""
