@@ -17,6 +17,12 @@ FLAGS: dict[str, dict[str, Any]] = {
         "metavar": "LINE",
         "help": "The line that holds the column names, or 0 if none does.",
     },
+    "footer": {
+        "type": click.IntRange(min=0),
+        "metavar": "ROWS",
+        "help": "How many rows at the end are no records.",
+    },
+    "text": {"multiple": True, "metavar": "COL", "help": "A column to read as text."},
     "missing": {"multiple": True, "metavar": "MARK", "help": "One more mark of a missing cell."},
 }
 

@@ -1,10 +1,34 @@
-"""From a file to a table."""
+"""From a file to a table: bytes, then a grid of text, then its layout, then values."""
 
 import os
+import unicodedata
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+
+from maskshap import checks
+from maskshap.checks import InputError, quoted
+from maskshap.tables import delimited, limits, values
+from maskshap.tables.grid import JOINT, Dialect, Grid
+from maskshap.tables.layout import Layout, find_layout
+from maskshap.tables.numerals import is_missing, is_number
+from maskshap.tables.values import Column
+
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table, and what it takes to write a part of it back as it was."""
+
+    frame: pd.DataFrame
+    dialect: Dialect
+    written: dict[str, str]  # each column's cells as the file has them, joined
+    percent: frozenset[str]
+    other_sheets: list[str]
 
 
 def read_table(
@@ -15,24 +39,166 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     header: int | None = None,
-    missing: Iterable[str] = (),
+    footer: int | None = None,
+    missing: str | Iterable[str] = (),
+    text: str | Iterable[str] = (),
 ) -> pd.DataFrame:
-    """Read a CSV, TSV or xlsx file."""
-    marks, skipped = ["?", "***", *missing], header - 1 if header else 0
-    if Path(path).suffix == ".xlsx":
-        frame = pd.read_excel(path, sheet_name=sheet or 0, na_values=marks, skiprows=skipped)
-    else:
-        with Path(path).open(encoding=encoding or "utf-8-sig") as file:
-            separator = separator or max(",;\t", key=file.readline().count)
-            file.seek(0)
-            frame = pd.read_csv(
-                file,
-                sep=separator,
-                decimal=decimal or ("," if separator == ";" else "."),
-                na_values=marks,
-                skiprows=skipped,
-                float_precision="round_trip",
+    """Read a CSV, TSV, text or xlsx file as people save it.
+
+    What was assumed is listed in `attrs["notes"]`, and `attrs["source"]` is the file's name.
+    A file that could be read in two ways is refused with the argument that settles it:
+
+    - `sheet`, `separator`, `decimal` ("." or ",") and `encoding`.
+    - `header`: the line of the column names, counted from 1, or 0 if there is none.
+    - `footer`: how many rows at the end, not counting empty ones, are no records.
+    - `missing`: more marks of a missing cell, such as "-999".
+    - `text`: columns to read as text, whatever they hold.
+    """
+    return load(
+        Path(path),
+        sheet=sheet,
+        separator=separator,
+        decimal=decimal,
+        encoding=encoding,
+        header=header,
+        footer=footer,
+        missing=missing,
+        text=text,
+    ).frame
+
+
+def load(path: Path, **reading: Any) -> Table:
+    """The table in a file. `reading` holds arguments of `read_table`."""
+    try:
+        return _load(path, **reading)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except InputError as error:
+        raise InputError(f"Cannot read {path.name}: {error}") from error.__cause__
+
+
+def _load(
+    path: Path,
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: int | None = None,
+    footer: int | None = None,
+    missing: str | Iterable[str] = (),
+    text: str | Iterable[str] = (),
+) -> Table:
+    if decimal not in (None, ".", ","):
+        raise InputError(f'decimal = {decimal!r} is not allowed. Use "." or ",".')
+    header = None if header is None else checks.whole(header, "header", least=0)
+    footer = None if footer is None else checks.whole(footer, "footer", least=0)
+    marks = _listed(missing)
+    notes: list[str] = []
+
+    grid, dialect, other_sheets = _grid(path, sheet, separator, decimal, encoding, notes)
+    layout = find_layout(grid, header, footer, marks, notes)
+    columns, row_names = _columns(grid, layout, notes)
+    del grid  # the columns hold the same text
+    written = {column.name: column.joined for column in columns}
+    parsed = values.parse(
+        columns,
+        decimal=decimal,
+        separator=dialect.separator if dialect.sheet is None else "",
+        missing=marks,
+        text=[checks.find(name, written, "column") for name in _listed(text)],
+        notes=notes,
+    )
+    frame = pd.DataFrame(parsed.columns, index=row_names)
+    frame.attrs.update(notes=notes, source=path.name)
+    if dialect.sheet is None:
+        dialect = replace(dialect, decimal=parsed.decimal)
+    return Table(frame, dialect, written, parsed.percent, other_sheets)
+
+
+def _listed(words: object) -> list[str]:
+    several = isinstance(words, Iterable) and not isinstance(words, str)
+    return [str(word).strip() for word in (words if several else [words])]  # type: ignore[attr-defined]
+
+
+def _grid(
+    path: Path,
+    sheet: str | None,
+    separator: str | None,
+    decimal: str | None,
+    encoding: str | None,
+    notes: list[str],
+) -> tuple[Grid, Dialect, list[str]]:
+    limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes")
+    with path.open("rb") as file:
+        data = file.read(-1 if path.is_file() else limits.FILE_BYTES + 1)  # a pipe has no size
+    limits.check(len(data), limits.FILE_BYTES, "bytes")
+    if data.startswith(OLD_EXCEL):
+        raise InputError("it is an old .xls workbook, or has a password. Save it as plain xlsx.")
+    if not data.startswith(ZIP):
+        if sheet is not None:
+            raise InputError("it is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
+        return *delimited.read(data, separator, encoding, notes), []
+
+    from maskshap.tables import workbook  # openpyxl is slow to import
+
+    grid, chosen, others = workbook.read(data, sheet, decimal or ".")
+    if others and sheet is None:
+        notes.append(f'The sheet "{chosen}" was read; --sheet picks from {quoted(others)}.')
+    return grid, Dialect(sheet=chosen), others
+
+
+def _columns(grid: Grid, layout: Layout, notes: list[str]) -> tuple[list[Column], list[str] | None]:
+    """The named columns, and the row names unless they only count the rows."""
+    joined = grid.columns(layout.records, layout.width)
+    lines = grid.lines[layout.records.start : layout.records.stop]
+    header = (layout.header or [""] * layout.width)[: layout.width]
+    if len(header) < layout.width and _is_blank(joined[-1]):
+        header.append("")
+    elif len(header) < layout.width:
+        if not _are_row_names(joined[0]):
+            raise InputError(
+                f"line {lines[0]} has {layout.width} cells, but the header has {len(header)}. "
+                "Name every column, or give --separator or --header."
             )
-    frame = frame.drop(columns="Unnamed: 0", errors="ignore").rename(columns=str.strip)
-    frame.attrs.update(notes=[], source=Path(path).name)
-    return frame
+        header.insert(0, "")
+    pairs = [pair for pair in zip(header, joined, strict=True) if pair[0] or not _is_blank(pair[1])]
+
+    row_names = None
+    if layout.header and len(pairs) > 1 and not pairs[0][0] and _are_row_names(pairs[0][1]):
+        row_names = [cell.strip() for cell in pairs.pop(0)[1].split(JOINT)]
+        notes.append("The first column has no name and holds row names, which are not data.")
+        first = 0 if row_names[0] == "0" else 1
+        if all(name == str(number) for number, name in enumerate(row_names, first)):
+            row_names = None
+    names = _distinct([name for name, _ in pairs], notes)
+    return [Column(n, cells, lines) for n, (_, cells) in zip(names, pairs, strict=True)], row_names
+
+
+def _is_blank(joined: str) -> bool:
+    return not joined.replace(JOINT, "").strip()
+
+
+def _are_row_names(joined: str) -> bool:
+    """Whether the cells all differ, and are words or whole numbers."""
+    cells = [cell.strip() for cell in joined.split(JOINT)]
+    return len({*cells}) == len(cells) and all(
+        cell.isdigit() or not (is_number(cell) or is_missing(cell)) for cell in cells
+    )
+
+
+def _distinct(header: list[str], notes: list[str]) -> list[str]:
+    """Names that can be typed: on one line, composed, present and all different."""
+    tidy = [unicodedata.normalize("NFC", " ".join(name.split())) for name in header]
+    taken, names, made = {*tidy}, dict[str, None](), []
+    for place, name in enumerate(tidy, 1):
+        if not name or name in names:
+            name = f"{name}_{place}" if name else f"V{place}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            made.append(name)
+        names[name] = None
+    if made:
+        notes.append(f"Columns with no name of their own were named {quoted(made, 5)}.")
+    return list(names)
