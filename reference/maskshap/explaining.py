@@ -1,0 +1,324 @@
+"""Shapley values, for users: of any game by Eq. 1, and of a model by the fastest exact route."""
+
+import html
+import math
+import numbers
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from maskshap import checks
+from maskshap.checks import Floats, InputError, Seed
+from maskshap.fast import coalitions
+from maskshap.fast.rbf import rbf_values
+from maskshap.fast.trees import forest_values
+from maskshap.formulas import kernel_shap, shapley
+from maskshap.formulas.importance import importances
+from maskshap.models.calling import Predictor, fitted_names, predictor, require_columns
+from maskshap.models.forms import Forest, Indices, Linear, Rbf
+from maskshap.models.unpacking import Unpacked, unpack
+
+GAMES = ("baseline", "interventional", "tree_path")
+
+_MOST_PLAYERS = 20  # a million coalitions
+_MOST_PREDICTIONS = 10**9
+_FEWEST_SAMPLES = 20  # fewer say too little about their own error
+_CHECKED_ROWS = 8
+_AGREEMENT = 1e-6  # far above rounding, and far below the effect of a misread model
+
+
+@dataclass(frozen=True)
+class Term:
+    """One term of Eq. 1: what a player gains by joining a coalition, and the weight of that."""
+
+    player: int
+    coalition: frozenset[int]
+    weight: Fraction
+    gain: Any
+
+    def __str__(self) -> str:
+        members = ", ".join(map(str, sorted(self.coalition)))
+        return (
+            f"player {self.player} joins {{{members}}}: "
+            f"gain {self.gain} × weight {self.weight} = {self.weight * self.gain}"
+        )
+
+
+def shapley_values(
+    game: Callable[[frozenset[int]], Any], n: int, *, trace: Callable[[Term], object] | None = None
+) -> list[Any]:
+    """The Shapley values of players 0 to n − 1. Whole numbers and Fractions stay exact.
+
+    `game` is asked once for the worth of each coalition. `trace` receives each term of Eq. 1:
+
+    >>> shapley_values(lambda S: len(S) ** 2, 2, trace=print)
+    player 0 joins {}: gain 1 × weight 1/2 = 1/2
+    player 0 joins {1}: gain 3 × weight 1/2 = 3/2
+    player 1 joins {}: gain 1 × weight 1/2 = 1/2
+    player 1 joins {0}: gain 3 × weight 1/2 = 3/2
+    [Fraction(2, 1), Fraction(2, 1)]
+    """
+    n = checks.whole(n, "n")
+    if n > _MOST_PLAYERS:
+        raise InputError(
+            f"n = {n} makes 2^{n} coalitions, too many for Eq. 1. Use at most {_MOST_PLAYERS} "
+            "players, or write the game as a model and call explain with samples=."
+        )
+    if not callable(game):
+        raise InputError(
+            f"game is a {type(game).__name__}. Pass a function from a frozenset to a number."
+        )
+    if trace is not None and not callable(trace):
+        raise InputError(f"trace = {trace!r} cannot be called. Pass a function, such as print.")
+    worths = [_worth(game, frozenset(i for i in range(n) if S >> i & 1)) for S in range(2**n)]
+
+    def v(S: frozenset[int]) -> Any:
+        return worths[sum(1 << i for i in S)]
+
+    if trace is not None:
+        for player in range(n):
+            for term in shapley.terms(v, n, player):
+                trace(Term(player, *term))
+    return shapley.shapley_values(v, n)
+
+
+def _worth(game: Callable[[frozenset[int]], Any], S: frozenset[int]) -> int | Fraction | float:
+    worth = game(S)
+    if isinstance(worth, numbers.Integral | np.bool_):
+        return int(worth)  # numpy's integers wrap around, and its booleans cannot be subtracted
+    if isinstance(worth, Fraction) or (isinstance(worth, Decimal) and worth.is_finite()):
+        return Fraction(worth)
+    if isinstance(worth, numbers.Real) and math.isfinite(worth):
+        return float(worth)
+    raise InputError(
+        f"game returned {worth!r} for the players {sorted(S)}. "
+        "Make it return a finite number for every coalition, the empty one too."
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """Shapley values, shaped as shap shapes them. A row's values and base sum to its prediction.
+
+    `values` is (rows, features) and `base_values` is (rows,). A model with several outputs adds
+    a last axis to both. `standard_errors` is shaped as `values`, and is None unless sampled.
+    """
+
+    values: Floats
+    base_values: Floats
+    data: Floats
+    feature_names: list[str]
+    standard_errors: Floats | None = None
+
+    def __repr__(self) -> str:
+        return f"<Explanation: {self._summary()}>"
+
+    def _summary(self) -> str:
+        axes = zip(self.values.shape, ("row", "feature", "output"), strict=False)
+        shape = " × ".join(f"{size} {axis}{'s' * (size != 1)}" for size, axis in axes)
+        return f"{shape}, {'exact' if self.standard_errors is None else 'sampled'}"
+
+    def _repr_html_(self) -> str:
+        """The 20 most important features, each with a bar."""
+        importance = importances(self.values)
+        order = np.argsort(-importance, kind="stable")
+        lengths = 10 * importance / (importance.max() or 1)
+        rows = "".join(
+            f"<tr><td>{html.escape(self.feature_names[j])}</td><td>{importance[j]:.4g}</td><td>"
+            f'<div style="background:#4878a8;height:1em;width:{lengths[j]:.2f}em"></div></td></tr>'
+            for j in order[:20]
+        )
+        rest = f'<tr><td colspan="3">and {len(order) - 20} more</td></tr>' * (len(order) > 20)
+        return (
+            f"<table><caption>Explanation: {self._summary()}</caption>"
+            "<thead><tr><th>feature</th><th>mean |φ|</th><th></th></tr></thead>"
+            f"<tbody>{rows}{rest}</tbody></table>"
+        )
+
+    def to_shap(self) -> Any:
+        """A `shap.Explanation`, for shap's own plots: `shap.plots.beeswarm(e.to_shap())`."""
+        try:
+            import shap
+        except ImportError as error:
+            raise ImportError("to_shap needs the shap package. Run: pip install shap") from error
+        return shap.Explanation(
+            values=self.values.copy(),
+            base_values=self.base_values.copy(),
+            data=self.data.copy(),
+            feature_names=list(self.feature_names),
+        )
+
+
+def explain(
+    model: Any,
+    X: Any,
+    *,
+    game: str = "baseline",
+    background: Any = None,
+    samples: int | None = None,
+    rng: Seed = None,
+) -> Explanation:
+    """The exact Shapley values of a model's prediction for each row of X.
+
+    `model` is a fitted sklearn estimator, one of its methods, or a function of a 2-D array.
+    A classifier's outputs are its probabilities. `game` says what stands for a missing feature:
+
+    - `"baseline"`: the mean of `background`, over the cells that are not NaN.
+    - `"interventional"`: each row of `background` in turn, with the predictions averaged.
+    - `"tree_path"`: both branches of a split, by training weight. It takes no background.
+
+    `samples` runs KernelSHAP on that many random coalitions instead, and adds standard errors.
+
+    >>> explain(lambda X: X[:, 0] * X[:, 1], [[3, 2]], background=[[1, 1]]).values
+    array([[3., 2.]])
+    """
+    game, f = checks.find(game, GAMES, "game"), predictor(model)
+    generator = checks.generator(rng)
+    rows = _rows(f, X, "X")
+    errors = None
+    if game == "tree_path":
+        values, base = _tree_path(f, rows, background, samples)
+    else:
+        others = _background(f, X, background, game)
+        base = f(others).mean(axis=0)
+        if samples is None:
+            values = _exact(f, rows, others, base)
+        else:
+            samples = checks.whole(samples, "samples", least=_FEWEST_SAMPLES)
+            values, errors = _from_predictions(f, rows, others, base, samples, generator)
+    shape = rows.shape + base.shape
+    return Explanation(
+        values=np.ascontiguousarray(values.reshape(shape)) + 0.0,  # turns −0.0 into 0.0
+        base_values=np.full((len(rows), *base.shape), base),
+        data=rows.copy(),
+        feature_names=_feature_names(f, X, background),
+        standard_errors=None if errors is None else errors.reshape(shape),
+    )
+
+
+def _rows(f: Predictor, X: Any, name: str) -> Floats:
+    """A checked table, which may hold NaN only if the model takes it."""
+    rows = checks.table(X, name, allow_nan=True)
+    require_columns(f.owner, X, name)
+    holes = np.isnan(rows)
+    if holes.any():
+        try:
+            f(rows[np.unique(holes.argmax(axis=0))])  # a row for each column that has NaN
+        except ValueError:
+            checks.table(X, name)  # raises, and says where the NaN is
+    return rows
+
+
+def _background(f: Predictor, X: Any, background: Any, game: str) -> Floats:
+    """The rows that stand for missing features. `baseline` is `interventional` on one row."""
+    if background is None:
+        raise InputError(
+            f'game="{game}" needs background, the rows that stand for missing features. '
+            "Pass background=X_train, the table that the model was fitted on."
+        )
+    rows = _rows(f, background, "background")
+    checks.same_columns(X, background, ("X", "background"))
+    return _mean(rows) if game == "baseline" else rows
+
+
+def _mean(rows: Floats) -> Floats:
+    """One row of means over the known cells. A column without any stays NaN."""
+    known = np.maximum((~np.isnan(rows)).sum(axis=0), 1)
+    mean = np.nansum(rows, axis=0, keepdims=True) / known
+    # Rounding moves the mean of a constant column off its value.
+    return np.clip(mean, np.fmin.reduce(rows), np.fmax.reduce(rows))
+
+
+def _feature_names(f: Predictor, X: Any, background: Any) -> list[str]:
+    for table in (X, background):
+        if checks.is_frame(table):
+            return [str(name) for name in table.columns]
+    return fitted_names(f.owner) or [f"x{j}" for j in range(np.shape(X)[1])]
+
+
+def _tree_path(f: Predictor, X: Floats, background: Any, samples: Any) -> tuple[Floats, Floats]:
+    for name, value in (("background", background), ("samples", samples)):
+        if value is not None:
+            raise InputError(
+                f'{name} has no effect with game="tree_path", which reads the trees alone. '
+                'Drop it, or pass game="interventional".'
+            )
+    model = unpack(f)
+    if model is not None and isinstance(model.form, Forest):
+        values, base = forest_values(model.form, model.prepare(X), None)
+        values, base = values * model.scale, base * model.scale + model.shift
+        predictions = f(_spread(X))
+        if _adds_up(_spread(values), base, predictions):
+            return values, base.reshape(predictions.shape[1:])
+    raise InputError(
+        f'game="tree_path" needs an output that is a sum of sklearn trees with numeric splits, '
+        f'and that of {f.name} is not. Pass game="interventional" with a background. '
+        "For a boosted classifier's raw scores, pass model.decision_function."
+    )
+
+
+def _exact(f: Predictor, X: Floats, background: Floats, base: Floats) -> Floats:
+    model = unpack(f)
+    if model is not None:
+        values = _from_form(model, X, background)
+        if _adds_up(_spread(values), base, f(_spread(X))):
+            return values
+    players = coalitions.differing(X, background).sum(axis=1)
+    if players.max() > _MOST_PLAYERS or (2**players).sum() * len(background) > _MOST_PREDICTIONS:
+        raise InputError(
+            f"Exact values of {f.name} need up to 2^{players.max()} coalitions × {len(X)} rows × "
+            f"{len(background)} background rows of predictions, which is too many. "
+            "Pass samples=2000 for estimates with standard errors."
+        )
+    return _from_predictions(f, X, background, base, 2**_MOST_PLAYERS, None)[0]
+
+
+def _from_form(model: Unpacked, X: Floats, background: Floats) -> Floats:
+    X, background = model.prepare(X), model.prepare(background)
+    match model.form:
+        case Linear(weights):
+            values = (X - _mean(background))[:, :, None] * weights
+        case Rbf():
+            values = rbf_values(model.form, X, background)
+        case Forest():
+            values, _ = forest_values(model.form, X, background)
+    return values * model.scale
+
+
+def _spread(rows: Floats) -> Floats:
+    return rows[:: math.ceil(len(rows) / _CHECKED_ROWS)]
+
+
+def _adds_up(values: Floats, base: Floats, predictions: Floats) -> bool:
+    """Whether values found from a model's arrays lead to the model's own predictions."""
+    predictions = predictions.reshape(len(values), -1)
+    size = np.abs(values).sum(axis=1).max() + np.abs(predictions).max()
+    return bool(np.abs(base + values.sum(axis=1) - predictions).max() <= _AGREEMENT * size)
+
+
+def _from_predictions(
+    f: Predictor, X: Floats, background: Floats, base: Floats, samples: int, rng: Any
+) -> tuple[Floats, Floats]:
+    """Values and standard errors. Rows that have at most `samples` coalitions get them all."""
+    values, errors = np.zeros((2, *X.shape, base.size))
+    for rows, players in coalitions.by_players(coalitions.differing(X, background)):
+        cells = np.ix_(rows, players)
+        if 2 ** len(players) <= samples:
+            values[cells] = coalitions.enumerated_values(f, X[rows], background, players).mT
+        else:
+            phi, error = _sampled(f, X[rows], background, players, samples, rng)
+            values[cells], errors[cells] = phi.mT, error.mT
+    return values, errors
+
+
+def _sampled(
+    f: Predictor, X: Floats, background: Floats, players: Indices, samples: int, rng: Any
+) -> Floats:
+    Z, weights = kernel_shap.draw_coalitions(len(players), samples, rng)
+    blocks = coalitions.worths(f, X, background, players, np.vstack([Z == 1, Z == 0]))
+    fits = [kernel_shap.fit_pairs(Z, weights, v[..., : len(Z)] - v[..., len(Z) :]) for v in blocks]
+    return np.concatenate(fits, axis=1)

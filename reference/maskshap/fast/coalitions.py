@@ -1,0 +1,75 @@
+"""The interventional game of any model, played in batches: many coalitions to one prediction."""
+
+from collections.abc import Callable, Iterator
+from math import comb
+from typing import TypeAlias
+
+import numpy as np
+
+from maskshap.checks import Floats
+from maskshap.models.forms import Flags, Indices
+
+Model: TypeAlias = Callable[[Floats], Floats]
+
+_BATCH_ROWS = 2**13  # a kernel model spends (rows × support vectors) of memory on a batch
+_HELD_WORTHS = 2**16
+
+
+def differing(X: Floats, background: Floats) -> Flags:
+    """The cells of X that differ from some background row. Any other is a null player."""
+
+    def same(a: Floats, b: Floats) -> Flags:
+        return np.asarray((a == b) | (np.isnan(a) & np.isnan(b)))
+
+    return ~(same(X, background[0]) & same(background, background[0]).all(axis=0))
+
+
+def by_players(plays: Flags) -> Iterator[tuple[Indices, Indices]]:
+    """Each set of features that plays in some row, after the numbers of those rows."""
+    kinds, kind, counts = np.unique(plays, axis=0, return_inverse=True, return_counts=True)
+    groups = np.split(np.argsort(kind.ravel(), kind="stable"), np.cumsum(counts)[:-1])
+    for rows, players in zip(groups, kinds, strict=True):
+        if players.any():
+            yield rows, np.flatnonzero(players)
+
+
+def worths(
+    f: Model, X: Floats, background: Floats, players: Indices, coalitions: Flags
+) -> Iterator[Floats]:
+    """v(S) as (rows, outputs, coalitions), a few rows of X at a time.
+
+    A row of `coalitions` marks which of the `players` are known.
+    """
+    # Batches of 2^k keep every row on the same path through BLAS, so equal rows predict alike.
+    step = max(_BATCH_ROWS >> (len(background) - 1).bit_length(), 1)
+    held = max(_HELD_WORTHS // len(coalitions), 1)
+    for first in range(0, len(X), held):
+        rows = X[first : first + held, players]
+        count = len(rows) * len(coalitions)
+        means = []
+        for start in range(0, count, step):
+            row, coalition = np.divmod(np.arange(start, min(start + step, count)), len(coalitions))
+            known = np.zeros((len(row), 1, X.shape[1]), dtype=bool)
+            known[:, 0, players] = coalitions[coalition]
+            mixed = np.where(known, X[first + row, None], background)
+            outputs = f(mixed.reshape(-1, X.shape[1]))
+            means.append(outputs.reshape(len(row), len(background), -1).mean(axis=1))
+        yield np.concatenate(means).reshape(len(rows), len(coalitions), -1).transpose(0, 2, 1)
+
+
+def enumerated_values(f: Model, X: Floats, background: Floats, players: Indices) -> Floats:
+    """Eq. 1 over all coalitions of the players, as (rows, outputs, players)."""
+    n = len(players)
+    numbers = np.arange(2**n)
+    coalitions = np.column_stack([numbers >> i & 1 == 1 for i in range(n)])
+    by_size = np.array([1 / (n * comb(n - 1, size)) for size in range(n)])
+    weights = by_size[np.bitwise_count(numbers[: 2 ** (n - 1)])]
+
+    def value(v: Floats, i: int) -> Floats:
+        pairs = v.reshape(*v.shape[:2], -1, 2, 2**i)
+        # Subtracting before weighting leaves an unused feature with exactly 0.
+        gains = pairs[..., 1, :] - pairs[..., 0, :]
+        return gains.reshape(*v.shape[:2], -1) @ weights
+
+    blocks = worths(f, X, background, players, coalitions)
+    return np.concatenate([np.stack([value(v, i) for i in range(n)], axis=2) for v in blocks])
