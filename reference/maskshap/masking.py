@@ -1,32 +1,73 @@
 """The maskings, for users: check the input, run a formula, and keep a DataFrame's labels."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from maskshap import checks
 from maskshap.checks import Floats, InputError, Seed
+from maskshap.fast import mdav as fast_mdav
+from maskshap.fast.blocks import blocks
+from maskshap.fast.classes import Indices, aggregate
+from maskshap.fast.mondrian import mondrian_groups
 from maskshap.formulas import gaussian, laplace
+from maskshap.formulas import mdav as literal_mdav
 from maskshap.formulas import nmf as literal_nmf
 from maskshap.formulas import pca as literal_pca
 from maskshap.formulas import svd as literal_svd
-from maskshap.formulas.mdav import mdav_groups
-from maskshap.formulas.mondrian import mondrian_groups
-from maskshap.formulas.sse import aggregate
 from maskshap.formulas.zscores import z_units
 
 
-def mdav(X: Any, k: int, *, standardize: bool = True) -> Any:
+@dataclass(frozen=True)
+class Group:
+    """An MDAV group, as `trace=` receives it. Rows count from 0, whatever a DataFrame's index.
+
+    `rows` starts with the row that the group formed around, and goes on by distance from it.
+    The last group of a table or block takes the rest, and has no such row.
+    """
+
+    number: int
+    rows: tuple[int, ...]
+    around: int | None
+    centroid: tuple[float, ...]
+
+    def __str__(self) -> str:
+        origin = "the rest" if self.around is None else f"around row {self.around}"
+        rows = ", ".join(map(str, self.rows))
+        centroid = ", ".join(f"{value:g}" for value in self.centroid)
+        return f"group {self.number}, {origin}: rows {rows} become ({centroid})"
+
+
+def mdav(
+    X: Any,
+    k: int,
+    *,
+    standardize: bool = True,
+    block_size: int | None = None,
+    progress: bool = False,
+    trace: Callable[[Group], object] | None = None,
+) -> Any:
     """Replace each row by the mean of its MDAV group of k to 2k − 1 similar rows.
 
-    Distances are on z-scores, or in the table's own units if `standardize` is false.
+    - `standardize`: measure distances on z-scores; if false, in the table's own units.
+    - `block_size`: first cut the table into blocks of at most this many similar rows. Time then
+      grows with the rows and not with their square, and a little more information is lost.
+    - `progress`: show a bar on stderr if the work takes more than two seconds.
+    - `trace`: a function that is called with each `Group` as it forms.
 
-    >>> mdav([[0], [1], [2], [3], [100], [101], [102]], 3).ravel().tolist()
+    >>> mdav([[0], [1], [2], [3], [100], [101], [102]], 3, trace=print).ravel().tolist()
+    group 0, around row 6: rows 6, 5, 4 become (101)
+    group 1, the rest: rows 0, 1, 2, 3 become (1.5)
     [1.5, 1.5, 1.5, 1.5, 101.0, 101.0, 101.0]
     """
     values = checks.table(X)
+    if trace is not None and not callable(trace):
+        raise InputError(f"trace = {trace!r} cannot be called. Pass a function, such as print.")
     unit = z_units(values) if standardize else np.ones(values.shape[1])
-    groups = mdav_groups(values, _group_size(k, values), unit)
+    groups = _mdav_groups(values, _group_size(k, values), unit, block_size, progress, trace)
     return checks.like(X, aggregate(values, groups))
 
 
@@ -108,6 +149,37 @@ def nmf(X: Any, k: int) -> Any:
     """Rebuild the table from k non-negative parts. Columns are scaled to [0, 1] and back."""
     values = checks.table(X)
     return checks.like(X, literal_nmf.nmf(values, _rank(k, values)))
+
+
+def _mdav_groups(
+    values: Floats,
+    k: int,
+    unit: Floats,
+    block_size: int | None,
+    progress: bool,
+    trace: Callable[[Group], object] | None = None,
+) -> Indices:
+    size = (
+        len(values) if block_size is None else checks.whole(block_size, "block_size", least=2 * k)
+    )
+    steps = fast_mdav.mdav_steps if trace is None else literal_mdav.mdav_steps
+    groups, number = np.empty(len(values), np.intp), 0
+    with _bar("MDAV", len(values), progress) as bar:
+        for block in blocks(values, k, unit, size):
+            for step, members in enumerate(steps(values[block], k, unit), start=1):
+                rows = block[members]
+                groups[rows] = number
+                if trace is not None:
+                    around = int(rows[0]) if step < len(block) // k else None
+                    centroid = aggregate(values[np.sort(rows)], np.zeros_like(rows))[0]
+                    trace(Group(number, tuple(rows.tolist()), around, tuple(centroid.tolist())))
+                number += 1
+                bar.update(len(rows))
+    return groups
+
+
+def _bar(title: str, rows: int, shown: bool) -> "tqdm[Any]":
+    return tqdm(desc=title, total=rows, unit=" rows", delay=2, leave=False, disable=not shown)
 
 
 def _group_size(k: int, values: Floats) -> int:

@@ -7,15 +7,17 @@ import numpy as np
 
 from maskshap import checks
 from maskshap.checks import Floats, InputError
+from maskshap.fast.classes import smallest_class
+from maskshap.fast.linkage import linked_share
+from maskshap.fast.spearman import spearman_by_row
 from maskshap.formulas import comparisons
 from maskshap.formulas import information_loss as literal_loss
-from maskshap.formulas.anonymity import smallest_class
 from maskshap.formulas.distortion import distortion_rate
 from maskshap.formulas.importance import importances
 from maskshap.formulas.irregularity import irregularity, irregularity_bounded
-from maskshap.formulas.linkage import linkage
 from maskshap.formulas.overlap import top_overlap
 from maskshap.formulas.spearman import spearman
+from maskshap.formulas.zscores import z_units
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def compare(original: Any, masked: Any, *, top: int | None = None) -> Drift:
     if m > width:
         raise InputError(f"top = {m} is more than the {width} features. Use a smaller top.")
     outputs = [(A[:, :, output], B[:, :, output]) for output in range(A.shape[2])]
-    by_row = np.array([[spearman(*row) for row in zip(a, b, strict=True)] for a, b in outputs])
+    by_row = np.array([spearman_by_row(a, b) for a, b in outputs])
     before, after = importances(A), importances(B)
     return Drift(
         distance_of_means=_mean([comparisons.distance_of_means(a, b) for a, b in outputs]),
@@ -92,7 +94,8 @@ def disclosure_risk(X: Any, masked: Any) -> Risk:
     Risk(smallest_class=2, linkage=0.5)
     """
     before, after = checks.pair(X, masked, ("X", "masked"))
-    return Risk(smallest_class(after), linkage(before, after))
+    units = np.ones(before.shape[1]), z_units(before)
+    return Risk(smallest_class(after), max(linked_share(before, after, unit) for unit in units))
 
 
 def _mean(values: Any) -> float:

@@ -1,5 +1,6 @@
 """The maskings that the commands and the study know by name. A new one is one entry here."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -23,6 +24,9 @@ class Masking:
     def is_noise(self) -> bool:
         return self.parameter in ("variance ratio", "scale")
 
+    def takes(self, option: str) -> bool:
+        return option in inspect.signature(self.function).parameters
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -34,12 +38,24 @@ class Setting:
     def __str__(self) -> str:
         return spelt(self.masking.name, self.parameter)
 
-    def apply(self, X: Floats, rng: np.random.Generator | None = None) -> Floats:
-        """The masked table. Without `rng`, noise comes from fresh entropy."""
+    def apply(
+        self,
+        X: Floats,
+        rng: np.random.Generator | None = None,
+        *,
+        block_size: int | None = None,
+        progress: bool = False,
+    ) -> Floats:
+        """The masked table. Without `rng`, noise comes from fresh entropy.
+
+        Each option goes to the maskings that take it, and the others have no use for it.
+        """
+        offered = {"rng": rng, "block_size": block_size, "progress": progress}
+        options = {name: value for name, value in offered.items() if self.masking.takes(name)}
         if self.masking.is_noise:
             strength = {self.masking.parameter.replace(" ", "_"): self.parameter}
-            return np.asarray(self.masking.function(X, **strength, rng=rng))
-        return np.asarray(self.masking.function(X, int(self.parameter)))
+            return np.asarray(self.masking.function(X, **strength, **options))
+        return np.asarray(self.masking.function(X, int(self.parameter), **options))
 
     def masks_nothing(self, columns: int) -> bool:
         """Whether the parameter alone shows that a table of this width comes back as it is."""

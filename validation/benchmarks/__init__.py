@@ -1,0 +1,1 @@
+"""Benchmarks against peers: `python -m validation.benchmarks [NAME...]`."""

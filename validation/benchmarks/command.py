@@ -1,0 +1,64 @@
+"""The list of benchmarks, and the command that runs them."""
+
+import platform
+import sys
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import click
+from tabulate import tabulate
+from threadpoolctl import threadpool_info
+
+from validation.benchmarks import masking
+from validation.benchmarks.harness import Benchmark, Cost, Disagreement, MissingPeer, Race
+
+DEFAULT: dict[str, Benchmark] = {
+    "mdav": masking.mdav_against_sdcmicro,
+    "mondrian": masking.mondrian_against_anonypy,
+    "linkage": masking.linkage_against_cdist,
+}
+ON_REQUEST: dict[str, Benchmark] = {}
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "shap", "lightshap", "woodelf-explainer", "anonypy")
+
+
+@click.command(epilog=f"By default: {', '.join(DEFAULT)}. On request: {', '.join(ON_REQUEST)}.")
+@click.argument("names", nargs=-1, type=click.Choice([*DEFAULT, *ON_REQUEST]), metavar="[NAME]...")
+def main(names: tuple[str, ...]) -> None:
+    """Time maskshap and its peers. Exits with 1 if answers differ or a target is missed."""
+    rows: list[Race | Cost] = []
+    notes, differed = [], False
+    for name in names or DEFAULT:
+        try:
+            for row in (DEFAULT | ON_REQUEST)[name]():
+                click.echo(" | ".join(row.cells().values()), err=True)
+                rows.append(row)
+        except MissingPeer as error:
+            notes.append(f"Skipped {name}: {error}.")
+        except Disagreement as error:
+            notes.append(f"FAILED {name}: {error}.")
+            differed = True
+    notes += [f"MISSED the target: {row.work}." for row in rows if not row.met]
+    click.echo(_machine())
+    for kind in (Race, Cost):
+        if cells := [row.cells() for row in rows if isinstance(row, kind)]:
+            click.echo("\n" + tabulate(cells, "keys", "github", disable_numparse=True))
+    for note in notes:
+        click.echo(f"\n{note}")
+    sys.exit(int(differed or not all(row.met for row in rows)))
+
+
+def _machine() -> str:
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError, IndexError):
+        processor = Path("/proc/cpuinfo").read_text().split("model name\t: ")[1].splitlines()[0]
+    kernels = {
+        f"{pool['internal_api']} with the {pool.get('architecture', 'default')} kernel"
+        for pool in threadpool_info()
+        if pool["user_api"] == "blas"
+    }
+    versions = [f"Python {platform.python_version()}"]
+    for library in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            versions.append(f"{library} {version(library)}")
+    return f"{processor}, one thread; {', '.join(sorted(kernels))}.\n{', '.join(versions)}."
