@@ -1,0 +1,1 @@
+"""Both papers, run again through the public API and judged claim by claim."""
