@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         svd,
     )
     from maskshap.measures import Drift, Risk, compare, disclosure_risk, information_loss
-    from maskshap.study import Study, run_study
+    from maskshap.studying import Study, run_study
     from maskshap.tables import read_table
 
 __version__ = "0.1.0"
@@ -60,7 +60,7 @@ _HOMES = {
     "measures": "Drift Risk compare disclosure_risk information_loss",
     "conformance": "Verdict laws verify",
     "tables": "read_table",
-    "study": "Study run_study",
+    "studying": "Study run_study",
 }
 
 if not TYPE_CHECKING:  # hidden from type checkers, which would else accept any misspelt name

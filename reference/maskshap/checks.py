@@ -174,7 +174,7 @@ def find(wanted: object, known: Iterable[Name], kind: str, where: str = "") -> N
     """
     names = list(known)
     if wanted in names:
-        return names[names.index(wanted)]  # type: ignore[arg-type]
+        return names[names.index(wanted)]
     folded = [str(name).strip().casefold() for name in names]
     key = str(wanted).strip().casefold()
     matches = [name for name, fold in zip(names, folded, strict=True) if fold == key]

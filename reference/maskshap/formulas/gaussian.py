@@ -18,4 +18,4 @@ def gaussian_noise(X: Table, variance_ratio: float, rng: np.random.Generator) ->
     6.0
     """
     sigma = deviations(X) * np.sqrt(variance_ratio)
-    return X + sigma * rng.standard_normal(X.shape)
+    return np.asarray(X + sigma * rng.standard_normal(X.shape))

@@ -1,0 +1,155 @@
+"""From results to a decision. specs/study.md states the rules."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from maskshap.checks import quoted
+from maskshap.study.commands import mask_command
+from maskshap.study.summary import AGREEMENT, by_setting, named, ranked
+from maskshap.study.treatments import CONTROLS
+
+LEAST_GAIN = 0.05  # of the error that a model trained on shuffled labels makes
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`setting` and `command` are None where nothing can be recommended."""
+
+    setting: str | None
+    sentences: list[str]
+    command: str | None = None
+
+    def __str__(self) -> str:
+        return "\n".join([*self.sentences, *filter(None, [self.command])])
+
+
+def advise(results: pd.DataFrame, settings: dict[str, Any], data: dict[str, Any]) -> Advice:
+    if not set(CONTROLS) <= set(results["masking"]):
+        return Advice(None, ["There is no advice, because not all four controls have results."])
+    useful, blind = sort_models(results, settings["task"])
+    if useful.empty:
+        cure = "There is no explanation to keep. Try another --model, --target or set of columns."
+        return Advice(None, [*blind, cure])
+
+    limit, floors = settings["max_linkage"], by_setting(useful)
+    whole = ranked(useful, limit).loc[lambda each: each["runs"] == floors["runs"]["none"]]
+    if whole.empty or not whole["safe"].iloc[0]:
+        return Advice(None, [f"No setting is acceptable: {_too_risky(whole, limit)}", *blind])
+    best = str(whole.index[0])
+    if is_destroyed(floors, best):
+        verdict = f"No setting is acceptable: the best within a linkage of {limit:g} is {best}."
+        return Advice(None, [verdict, against_floors(floors, best), *blind])
+
+    sentences = [
+        f"Use {best}. Of the settings with a linkage of at most {limit:g}, it best keeps the "
+        f"explanations, and lets an attacker link up to {whole['linkage'].iloc[0]:.1%} of rows.",
+        *_spread_and_score(useful, best, settings["task"]),
+        against_floors(floors, best),
+        *blind,
+        *_warnings(best, settings, data),
+    ]
+    return Advice(best, sentences, mask_command(best, settings))
+
+
+def sort_models(results: pd.DataFrame, task: str) -> tuple[pd.DataFrame, list[str]]:
+    """The results of the models that learn something, and a sentence for each other model."""
+    useful, sentences = [], []
+    for model, runs in results.groupby("model", sort=False):
+        scores = runs.set_index("repeat")
+        real, shuffled = (scores["score"][scores["masking"] == c] for c in ("none", "shuffled"))
+        if _beats_chance(real, shuffled):
+            useful.append(model)
+        else:
+            sentences.append(
+                f"This model explains nothing: {model} has {score_name(task)} {real.mean():.2f} "
+                f"unmasked, which is no clear gain on shuffled labels ({shuffled.mean():.2f})."
+            )
+    return results[results["model"].isin(useful)], sentences
+
+
+def score_name(task: str) -> str:
+    return "accuracy" if task == "classification" else "R²"
+
+
+def _beats_chance(real: pd.Series, shuffled: pd.Series) -> bool:
+    chance = max(shuffled.mean(), 0)  # an R² below 0 is worse than predicting the mean
+    gain = (real - shuffled).dropna()
+    noise = 2 * gain.std() / len(gain) ** 0.5 if len(gain) > 1 else 0
+    return bool(real.mean() - chance > LEAST_GAIN * (1 - chance) and gain.mean() > noise)
+
+
+def is_destroyed(floors: pd.DataFrame, setting: str) -> bool:
+    return _closeness(floors, setting) <= _closeness(floors, "shuffled")
+
+
+def _closeness(floors: pd.DataFrame, setting: str) -> tuple[float, float]:
+    """Agreement, and for a tie, such as one feature always gives, low irregularity."""
+    return floors["agreement"][setting], -floors["irregularity"][setting]
+
+
+def against_floors(floors: pd.DataFrame, setting: str) -> str:
+    """What a setting's drift amounts to. `floors` is `by_setting` of the useful models."""
+    retraining = min(("reseed", "bootstrap"), key=lambda control: _closeness(floors, control))
+    own, floor, chance = floors["agreement"][[setting, retraining, "shuffled"]]
+    figures = f"agreement {own:.2f}, against {floor:.2f} for {retraining}"
+    if is_destroyed(floors, setting):
+        return (
+            "Its explanations are no closer to the original ones than shuffled labels give: "
+            f"agreement {own:.2f}, against {chance:.2f}."
+        )
+    if _closeness(floors, setting) >= _closeness(floors, retraining):
+        return f"This drift is no more than retraining causes: {figures}."
+    return f"This drift is more than retraining causes: {figures} and {chance:.2f} for shuffled."
+
+
+def _too_risky(settings: pd.DataFrame, limit: float) -> str:
+    if settings.empty:
+        return "none has results for every repeat. The notes say why."
+    return (
+        f"none masks the table to a linkage of {limit:g} or less. The safest, "
+        f"{settings.index[0]}, has {settings['linkage'].iloc[0]:.2f}. Try stronger masking: "
+        "groups of k rows have a linkage of at most 1/k."
+    )
+
+
+def _spread_and_score(results: pd.DataFrame, setting: str, task: str) -> Iterator[str]:
+    for model, runs in named(results).groupby("model", sort=False):
+        masked, unmasked = (runs[runs["setting"] == name] for name in (setting, "none"))
+        agreement = masked[AGREEMENT]
+        spread = (
+            f"{agreement.min():.2f} to {agreement.max():.2f} over {len(masked)} repeats"
+            if len(masked) > 1
+            else "one repeat, so no spread"
+        )
+        yield (
+            f"For {model}, agreement is {agreement.mean():.2f} ({spread}), and {score_name(task)} "
+            f"is {masked['score'].mean():.2f} ({unmasked['score'].mean():.2f} unmasked)."
+        )
+
+
+def _warnings(setting: str, settings: dict[str, Any], data: dict[str, Any]) -> Iterator[str]:
+    if setting.startswith("restored-mdav"):
+        yield (
+            "restored-mdav discloses the exact means and covariances, and its values can leave "
+            "their columns' ranges."
+        )
+    if setting.startswith("nmf"):
+        yield (
+            "Do not trust this linkage: an attacker who scales the columns to [0, 1], as NMF "
+            "does, links nearly every row. Prefer a setting that forms groups."
+        )
+    if not settings["mask_target"]:
+        yield (
+            f"The target {quoted(settings['target'])} is kept as it is, and linkage does not count "
+            f"it. A kept column can single rows out: {data['unique_target_rows']:,} of "
+            f"{data['rows']:,} rows have a target that no other row has, and a group that shares "
+            "one value gives it away. --mask-target masks it too."
+        )
+    elif settings["task"] == "classification":
+        yield (
+            "maskshap mask treats classes as numbers and leaves text out. Number any text labels "
+            "first, and round the masked ones to the nearest class."
+        )

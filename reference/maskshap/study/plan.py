@@ -1,0 +1,151 @@
+"""What a study will run: its options, checked and resolved."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+
+from maskshap import checks
+from maskshap.checks import InputError
+from maskshap.explaining import GAMES
+from maskshap.models import MODELS, make_model
+from maskshap.study.data import TASKS, Data, prepare
+from maskshap.study.registry import MASKINGS, parse_settings
+from maskshap.study.treatments import CONTROLS, Treatment, masking, with_rng
+
+WIDEST_LOGISTIC = 11  # features; its probabilities have no shortcut, so each doubles the time
+
+
+@dataclass(frozen=True)
+class Plan:
+    data: Data
+    maskings: list[Treatment]
+    models: dict[str, Any]  # unfitted estimators, by name
+    game: str
+    samples: int | None
+    repeats: int
+    seed: int
+    mask_target: bool
+
+    @property
+    def treatments(self) -> list[Treatment]:
+        return [*CONTROLS.values(), *self.maskings]
+
+    def rng(self, repeat: int, purpose: object) -> np.random.Generator:
+        """A stream of its own for each step, so that no result depends on what else is run."""
+        return np.random.default_rng([self.seed, repeat, zlib.crc32(str(purpose).encode())])
+
+
+def make_plan(
+    frame: pd.DataFrame,
+    *,
+    target: Any,
+    drop: Any = None,
+    task: str | None = None,
+    mask: Any = None,
+    model: Any = None,
+    game: str = "baseline",
+    samples: int | None = None,
+    repeats: int,
+    seed: int,
+    mask_target: bool = False,
+) -> Plan:
+    game = checks.find(game, GAMES, "game")
+    data = prepare(frame, _listed(target), _listed(drop), _task(task, model))
+    return Plan(
+        data=data,
+        maskings=_maskings(mask, data, mask_target),
+        models=_models(_named(model) or _named(_default_models(data, game)), bool(data.classes)),
+        game=game,
+        samples=None if samples is None else checks.whole(samples, "samples"),
+        repeats=checks.whole(repeats, "repeats"),
+        seed=checks.whole(seed, "seed", least=0),
+        mask_target=bool(mask_target),
+    )
+
+
+def names_only(*options: Any) -> bool:
+    """Whether a command line could spell these options, as it cannot an estimator or a function."""
+    return all(isinstance(v, str) and not label for each in options for label, v in _named(each))
+
+
+def _listed(given: Any) -> list[Any]:
+    """An option that the command takes several times: none, one, or several."""
+    if given is None:
+        return []
+    several = isinstance(given, Iterable) and not (isinstance(given, str) or hasattr(given, "fit"))
+    return list(given) if several else [given]
+
+
+def _task(task: str | None, model: Any) -> str | None:
+    """The task that was asked for, or that a user's estimator implies."""
+    if task is not None:
+        return checks.find(task, TASKS, "task")
+    for _, estimator in _named(model):
+        if isinstance(estimator, BaseEstimator):
+            return TASKS[is_classifier(estimator)]
+    return None
+
+
+def _default_models(data: Data, game: str) -> list[str]:
+    slow = data.classes and (game == "interventional" or len(data.features) > WIDEST_LOGISTIC)
+    return ["forest"] if slow or game == "tree_path" else ["linear", "forest"]
+
+
+def _models(named: list[tuple[str, Any]], classify: bool) -> dict[str, Any]:
+    models: dict[str, Any] = {}
+    for label, given in named:
+        if isinstance(given, str):
+            name = checks.find(given, MODELS, "model")
+            models[label or name] = make_model(name, classify=classify, seed=0)
+            continue
+        name = label or type(given).__name__
+        if not isinstance(given, BaseEstimator):
+            raise InputError(
+                f"model = {given!r} is no estimator. "
+                f"Pass one such as Ridge(), or one of {checks.quoted(MODELS)}."
+            )
+        if is_regressor(given) if classify else is_classifier(given):
+            raise InputError(f"The model {name} is not made for {TASKS[classify]}. Use another.")
+        _refuse_twice(name, models, "model")
+        models[name] = clone(given)
+    return models
+
+
+def _maskings(mask: Any, data: Data, mask_target: bool) -> list[Treatment]:
+    columns = len(data.features) + mask_target * len(data.targets)
+    chosen: dict[str, Treatment] = {}
+    for label, given in _named(mask) or _named(list(MASKINGS)):
+        if isinstance(given, str):
+            for setting in parse_settings(given):
+                if ":" in given or not setting.masks_nothing(columns):
+                    chosen[str(setting)] = masking(
+                        setting.masking.name, setting.apply, setting.parameter, mask_target
+                    )
+        elif callable(given):
+            name = label or getattr(given, "__name__", "custom").strip("<>")
+            _refuse_twice(name, chosen | CONTROLS, "mask")
+            chosen[name] = masking(name, with_rng(given), np.nan, mask_target)
+        else:
+            raise InputError(
+                f'mask = {given!r} is no masking. Pass text such as "mdav:3,5", or a function '
+                "that takes a table and returns it masked."
+            )
+    return list(chosen.values())
+
+
+def _named(given: Any) -> list[tuple[str, Any]]:
+    if isinstance(given, Mapping):
+        return [(str(name), value) for name, value in given.items()]
+    return [("", value) for value in _listed(given)]
+
+
+def _refuse_twice(name: str, taken: Mapping[str, object], option: str) -> None:
+    if name in taken:
+        raise InputError(
+            f'The name "{name}" is taken. Give each its own, as in {option}={{"mine": ...}}.'
+        )

@@ -1,0 +1,110 @@
+import html
+import re
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from maskshap import Study
+from maskshap.cli import main
+from tests.study.tables import linear_table
+
+QUICK = ["--model", "linear", "--repeats", "2"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def run(*words, status=0):
+    result = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def advised(result):
+    """The words of the suggested command, after "maskshap"."""
+    return shlex.split(result.stdout.splitlines()[-1])[1:]
+
+
+def test_the_summary_is_short_and_explains_its_columns():
+    result = run("study", "iris", *QUICK)
+    assert len(result.stdout.splitlines()) < 45
+    assert re.search(r"^none +[\d.]+ +0.00 +1.00 +0.9\d$", result.stdout, re.MULTILINE)
+    assert "agreement  rank correlation" in result.stdout
+    assert "Trials" in result.stderr
+    assert "Trials" not in result.stdout
+
+
+def test_the_command_in_the_report_gives_the_same_results(folder):
+    linear_table().to_csv("my table.csv", sep=";", decimal=",", index=False)
+    options = ["--target", "Y", "--drop", "d", "--mask", "mdav:5,7", "--mask-target", "--seed", "3"]
+    run("study", "my table.csv", "--decimal", ",", *options, *QUICK, "--out", "first")
+    page = (folder / "first" / "report.html").read_text(encoding="utf-8")
+    rerun = html.unescape(re.search(r"<pre>maskshap (study .*)</pre>", page)[1])
+    run(*shlex.split(rerun), "--out", "second")
+    for name in ("results.csv", "study.json"):
+        assert (folder / "first" / name).read_bytes() == (folder / "second" / name).read_bytes()
+
+
+def test_a_name_cannot_steer_the_terminal():
+    linear_table().rename(columns={"y": "y\x1b[2J"}).to_csv("t.csv", index=False)
+    words = ["study", "t.csv", "--target", "y\x1b[2J", "--mask", "mdav:5", *QUICK]
+    result = CliRunner().invoke(main, words, color=True)
+    assert "\x1b" not in result.stdout
+    assert r"y\x1b[2J" in result.stdout
+
+
+def test_ctrl_c_prints_what_had_finished(monkeypatch):
+    def ctrl_c(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("maskshap.formulas.pca.pca", ctrl_c)
+    result = run("study", "--mask", "mdav:5", "--mask", "pca:2", *QUICK, status=130)
+    assert "mdav:5" in result.stdout
+    assert "interrupted after 10 of 12 trials" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["absent.csv", "--target", "y"], "absent.csv"),
+        (["--target", "bmii"], 'No column "bmii" in diabetes. Did you mean "bmi"?'),
+        (["--mask", "mdav:0"], "Use a whole number"),
+    ],
+)
+def test_bad_input_is_one_line_and_exit_2(words, message):
+    result = run("study", *words, status=2)
+    assert message in result.stderr
+    assert (result.stdout, len(result.stderr.splitlines())) == ("", 1)
+
+
+def test_help_lists_every_command_and_a_typo_is_refused():
+    assert "audit" in run("--help").stdout
+    run("stduy", status=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "semicolons"),
+    [
+        ("USA_Housing.csv", "Price", False),
+        ("risk_factors_cervical_cancer.csv", "Biopsy", False),
+        ("dataR2.csv", "Classification", True),
+    ],
+)
+def test_a_steward_goes_from_a_file_to_a_release_that_audit_confirms(
+    data_file, folder, name, target, semicolons
+):
+    text = data_file(name).read_bytes()
+    (folder / name).write_bytes(
+        text.replace(b",", b";").replace(b".", b",") if semicolons else text
+    )
+    model = "linear" if target == "Price" else "forest"
+    masks = ["--mask", "mdav:5", "--mask", "pca:2"]
+    study = run("study", name, "--target", target, "--model", model, *masks, "--out", "out")
+    assert Study.load("out").advice.setting == "mdav:5"
+    command = advised(study)
+    run(*command)
+    run("audit", name, command[-1], "--keep", target, "--k", "5", "--max-linkage", "0.2")

@@ -1,0 +1,64 @@
+import os
+import socket
+import sys
+
+import pandas as pd
+import pytest
+from distributed import LocalCluster
+
+from maskshap import InputError, run_study
+from maskshap.study import workers
+from tests.study.tables import linear_table
+
+OPTIONS = {"target": "y", "model": ["linear", "tree"], "repeats": 2, "seed": 5}
+MASKS = ["mdav:3", "laplace:1", "nmf:2"]
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+
+
+def results(mask=MASKS, **where):
+    return run_study(linear_table(), mask=mask, **OPTIONS, **where).results
+
+
+def assert_same(a, b):
+    pd.testing.assert_frame_equal(a, b, check_exact=True)
+
+
+def test_several_processes_give_the_serial_results():
+    assert_same(results(jobs=2), results())
+
+
+def test_a_cluster_gives_the_serial_results_also_when_a_worker_is_killed(tmp_path):
+    mark, here = tmp_path / "killed", os.getpid()
+
+    def fatal(X):
+        if os.getpid() != here and not mark.exists():
+            mark.touch()
+            os._exit(1)  # the worker dies in the middle of a trial
+        return X.round()
+
+    with LocalCluster(n_workers=2, **LOOPBACK) as cluster:
+        address = cluster.scheduler_address
+        assert_same(results(scheduler=address), results())
+        assert_same(results([fatal, *MASKS], scheduler=address), results([fatal, *MASKS]))
+    assert mark.exists()
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr(workers, "PATIENCE", 0.3)
+    with socket.socket() as unused:  # ours, and never listening
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="No Dask scheduler answers"):
+            results(scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_a_scheduler_without_workers_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr(workers, "PATIENCE", 2)
+    cluster = LocalCluster(n_workers=0, **LOOPBACK)
+    with cluster, pytest.raises(InputError, match="has no workers"):
+        results(scheduler=cluster.scheduler_address)
+
+
+def test_the_error_names_the_extra_where_dask_is_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"\[dask\]"):
+        results(scheduler="anywhere")
