@@ -30,13 +30,14 @@ AGE = "Avg. Area House Age"
 
 @dataclass(frozen=True)
 class Release:
-    """A table before and after masking, and the rows on which a model is trained and tested."""
+    """A table before and after masking, and the rows that a model learns, predicts, explains."""
 
     original: Floats
     masked: Floats
     training: Training
     X_test: Floats
     Y_test: Floats
+    X_explained: Floats
 
 
 def tables(found: dict[str, Dataset]) -> list[Dataset]:
@@ -81,15 +82,17 @@ def release(data: Dataset, protocol: str, setting: Setting, seed: int) -> Releas
         masked = _mask(original, protocol, setting, seed)
         X, Y = np.hsplit(masked, [X.shape[1]])
         training = Training(X[train], Y[train], seed)
-    return Release(original, masked, treatments.controlled(training, setting), X[test], Y[test])
+    training = treatments.controlled(training, setting)
+    shown = train if protocol == "notebooks" else test
+    return Release(original, masked, training, X[test], Y[test], X[shown])
 
 
 def explained(data: Dataset, released: Release) -> tuple[Any, maskshap.Explanation]:
-    """The forest of the authors' notebooks, and its explanation of the test rows."""
+    """The forest of the authors' notebooks, and its explanation."""
     training = released.training
     forest = RandomForestRegressor(10, max_depth=6, random_state=training.seed)
     forest.fit(training.X, training.Y.squeeze())
-    rows = pd.DataFrame(released.X_test, columns=data.X.columns)
+    rows = pd.DataFrame(released.X_explained, columns=data.X.columns)
     return forest, maskshap.explain(forest, rows, game="tree_path")
 
 
