@@ -72,6 +72,12 @@ def interval(values: Any) -> tuple[float, float, float]:
     return mean, mean - margin, mean + margin
 
 
+def standing(gains: Any) -> str:
+    """Paired differences are a "win" or a "loss" if their whole interval is, and else a "tie"."""
+    _, low, high = interval(gains)
+    return "win" if low > 0 else "loss" if high < 0 else "tie"
+
+
 def judge(
     claims: Iterable[Claim], results: pd.DataFrame, protocol: str
 ) -> Iterator[dict[str, Any]]:

@@ -73,3 +73,12 @@ def zigzag(curve: Floats) -> float:
 def relative_zigzag(curve: Floats) -> float:
     """The zigzag as a share of the curve's range, so that any two measures compare."""
     return zigzag(curve) / (float(np.ptp(curve)) or 1)
+
+
+def at_linkage(curve: pd.DataFrame, measure: str, linkage: float) -> float:
+    """One masking's measure at a linkage, interpolated on a log scale; NaN outside its curve."""
+    points = curve[curve["linkage"] > 0].dropna(subset=measure).sort_values("linkage")
+    if points.empty:
+        return np.nan
+    x, y = np.log(points["linkage"]), points[measure]
+    return float(np.interp(np.log(linkage), x, y, left=np.nan, right=np.nan))
