@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from maskshap.report.text import printable
+
 # Each is also an argument of `read_table`.
 FLAGS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "The sheet of an xlsx file."},
@@ -39,6 +41,11 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, settings in reversed(FLAGS.items()):
         click.option(f"--{name}", **settings)(gathered)
     return gathered
+
+
+def note(sentence: str) -> None:
+    """Say on stderr what was assumed or done."""
+    click.echo(f"Note: {printable(sentence)}", err=True)
 
 
 def reading_flags(reading: dict[str, Any]) -> list[str]:

@@ -88,6 +88,7 @@ def _load(
     footer: int | None = None,
     missing: str | Iterable[str] = (),
     text: str | Iterable[str] = (),
+    text_if_present: Iterable[str] = (),
 ) -> Table:
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal = {decimal!r} is not allowed. Use "." or ",".')
@@ -106,19 +107,19 @@ def _load(
         decimal=decimal,
         separator=dialect.separator if dialect.sheet is None else "",
         missing=marks,
-        text=[checks.find(name, written, "column") for name in _listed(text)],
+        text={*text_if_present, *(checks.find(name, written, "column") for name in _listed(text))},
         notes=notes,
     )
     frame = pd.DataFrame(parsed.columns, index=row_names)
     frame.attrs.update(notes=notes, source=path.name)
-    if dialect.sheet is None:
-        dialect = replace(dialect, decimal=parsed.decimal)
+    dialect = replace(dialect, decimal=parsed.decimal)
     return Table(frame, dialect, written, parsed.percent, other_sheets)
 
 
 def _listed(words: object) -> list[str]:
-    several = isinstance(words, Iterable) and not isinstance(words, str)
-    return [str(word).strip() for word in (words if several else [words])]  # type: ignore[attr-defined]
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        return [str(words).strip()]
+    return [str(word).strip() for word in words]
 
 
 def _grid(
@@ -145,7 +146,7 @@ def _grid(
     grid, chosen, others = workbook.read(data, sheet, decimal or ".")
     if others and sheet is None:
         notes.append(f'The sheet "{chosen}" was read; --sheet picks from {quoted(others)}.')
-    return grid, Dialect(sheet=chosen), others
+    return grid, Dialect(separator=";" if decimal == "," else ",", sheet=chosen), others
 
 
 def _columns(grid: Grid, layout: Layout, notes: list[str]) -> tuple[list[Column], list[str] | None]:

@@ -1,0 +1,74 @@
+"""`maskshap audit`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from maskshap import checks
+from maskshap.checks import InputError
+from maskshap.cli.reading import note, reading_options
+from maskshap.explaining import GAMES
+from maskshap.models import MODELS
+from maskshap.report.exposure import describe
+from maskshap.report.terminal import drift_table
+from maskshap.report.text import printable
+from maskshap.study.audit import audit_drift
+from maskshap.study.exposure import expose
+from maskshap.study.pairing import read_pair, shortfalls
+
+
+@click.command("audit")
+@click.argument("original", type=Path)
+@click.argument("masked", type=Path)
+@click.option("--k", type=click.IntRange(min=1), help="Fail if a class has fewer rows.")
+@click.option(
+    "--max-linkage",
+    type=click.FloatRange(0, 1),
+    help="Fail if a larger share of the rows can be linked.",
+)
+@click.option("--keep", multiple=True, metavar="COL", help="A column released on purpose.")
+@click.option("--drop", multiple=True, metavar="COL", help="Fail if MASKED holds this column.")
+@click.option("--target", multiple=True, metavar="COL", help="Measure drift in predicting this.")
+@click.option("--model", multiple=True, metavar="NAME", help=f"One of {', '.join(MODELS)}.")
+@click.option("--game", type=click.Choice(GAMES), help="What stands for a missing feature.")
+@click.option("--repeats", type=int, help="How many random splits.  [default: 5]")
+@click.option("--seed", type=int, help="The same seed gives the same drift.  [default: 0]")
+@reading_options
+def command(
+    original: Path,
+    masked: Path,
+    k: int | None,
+    max_linkage: float | None,
+    keep: tuple[str, ...],
+    drop: tuple[str, ...],
+    target: tuple[str, ...],
+    reading: dict[str, Any],
+    **drift: Any,
+) -> None:
+    """Measure a file that any tool masked against its original.
+
+    Every column of MASKED counts, but for those named by --keep and an unchanged --target.
+    With --k, --max-linkage or --drop, the exit status is 1 if the file falls short.
+    """
+    drift = {name: value for name, value in drift.items() if value not in (None, ())}
+    if drift and not target:
+        raise InputError(f"--{next(iter(drift))} has no effect without --target. Name a target.")
+    if max_linkage is not None:
+        checks.amount(max_linkage, "--max-linkage")  # NaN is within any range
+    pair = read_pair(
+        original, masked, target=target, keep=keep, drop=drop, reading=reading, note=note
+    )
+    exposure = expose(pair.original, pair.masked, pair.kept, trust_order=False)
+    click.echo(describe(exposure))
+    if target and exposure.in_order:
+        study = audit_drift(pair.original, pair.masked, target=pair.targets, progress=True, **drift)
+        for sentence in study.notes:
+            note(sentence)
+        click.echo(f"\n{drift_table(study)}")
+    elif target:
+        note("Drift was not measured: it needs the rows in the original's order.")
+    if k is not None or max_linkage is not None or drop:
+        reasons = "; ".join(shortfalls(pair, exposure, k, max_linkage))
+        click.echo(f"\nFAILED: {printable(reasons)}." if reasons else "\nPASSED what was asked.")
+        raise SystemExit(1 if reasons else 0)
