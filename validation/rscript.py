@@ -37,7 +37,7 @@ def install(prefix: Path) -> Path | None:
         return note("No R with sdcMicro and jsonlite. Set MASKSHAP_RSCRIPT, or install micromamba.")
     print(f"Installing R and sdcMicro from conda-forge into {prefix}.", file=sys.stderr)
     channel = ["--override-channels", "--channel", "conda-forge"]
-    command = [micromamba, "create", "--yes", "--quiet", "--prefix", prefix, *channel, *PACKAGES]
+    command = [micromamba, "create", "--yes", "--prefix", str(prefix), *channel, *PACKAGES]
     done = subprocess.run(command, capture_output=True, text=True)
     return usable(prefix / "bin" / "Rscript") or note(f"micromamba failed: {done.stderr[-500:]}")
 

@@ -1,0 +1,105 @@
+"""Smaller and plainer versions of a case, for the runner to try."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from maskshap.conformance import wire
+from maskshap.conformance.law import Case
+from maskshap.conformance.model import Model, Term, features_read, parts, pruned
+from maskshap.formulas.arrays import Rows
+
+# Inputs whose rows belong together, and so are dropped together.
+ALIGNED = (("data", "groups"), ("background",), ("original", "masked"), ("a", "b"))
+
+
+def size(case: Case) -> tuple[int, int, int]:
+    """Fewer numbers first, then a smaller k, then fewer digits."""
+    text = wire.dumps(case.inputs)
+    return text.count(","), case.inputs.get("k", 0), len(text)
+
+
+def smaller(case: Case) -> list[Case]:
+    moves = (fewer_rows, fewer_columns, smaller_k, fewer_players, smaller_model, rounder)
+    limit = size(case)
+    return [other for move in moves for other in move(case) if size(other) < limit]
+
+
+def subsets(n: int) -> Iterator[Rows]:
+    """What is left of n places when a half, a quarter or an eighth is cut, or one of the first."""
+    everything = np.arange(n)
+    cuts = [cut for count in (2, 4, 8) for cut in np.array_split(everything, count)]
+    cuts += [everything[::2], everything[1::2], *everything[:16, None]]
+    for cut in dict.fromkeys(tuple(cut) for cut in cuts if 0 < len(cut) < n):
+        yield np.delete(everything, cut)
+
+
+def fewer_rows(case: Case) -> Iterator[Case]:
+    for aligned in ALIGNED:
+        if names := [name for name in aligned if name in case.inputs]:
+            for rows in subsets(len(case.inputs[names[0]])):
+                kept = {name: case.inputs[name][rows] for name in names}
+                if "groups" in kept:
+                    kept["groups"] = np.unique(kept["groups"], return_inverse=True)[1]
+                yield case.but(**kept)
+
+
+def fewer_columns(case: Case) -> Iterator[Case]:
+    tables = {name: case.inputs[name] for name in ("data", "background") if name in case.inputs}
+    width = case.data.shape[1] if tables else 0
+    for j in range(width if width > 1 else 0):
+        narrow = {name: np.delete(table, j, axis=1) for name, table in tables.items()}
+        if "model" not in case.inputs:
+            yield case.but(**narrow)
+        elif j not in features_read(case.model):
+            yield case.but(**narrow, model=without_column(case.model, j))
+
+
+def without_column(model: Model, j: int) -> Model:
+    return Model(
+        tuple(Term(t.coefficient, t.features - (t.features > j)) for t in model.terms),
+        tuple(replace(t, feature=t.feature - (t.feature > j)) for t in model.trees),
+    )
+
+
+def smaller_k(case: Case) -> Iterator[Case]:
+    for k in range(1, case.inputs.get("k", 0)):
+        yield case.but(k=k)
+
+
+def fewer_players(case: Case) -> Iterator[Case]:
+    if len(case.inputs.get("worth", ())) > 2:
+        S = np.arange(len(case.worth))
+        for i in range(len(S).bit_length() - 1):
+            yield case.but(worth=case.worth[S & 1 << i == 0])
+            yield case.but(worth=case.worth[S & 1 << i != 0] - case.worth[1 << i])
+        for coalition in np.flatnonzero(case.worth)[:16]:
+            yield case.but(worth=np.where(coalition == S, 0, case.worth))
+
+
+def smaller_model(case: Case) -> Iterator[Case]:
+    if "model" not in case.inputs:
+        return
+    terms, trees = case.model.terms, case.model.trees
+    models = parts(case.model)
+    models += [Model(tuple(terms[i] for i in kept), trees) for kept in subsets(len(terms))]
+    models += [Model(terms, tuple(trees[i] for i in kept)) for kept in subsets(len(trees))]
+    for i, tree in enumerate(trees):
+        for node in np.flatnonzero(tree.left != -1)[:16]:
+            for simpler in (pruned(tree, cut=node), pruned(tree, cut=-1, node=node)):
+                models.append(Model(terms, (*trees[:i], simpler, *trees[i + 1 :])))
+    for model in models:
+        yield case.but(model=model)
+
+
+def rounder(case: Case) -> Iterator[Case]:
+    for name, value in case.inputs.items():
+        if isinstance(value, np.ndarray) and name != "groups":
+            for plainer in (np.apply_along_axis(ranks, 0, value), value.round(), value.round(1)):
+                yield case.but(**{name: plainer + 0.0})  # the sum turns −0.0 into 0.0
+
+
+def ranks(values: Any) -> Any:
+    return np.unique(values, return_inverse=True)[1]

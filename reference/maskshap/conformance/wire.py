@@ -1,0 +1,59 @@
+"""Inputs and outputs as strict JSON, and back."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import is_dataclass
+from typing import Any
+
+import numpy as np
+
+from maskshap.conformance.model import Model, Term
+from maskshap.formulas.tree_path import Tree
+
+SPELT = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
+
+
+def plain(value: Any) -> Any:
+    """Lists for arrays, fields for a model, and strings for the numbers that JSON lacks.
+
+    >>> plain({"data": np.array([[1.0, np.nan]])})
+    {'data': [[1.0, 'NaN']]}
+    """
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist() if np.isfinite(value).all() else plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {name: plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if is_dataclass(value):
+        return plain(vars(value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return json.dumps(value)
+    return value
+
+
+def dumps(value: Any) -> str:
+    return json.dumps(plain(value), allow_nan=False)
+
+
+def numbers(value: Any) -> Any:
+    """Nested lists with "NaN", "Infinity" and "-Infinity" turned back into numbers."""
+    if isinstance(value, list):
+        return [numbers(item) for item in value]
+    return SPELT.get(value, value) if isinstance(value, str) else value
+
+
+def read_inputs(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A request's inputs as a Python implementation gets them."""
+    return {name: read_input(name, value) for name, value in fields.items()}
+
+
+def read_input(name: str, value: Any) -> Any:
+    if name == "model":
+        terms = (Term(t["coefficient"], np.array(t["features"], np.intp)) for t in value["terms"])
+        trees = (Tree(**{key: np.array(nodes) for key, nodes in t.items()}) for t in value["trees"])
+        return Model(tuple(terms), tuple(trees))
+    if isinstance(value, list):
+        return np.array(numbers(value), dtype=np.intp if name == "groups" else float)
+    return numbers(value)

@@ -1,0 +1,61 @@
+"""From the sources to the text of a file of vectors."""
+
+import json
+
+import numpy as np
+
+from maskshap.conformance import wire
+from maskshap.conformance.law import ACCURACY, Case, Level, tolerance
+from maskshap.conformance.lawbook import low_rank
+from maskshap.conformance.lawbook.explaining import value_tolerance
+from maskshap.conformance.lawbook.microaggregation import squares_tolerance
+from maskshap.conformance.operations import OPERATIONS
+from tests.conformance.literal import LITERAL_FORMULAS
+from tests.conformance.sources import explaining, masking, measures
+from tests.conformance.sources.vector import FLAGS, LITERAL
+
+VERSION = 1
+SOURCES = masking.VECTORS | explaining.VECTORS | measures.VECTORS
+
+
+def usual_tolerance(operation, case):
+    if "model" in case.inputs:
+        return value_tolerance(case)
+    match operation:
+        case "microaggregation" | "mdav" | "mondrian":
+            return tolerance(case.data, axis=0)
+        case "svd":
+            return low_rank.svd_tolerance(case.data)
+        case "pca":
+            return low_rank.pca_tolerance(case.data)
+        case "shapley_values":
+            return tolerance(case.worth)
+        case "sse":
+            return squares_tolerance(case.data).sum()
+    return ACCURACY
+
+
+def entry(operation, source):
+    inputs, level = wire.read_inputs(wire.plain(source["inputs"])), Level(source["level"])
+    assert tuple(inputs) == OPERATIONS[operation].inputs
+    expected = source["expected"]
+    if source["origin"] == LITERAL:
+        expected = LITERAL_FORMULAS[operation](**inputs)
+    case = Case(inputs, level=level, expected=expected)
+    fields = {"id": f"{operation}/{source['name']}"}
+    fields |= {name: source[name] for name in ("comment", "level", "flags", "origin")}
+    fields["laws"] = [law.id for law in OPERATIONS[operation].laws if law.applies(case)]
+    if expected is not None:
+        within = source["tolerance"] or usual_tolerance(operation, case)
+        fields["expected"] = np.array(expected, dtype=float)
+        fields["tolerance"] = np.vectorize(lambda t: float(f"{t:.2g}"))(within)
+    return fields | {"inputs": inputs}
+
+
+def text_of(operation):
+    """A vector to a line, so that a change shows as one line of a diff."""
+    entries = [entry(operation, source) for source in SOURCES[operation]]
+    flags = {flag: FLAGS[flag] for fields in entries for flag in fields["flags"]}
+    head = json.dumps({"version": VERSION, "operation": operation, "flags": flags}, indent=1)
+    lines = ",\n".join(f"  {wire.dumps(fields)}" for fields in entries)
+    return f'{head[:-2]},\n "vectors": [\n{lines}\n ]\n}}\n'

@@ -1,0 +1,49 @@
+"""Laws on what is no operation of `verify`. Every Subject in subjects/ is found and run."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis.strategies import SearchStrategy
+
+from maskshap.conformance.law import Book, Case
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`cases` draws dicts of inputs, which each of `implementations` takes by name."""
+
+    cases: SearchStrategy
+    implementations: dict
+    examples: int | None = None  # for slow cases, fewer than the profile's
+    laws: Book = field(default_factory=Book)
+
+    @property
+    def law(self):
+        return self.laws.law
+
+
+def all_subjects():
+    files = sorted(Path(__file__).with_name("subjects").glob("*.py"))
+    modules = [import_module(f"tests.laws.subjects.{file.stem}") for file in files]
+    return [item for m in modules for item in vars(m).values() if isinstance(item, Subject)]
+
+
+def hold(law, implementation, case):
+    """Check one law on one case, and say whether it applied."""
+    if applies := law.applies(case):
+        law.check(case, *(implementation(**call.inputs) for call in law.calls(case)))
+    return applies
+
+
+def hold_everywhere(law, implementation, cases, examples=None):
+    applied = []
+
+    @settings(max_examples=examples or settings().max_examples)
+    @given(cases)
+    def run(inputs):
+        applied.append(hold(law, implementation, Case(inputs)))
+
+    run()
+    assert any(applied), f"{law.id} applied to none of the drawn cases"
