@@ -1,5 +1,6 @@
 """The maskings, for users: check the input, run a formula, and keep a DataFrame's labels."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,12 +14,18 @@ from maskshap.fast import mdav as fast_mdav
 from maskshap.fast.blocks import blocks
 from maskshap.fast.classes import Indices, aggregate
 from maskshap.fast.mondrian import mondrian_groups
+from maskshap.fast.neighbours import nearest_rows
 from maskshap.formulas import gaussian, laplace
 from maskshap.formulas import mdav as literal_mdav
 from maskshap.formulas import nmf as literal_nmf
 from maskshap.formulas import pca as literal_pca
+from maskshap.formulas import restore_covariance as literal_restore
 from maskshap.formulas import svd as literal_svd
+from maskshap.formulas.refined_mdav import NEIGHBOURS, refinements
 from maskshap.formulas.zscores import z_units
+
+# Restoring stretches a direction by the inverse of what is left of it, rounding errors included.
+LEAST_SPREAD = 1e-6
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,50 @@ def mondrian(X: Any, k: int) -> Any:
     """
     values = checks.table(X)
     return checks.like(X, aggregate(values, mondrian_groups(values, _group_size(k, values))))
+
+
+def refined_mdav(X: Any, k: int, *, progress: bool = False) -> Any:
+    """MDAV, then swaps and moves between nearby groups. It never loses more than MDAV does.
+
+    Groups keep k to 2k − 1 rows, and the same table always gives the same result.
+
+    >>> X = [[0], [1], [2], [10], [11]]
+    >>> refined_mdav(X, 2).ravel().tolist()
+    [1.0, 1.0, 1.0, 10.5, 10.5]
+    """
+    values = checks.table(X)
+    k, unit = _group_size(k, values), z_units(values)
+    start = _mdav_groups(values, k, unit, None, progress)
+    Z = (values - np.median(values, axis=0)) / unit
+    sweeps = refinements(Z, start, k, nearest_rows(Z, NEIGHBOURS))
+    [groups] = deque(_bar(progress, sweeps, desc="Refining", unit=" sweeps"), maxlen=1)
+    return checks.like(X, aggregate(values, groups))
+
+
+def restore_covariance(masked: Any, original: Any) -> Any:
+    """Give `masked` the mean and covariance of `original`, by the affine map that moves it least.
+
+    Equal rows stay equal, so k-anonymity is kept. The result discloses the original's
+    covariance, and its values may leave the original's range.
+
+    >>> restore_covariance([[0], [0], [8], [8]], [[-3], [3], [5], [11]]).round(9).ravel().tolist()
+    [-1.0, -1.0, 9.0, 9.0]
+    """
+    after, before = checks.pair(masked, original, ("masked", "original"))
+    spread, _ = literal_restore.kept_spread(after, before)
+    spanned = np.count_nonzero(spread > LEAST_SPREAD)
+    if spanned < len(spread):
+        raise InputError(
+            f"The covariance cannot be restored: the masked rows span {spanned} of the original's "
+            f"{len(spread)} dimensions. Mask less, with a smaller k, or drop columns that vary in "
+            "only a few rows."
+        )
+    return checks.like(masked, literal_restore.restore_covariance(after, before))
+
+
+def restored_mdav(X: Any, k: int, *, block_size: int | None = None, progress: bool = False) -> Any:
+    """MDAV followed by `restore_covariance`: what the commands call `restored-mdav`."""
+    return restore_covariance(mdav(X, k, block_size=block_size, progress=progress), X)
 
 
 def gaussian_noise(X: Any, *, variance_ratio: float, rng: Seed = None) -> Any:
@@ -164,7 +215,7 @@ def _mdav_groups(
     )
     steps = fast_mdav.mdav_steps if trace is None else literal_mdav.mdav_steps
     groups, number = np.empty(len(values), np.intp), 0
-    with _bar("MDAV", len(values), progress) as bar:
+    with _bar(progress, desc="MDAV", total=len(values), unit=" rows") as bar:
         for block in blocks(values, k, unit, size):
             for step, members in enumerate(steps(values[block], k, unit), start=1):
                 rows = block[members]
@@ -178,8 +229,8 @@ def _mdav_groups(
     return groups
 
 
-def _bar(title: str, rows: int, shown: bool) -> "tqdm[Any]":
-    return tqdm(desc=title, total=rows, unit=" rows", delay=2, leave=False, disable=not shown)
+def _bar(shown: bool, *steps: Any, **labels: Any) -> Any:
+    return tqdm(*steps, **labels, delay=2, leave=False, disable=not shown)
 
 
 def _group_size(k: int, values: Floats) -> int:

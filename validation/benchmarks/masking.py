@@ -32,12 +32,7 @@ def mdav_against_sdcmicro() -> Iterator[Race]:
         X = normal_table(rows)
         ours, masked = best(partial(maskshap.mdav, X, 3))
         version, theirs, expected = _sdcmicro(rscript, X, 3)
-        print(
-            np.mean(np.abs(masked - expected).max(axis=1) < 1e-4),
-            np.median(np.abs(masked - expected)),
-            maskshap.information_loss(X, masked),
-            maskshap.information_loss(X, expected),
-        )
+        agree(masked, expected, within=1e-6)  # sdcMicro computes in float32
         yield Race(f"MDAV, {rows:,} × 13, k = 3", f"sdcMicro {version}", ours, theirs, target)
 
 

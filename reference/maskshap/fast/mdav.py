@@ -64,10 +64,7 @@ class _Left:
     def take_nearest(self, point: Floats) -> Indices:
         self._screen(point)
         rough = self.rough[: self.size]
-        # The k-th smallest of the minima of some runs is no less than the k-th smallest of all.
-        run = self.size // (8 * self.k)
-        minima = np.minimum.reduceat(rough, np.arange(0, self.size, run)) if run > 64 else rough
-        kth = float(np.partition(minima, self.k - 1)[self.k - 1])
+        kth = screen.kth_at_most(rough, self.k)
         slots = self._passing(rough <= kth + 2 * self._slack(kth))
         rows = self.rows[slots]
         values = self.X.take(rows, axis=0)

@@ -39,6 +39,13 @@ def lifted(Z: Floats, dtype: type[np.floating[Any]]) -> Rough:
     return columns
 
 
+def kth_at_most(rough: Rough, k: int) -> float:
+    """The k-th smallest value, or a little more: that of the minima of many short runs."""
+    run = len(rough) // (8 * k)
+    minima = np.minimum.reduceat(rough, np.arange(0, len(rough), run)) if run > 64 else rough
+    return float(np.partition(minima, k - 1)[k - 1])
+
+
 def precision(width: int, dtype: type[np.floating[Any]]) -> float:
     """γ such that a rough distance is within γ/2 · (‖z‖ + ‖p‖)² of the formulas' one.
 

@@ -75,6 +75,8 @@ MASKINGS = {
         Masking("svd", masking.svd, "components", (1, 2, 4)),
         Masking("pca", masking.pca, "components", (1, 2, 4)),
         Masking("nmf", masking.nmf, "components", (1, 2, 4)),
+        Masking("refined-mdav", masking.refined_mdav, "group size", (3, 5, 10, 20)),
+        Masking("restored-mdav", masking.restored_mdav, "group size", (3, 5, 10, 20)),
     )
 }
 
