@@ -19,7 +19,7 @@ from maskshap.fast.trees import forest_values
 from maskshap.formulas import kernel_shap, shapley
 from maskshap.formulas.importance import importances
 from maskshap.models.calling import Predictor, fitted_names, predictor, require_columns
-from maskshap.models.forms import Forest, Indices, Linear, Rbf
+from maskshap.models.forms import Forest, Linear, Rbf
 from maskshap.models.unpacking import Unpacked, unpack
 
 GAMES = ("baseline", "interventional", "tree_path")
@@ -169,7 +169,7 @@ def explain(
 
     - `"baseline"`: the mean of `background`, over the cells that are not NaN.
     - `"interventional"`: each row of `background` in turn, with the predictions averaged.
-    - `"tree_path"`: both branches of a split, by training weight. It takes no background.
+    - `"tree_path"`: both branches of a split, by training weight. It needs no background.
 
     `samples` runs KernelSHAP on that many random coalitions instead, and adds standard errors.
 
@@ -180,22 +180,20 @@ def explain(
     generator = checks.generator(rng)
     rows = _rows(f, X, "X")
     errors = None
-    if game == "tree_path":
-        values, base = _tree_path(f, rows, background, samples)
-    else:
+    if samples is not None:
+        samples = _sample_size(samples, game)
         others = _background(f, X, background, game)
-        base = f(others).mean(axis=0)
-        if samples is None:
-            values = _exact(f, rows, others, base)
-        else:
-            samples = checks.whole(samples, "samples", least=_FEWEST_SAMPLES)
-            values, errors = _from_predictions(f, rows, others, base, samples, generator)
+        values, base, errors = _sampled(f, rows, others, samples, generator)
+    elif game == "tree_path":
+        values, base = _tree_path(f, rows)
+    else:
+        values, base = _exact(f, rows, _background(f, X, background, game))
     shape = rows.shape + base.shape
     return Explanation(
         values=np.ascontiguousarray(values.reshape(shape)) + 0.0,  # turns −0.0 into 0.0
         base_values=np.full((len(rows), *base.shape), base),
         data=rows.copy(),
-        feature_names=_feature_names(f, X, background),
+        feature_names=_feature_names(f, X),
         standard_errors=None if errors is None else errors.reshape(shape),
     )
 
@@ -230,23 +228,25 @@ def _mean(rows: Floats) -> Floats:
     known = np.maximum((~np.isnan(rows)).sum(axis=0), 1)
     mean = np.nansum(rows, axis=0, keepdims=True) / known
     # Rounding moves the mean of a constant column off its value.
-    return np.clip(mean, np.fmin.reduce(rows), np.fmax.reduce(rows))
+    return np.asarray(np.clip(mean, np.fmin.reduce(rows), np.fmax.reduce(rows)))
 
 
-def _feature_names(f: Predictor, X: Any, background: Any) -> list[str]:
-    for table in (X, background):
-        if checks.is_frame(table):
-            return [str(name) for name in table.columns]
+def _feature_names(f: Predictor, X: Any) -> list[str]:
+    if checks.is_frame(X):
+        return [str(name) for name in X.columns]
     return fitted_names(f.owner) or [f"x{j}" for j in range(np.shape(X)[1])]
 
 
-def _tree_path(f: Predictor, X: Floats, background: Any, samples: Any) -> tuple[Floats, Floats]:
-    for name, value in (("background", background), ("samples", samples)):
-        if value is not None:
-            raise InputError(
-                f'{name} has no effect with game="tree_path", which reads the trees alone. '
-                'Drop it, or pass game="interventional".'
-            )
+def _sample_size(samples: int, game: str) -> int:
+    if game == "tree_path":
+        raise InputError('samples has no use with game="tree_path", which is exact. Drop it.')
+    samples = checks.whole(samples, "samples", least=_FEWEST_SAMPLES)
+    if samples > 2**_MOST_PLAYERS:
+        raise InputError(f"samples = {samples} is too many to hold. Use a million or fewer.")
+    return samples
+
+
+def _tree_path(f: Predictor, X: Floats) -> tuple[Floats, Floats]:
     model = unpack(f)
     if model is not None and isinstance(model.form, Forest):
         values, base = forest_values(model.form, model.prepare(X), None)
@@ -255,26 +255,34 @@ def _tree_path(f: Predictor, X: Floats, background: Any, samples: Any) -> tuple[
         if _adds_up(_spread(values), base, predictions):
             return values, base.reshape(predictions.shape[1:])
     raise InputError(
-        f'game="tree_path" needs an output that is a sum of sklearn trees with numeric splits, '
+        'game="tree_path" needs an output that is a sum of sklearn trees with numeric splits, '
         f'and that of {f.name} is not. Pass game="interventional" with a background. '
         "For a boosted classifier's raw scores, pass model.decision_function."
     )
 
 
-def _exact(f: Predictor, X: Floats, background: Floats, base: Floats) -> Floats:
-    model = unpack(f)
-    if model is not None:
-        values = _from_form(model, X, background)
-        if _adds_up(_spread(values), base, f(_spread(X))):
-            return values
-    players = coalitions.differing(X, background).sum(axis=1)
+def _exact(f: Predictor, X: Floats, background: Floats) -> tuple[Floats, Floats]:
+    model, plays = unpack(f), coalitions.differing(X, background)
+    values = None if model is None else _from_form(model, X, background)
+    # One call serves the base and the check, as a forest is slow to start.
+    outputs = f(np.vstack([background, _spread(X)]))
+    base, predictions = outputs[: len(background)].mean(axis=0), outputs[len(background) :]
+    if model is not None and values is not None:
+        values[~plays] = 0
+        # On large numbers the closed form keeps more digits than `predict` itself.
+        if isinstance(model.form, Linear) or _adds_up(_spread(values), base, predictions):
+            return values, base
+    players = plays.sum(axis=1)
     if players.max() > _MOST_PLAYERS or (2**players).sum() * len(background) > _MOST_PREDICTIONS:
         raise InputError(
-            f"Exact values of {f.name} need up to 2^{players.max()} coalitions × {len(X)} rows × "
-            f"{len(background)} background rows of predictions, which is too many. "
+            f"Exact values of {f.name} need too many predictions: up to 2^{players.max()} "
+            f"coalitions, for {len(X)} row(s) and {len(background)} background row(s). "
             "Pass samples=2000 for estimates with standard errors."
         )
-    return _from_predictions(f, X, background, base, 2**_MOST_PLAYERS, None)[0]
+    values = np.zeros((*X.shape, base.size))
+    for rows, known in coalitions.by_players(plays):
+        values[np.ix_(rows, known)] = coalitions.enumerated_values(f, X[rows], background, known)
+    return values, base
 
 
 def _from_form(model: Unpacked, X: Floats, background: Floats) -> Floats:
@@ -296,29 +304,23 @@ def _spread(rows: Floats) -> Floats:
 def _adds_up(values: Floats, base: Floats, predictions: Floats) -> bool:
     """Whether values found from a model's arrays lead to the model's own predictions."""
     predictions = predictions.reshape(len(values), -1)
-    size = np.abs(values).sum(axis=1).max() + np.abs(predictions).max()
+    size = np.abs(values).sum(axis=1).max() + np.abs(predictions).max() + np.abs(base).max()
     return bool(np.abs(base + values.sum(axis=1) - predictions).max() <= _AGREEMENT * size)
 
 
-def _from_predictions(
-    f: Predictor, X: Floats, background: Floats, base: Floats, samples: int, rng: Any
-) -> tuple[Floats, Floats]:
-    """Values and standard errors. Rows that have at most `samples` coalitions get them all."""
+def _sampled(
+    f: Predictor, X: Floats, background: Floats, samples: int, rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """Values, the base and standard errors. A row with at most `samples` coalitions is exact."""
+    base = f(background).mean(axis=0)
     values, errors = np.zeros((2, *X.shape, base.size))
     for rows, players in coalitions.by_players(coalitions.differing(X, background)):
         cells = np.ix_(rows, players)
         if 2 ** len(players) <= samples:
-            values[cells] = coalitions.enumerated_values(f, X[rows], background, players).mT
-        else:
-            phi, error = _sampled(f, X[rows], background, players, samples, rng)
-            values[cells], errors[cells] = phi.mT, error.mT
-    return values, errors
-
-
-def _sampled(
-    f: Predictor, X: Floats, background: Floats, players: Indices, samples: int, rng: Any
-) -> Floats:
-    Z, weights = kernel_shap.draw_coalitions(len(players), samples, rng)
-    blocks = coalitions.worths(f, X, background, players, np.vstack([Z == 1, Z == 0]))
-    fits = [kernel_shap.fit_pairs(Z, weights, v[..., : len(Z)] - v[..., len(Z) :]) for v in blocks]
-    return np.concatenate(fits, axis=1)
+            values[cells] = coalitions.enumerated_values(f, X[rows], background, players)
+            continue
+        Z, weights = kernel_shap.draw_coalitions(len(players), samples, rng)
+        parts = coalitions.worths(f, X[rows], background, players, np.vstack([Z == 1, Z == 0]))
+        fits = [kernel_shap.fit_pairs(Z, weights, np.subtract(*np.split(v, 2, -1))) for v in parts]
+        values[cells], errors[cells] = np.concatenate(fits, axis=1).mT
+    return values, base, errors

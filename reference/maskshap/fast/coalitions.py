@@ -7,6 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from maskshap.checks import Floats
+from maskshap.fast.classes import classes
+from maskshap.fast.slices import slices
 from maskshap.models.forms import Flags, Indices
 
 Model: TypeAlias = Callable[[Floats], Floats]
@@ -26,9 +28,9 @@ def differing(X: Floats, background: Floats) -> Flags:
 
 def by_players(plays: Flags) -> Iterator[tuple[Indices, Indices]]:
     """Each set of features that plays in some row, after the numbers of those rows."""
-    kinds, kind, counts = np.unique(plays, axis=0, return_inverse=True, return_counts=True)
-    groups = np.split(np.argsort(kind.ravel(), kind="stable"), np.cumsum(counts)[:-1])
-    for rows, players in zip(groups, kinds, strict=True):
+    first, kind, counts = classes(plays.astype(float))
+    groups = np.split(np.argsort(kind, kind="stable"), np.cumsum(counts)[:-1])
+    for rows, players in zip(groups, plays[first], strict=True):
         if players.any():
             yield rows, np.flatnonzero(players)
 
@@ -41,24 +43,21 @@ def worths(
     A row of `coalitions` marks which of the `players` are known.
     """
     # Batches of 2^k keep every row on the same path through BLAS, so equal rows predict alike.
-    step = max(_BATCH_ROWS >> (len(background) - 1).bit_length(), 1)
-    held = max(_HELD_WORTHS // len(coalitions), 1)
-    for first in range(0, len(X), held):
-        rows = X[first : first + held, players]
-        count = len(rows) * len(coalitions)
-        means = []
-        for start in range(0, count, step):
-            row, coalition = np.divmod(np.arange(start, min(start + step, count)), len(coalitions))
+    step = _BATCH_ROWS >> (len(background) - 1).bit_length()
+    for part in slices(len(X), _HELD_WORTHS // len(coalitions)):
+        rows, means = X[part], []
+        for batch in slices(len(rows) * len(coalitions), step):
+            row, coalition = np.divmod(np.arange(batch.start, batch.stop), len(coalitions))
             known = np.zeros((len(row), 1, X.shape[1]), dtype=bool)
             known[:, 0, players] = coalitions[coalition]
-            mixed = np.where(known, X[first + row, None], background)
+            mixed = np.where(known, rows[row, None], background)
             outputs = f(mixed.reshape(-1, X.shape[1]))
             means.append(outputs.reshape(len(row), len(background), -1).mean(axis=1))
-        yield np.concatenate(means).reshape(len(rows), len(coalitions), -1).transpose(0, 2, 1)
+        yield np.concatenate(means).reshape(len(rows), len(coalitions), -1).mT
 
 
 def enumerated_values(f: Model, X: Floats, background: Floats, players: Indices) -> Floats:
-    """Eq. 1 over all coalitions of the players, as (rows, outputs, players)."""
+    """Eq. 1 over all coalitions of the players, as (rows, players, outputs)."""
     n = len(players)
     numbers = np.arange(2**n)
     coalitions = np.column_stack([numbers >> i & 1 == 1 for i in range(n)])
@@ -69,7 +68,7 @@ def enumerated_values(f: Model, X: Floats, background: Floats, players: Indices)
         pairs = v.reshape(*v.shape[:2], -1, 2, 2**i)
         # Subtracting before weighting leaves an unused feature with exactly 0.
         gains = pairs[..., 1, :] - pairs[..., 0, :]
-        return gains.reshape(*v.shape[:2], -1) @ weights
+        return np.asarray(gains.reshape(*v.shape[:2], -1) @ weights)
 
-    blocks = worths(f, X, background, players, coalitions)
-    return np.concatenate([np.stack([value(v, i) for i in range(n)], axis=2) for v in blocks])
+    parts = worths(f, X, background, players, coalitions)
+    return np.concatenate([np.stack([value(v, i) for i in range(n)], axis=1) for v in parts])

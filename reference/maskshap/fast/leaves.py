@@ -1,85 +1,129 @@
-"""A forest as a sum of boxes: a leaf pays its value to the rows that meet all its conditions."""
+"""A forest as a sum of leaves, each of which pays its value to the rows that meet its conditions.
 
+A path has one condition for each feature on it: to turn its way at all that feature's splits.
+The condition goes by the number of the node where it was last narrowed.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskshap.checks import Floats
-from maskshap.models.forms import Flags, Indices, Tree
+from maskshap.fast.slices import slices
+from maskshap.models.forms import Flags, Forest, Indices, Tree
 
-_GROUP_NODES = 2**15
+Bits: TypeAlias = NDArray[np.uint8]  # (conditions, rows ÷ 8): which rows meet which conditions
+Level: TypeAlias = tuple[Indices, Indices]  # the splits at one depth, and what each narrows
+
+_GROVE_NODES = 2**14
+_BATCH_LEAVES = 2**9
+_COMPARED_CELLS = 2**16
 
 
 @dataclass(frozen=True)
 class Leaves:
-    """Leaves with the same number of conditions: one for each feature on the path from the root.
+    """Leaves that have n conditions each. All fields but `value` are (n, leaves)."""
 
-    All fields but `value` are (conditions, leaves).
-    """
-
+    conditions: Indices
     feature: Indices
-    low: Floats  # the condition is low < x ≤ high
-    high: Floats
-    takes_nan: Flags
-    share: Floats  # the product of the weight shares at this feature's splits
+    share: Floats  # the product of the weight shares at that feature's splits
     value: Floats  # (leaves, outputs)
 
-    def __getitem__(self, part: slice) -> "Leaves":
-        conditions = self.feature, self.low, self.high, self.takes_nan, self.share
-        return Leaves(*(field[:, part] for field in conditions), self.value[part])
 
-    def met(self, columns: Floats) -> Flags:
-        """Which conditions each row meets, as (conditions, leaves, rows), from X transposed."""
-        x = columns[self.feature]
-        met = (x > self.low[..., None]) & (x <= self.high[..., None])
-        if np.isnan(columns).any():
-            met |= np.isnan(x) & self.takes_nan[..., None]
+@dataclass(frozen=True)
+class Grove:
+    """A few trees, as a constant plus batches of leaves."""
+
+    constant: Floats
+    batches: list[Leaves]
+    nodes: Tree
+    levels: list[Level]
+    precision: type[np.floating]
+
+    def met(self, X: Floats) -> Bits:
+        """The conditions that each row meets."""
+        tree, rows = self.nodes, len(X)
+        columns = np.ascontiguousarray(X.T.astype(self.precision), np.float64)
+        met = np.full((len(tree.left) + 1, (rows + 7) // 8), 255, np.uint8)
+        has_nan = np.isnan(columns).any()
+        for splits, narrowed in self.levels:
+            for block in slices(len(splits), _COMPARED_CELLS // rows):
+                split, before = splits[block], met[narrowed[block]]
+                x = columns[tree.feature[split]]
+                goes_left = x <= tree.threshold[split, None]
+                if has_nan:
+                    goes_left |= np.isnan(x) & tree.missing_left[split, None]
+                left = np.packbits(goes_left, axis=1)
+                met[tree.left[split]], met[tree.right[split]] = before & left, before & ~left
         return met
 
 
-def leaves_of(trees: list[Tree]) -> Iterator[Leaves]:
-    """The leaves of all trees that split, read a bounded number of nodes at a time."""
-    group = np.cumsum([len(tree.left) for tree in trees]) // _GROUP_NODES
+def unpacked(met: Bits, rows: slice) -> Flags:
+    """The bits of these rows, one to a byte."""
+    flags = np.unpackbits(met[..., rows.start // 8 : (rows.stop + 7) // 8], axis=-1).view(bool)
+    return flags[..., rows.start % 8 :][..., : rows.stop - rows.start]
+
+
+def groves(forest: Forest) -> Iterator[Grove]:
+    """The forest's trees, a bounded number of nodes at a time, and at least one tree."""
+    group = np.cumsum([len(tree.left) for tree in forest.trees]) // _GROVE_NODES
     for number in np.unique(group):
-        yield from _walk([trees[i] for i in np.flatnonzero(group == number)])
+        nodes, roots, constant = _joined([forest.trees[i] for i in np.flatnonzero(group == number)])
+        batches, levels = _walk(nodes, roots)
+        yield Grove(constant, batches, nodes, levels, forest.precision)
 
 
-def _walk(trees: list[Tree]) -> Iterator[Leaves]:
-    """Go down all trees at once, level by level, narrowing one condition at each step."""
+def _joined(trees: list[Tree]) -> tuple[Tree, Indices, Floats]:
+    """All nodes in one table, the roots, and the sum of the constants taken out of the trees.
+
+    Each tree is lowered by its least leaf. So leaves near 1e9 keep their precision, and the pure
+    leaves of one class become zeros, which need no work.
+    """
     sizes = [len(tree.left) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])
-    all_nodes = Tree(*map(np.concatenate, zip(*(vars(t).values() for t in trees), strict=True)))
-    splits = all_nodes.left >= 0
-    children = np.stack([all_nodes.left, all_nodes.right]) + np.repeat(roots, sizes)
+    nodes = Tree(*map(np.concatenate, zip(*(vars(t).values() for t in trees), strict=True)))
+    is_leaf, root = nodes.left < 0, np.repeat(roots, sizes)
+    constants = nodes.value[np.lexsort([nodes.value[:, -1], ~is_leaf, root])[roots]]
+    nodes.value[:] -= np.repeat(constants, sizes, axis=0)
+    nodes.left[~is_leaf] += root[~is_leaf]
+    nodes.right[:] += root
+    return nodes, roots, constants.sum(axis=0)
 
-    # A node's condition is on its parent's feature. The extra last one is the empty condition.
-    count = len(splits) + 1
-    feature, takes_nan, share = np.full(count, -1), np.ones(count, bool), np.ones(count)
-    low, high = np.full(count, -np.inf), np.full(count, np.inf)
-    nodes, paths = roots, np.full((len(roots), 1), -1)  # the conditions that hold at each node
-    found: dict[int, list[tuple[Indices, Indices]]] = {}
+
+def _walk(tree: Tree, roots: Indices) -> tuple[list[Leaves], list[Level]]:
+    """Go down all trees at once, level by level. Each split narrows one condition of its path."""
+    count = len(tree.left) + 1  # the extra condition, at −1, asks for nothing and pads the paths
+    feature, share = np.full(count, -1), np.ones(count)
+    levels, ends = [], defaultdict(list)
+    nodes, paths = roots, np.full((len(roots), 1), -1)
     while len(nodes):
-        lengths = (paths >= 0).sum(axis=1)
-        ends = ~splits[nodes]
-        for length in np.unique(lengths[ends]):
-            chosen = ends & (lengths == length)
-            found.setdefault(length, []).append((nodes[chosen], paths[chosen, :length]))
-        nodes, paths, lengths = nodes[~ends], paths[~ends], lengths[~ends]
+        lengths, splits = (paths >= 0).sum(axis=1), tree.left[nodes] >= 0
+        pays = ~splits & tree.value[nodes].any(axis=1)
+        for length in np.unique(lengths[pays]):
+            chosen = pays & (lengths == length)
+            ends[length].append(np.column_stack([nodes[chosen], paths[chosen, :length]]))
+        nodes, paths, lengths = nodes[splits], paths[splits], lengths[splits]
         if (lengths == paths.shape[1]).any():
             paths = np.column_stack([paths, np.full(len(paths), -1)])
-        seen = feature[paths] == all_nodes.feature[nodes, None]
+        seen = feature[paths] == tree.feature[nodes, None]
         slot = np.where(seen.any(axis=1), seen.argmax(axis=1), lengths)
-        old, both = paths[np.arange(len(nodes)), slot], children[:, nodes]
-        threshold, missing_left = all_nodes.threshold[nodes], all_nodes.missing_left[nodes]
-        feature[both] = all_nodes.feature[nodes]
-        low[both] = low[old], np.maximum(low[old], threshold)
-        high[both] = np.minimum(high[old], threshold), high[old]
-        takes_nan[both] = takes_nan[old] & [missing_left, ~missing_left]
-        share[both] = share[old] * all_nodes.weight[both] / all_nodes.weight[both].sum(axis=0)
-        nodes, paths = both.ravel(), np.tile(paths, (2, 1))
+        narrowed = paths[np.arange(len(nodes)), slot]
+        levels.append((nodes, narrowed))
+        children = np.stack([tree.left[nodes], tree.right[nodes]])
+        weight = tree.weight[children]
+        feature[children] = tree.feature[nodes]
+        share[children] = share[narrowed] * weight / weight.sum(axis=0)
+        nodes, paths = children.ravel(), np.tile(paths, (2, 1))
         paths[np.arange(len(nodes)), np.tile(slot, 2)] = nodes
-    for parts in found.values():
-        leaves, paths = map(np.concatenate, zip(*parts, strict=True))
-        conditions = (field[paths.T] for field in (feature, low, high, takes_nan, share))
-        yield Leaves(*conditions, all_nodes.value[leaves])
+    batches = []
+    for found in map(np.concatenate, ends.values()):
+        for block in slices(len(found), _BATCH_LEAVES):
+            leaves, conditions = found[block, 0], np.ascontiguousarray(found[block, 1:].T)
+            batches.append(
+                Leaves(conditions, feature[conditions], share[conditions], tree.value[leaves])
+            )
+    return batches, levels

@@ -7,32 +7,38 @@ product game, with a_j = exp(−γ(x_j − s_j)²) from the row and b_j likewise
 import numpy as np
 
 from maskshap.checks import Floats
+from maskshap.fast.classes import classes
 from maskshap.fast.products import FLOOR, product_values
+from maskshap.fast.slices import slices
 from maskshap.models.forms import Rbf
 
-_BLOCK = 2**13  # factors at one node of the quadrature; all nodes together stay in the cache
+_FACTORS = 2**14  # worked on at once, found by timing: more leave the processor's cache
 
 
 def rbf_values(model: Rbf, X: Floats, background: Floats) -> Floats:
     """The interventional game's values, as (rows, features, outputs)."""
+    # A microaggregated table repeats each row k times, so equal rows are merged first.
+    first, kind, _ = classes(model.centres)
+    centres, weights = model.centres[first], np.zeros((len(first), model.weights.shape[1]))
+    np.add.at(weights, kind, model.weights)
+    first, _, counts = classes(background)
+    others, shares = background[first], counts / len(background)
     n = X.shape[1]
-    values = np.zeros((n, len(X), model.weights.shape[1]))
-    others, counts = np.unique(background, axis=0, return_counts=True)
-    width = max(_BLOCK // n, 1)
-    for first in range(0, len(model.centres), width):
-        centres = np.ascontiguousarray(model.centres[first : first + width].T)
-        weights = model.weights[first : first + width] / len(background)
-        step = max(width // len(weights), 1)
-        for other, count in zip(others, counts, strict=True):
-            b = _factors(other[None], centres, model.gamma)
-            for start in range(0, len(X), step):
-                a = _factors(X[start : start + step], centres, model.gamma)
-                ab = np.stack(np.broadcast_arrays(a, b))
-                values[:, start : start + step] += product_values(ab) @ (count * weights)
+    values = np.zeros((n, len(X), weights.shape[1]))
+    for part in slices(len(centres), _FACTORS // n):
+        s = np.ascontiguousarray(centres[part].T)
+        for rows in slices(len(X), _FACTORS // s.size):
+            ab = np.empty((2, n, rows.stop - rows.start, s.shape[1]))
+            _factors(X[rows], s, model.gamma, out=ab[0])
+            for other, share in zip(others, shares, strict=True):
+                ab[1] = _factors(other[None], s, model.gamma)
+                values[:, rows] += product_values(ab) @ (share * weights[part])
     return values.transpose(1, 0, 2)
 
 
-def _factors(X: Floats, centres: Floats, gamma: float) -> Floats:
+def _factors(X: Floats, s: Floats, gamma: float, out: Floats | None = None) -> Floats:
     """The kernel's factors, as (features, rows, centres)."""
-    gaps = X.T[:, :, None] - centres[:, None, :]
-    return np.asarray(np.exp(np.maximum(-gamma * gaps**2, np.log(FLOOR))))
+    powers = np.subtract(X.T[:, :, None], s[:, None, :], out=out)
+    powers *= powers
+    powers *= -gamma
+    return np.exp(np.maximum(powers, np.log(FLOOR), out=powers), out=powers)

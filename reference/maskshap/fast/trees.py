@@ -1,83 +1,128 @@
-"""TreeSHAP in all three games. Each leaf is a small game among the features of its path."""
+"""TreeSHAP in all three games: the sum, over the leaves, of each leaf's own small game.
 
-from dataclasses import replace
-from functools import cache
-from math import comb
+A leaf sees of a row only which of its n conditions the row meets. With more rows than the 2^n
+such patterns, each pattern is solved once, and the rows look their answers up.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from maskshap.checks import Floats
-from maskshap.fast.leaves import Leaves, leaves_of
-from maskshap.fast.products import FLOOR, product_values
+from maskshap.fast import leaf_games
+from maskshap.fast.leaves import Bits, Grove, Leaves, groves, unpacked
+from maskshap.fast.slices import slices
 from maskshap.models.forms import Flags, Forest
 
-_BLOCK = 2**17
+Solver: TypeAlias = Callable[[Flags], Floats]  # one of `leaf_games`
+
+_MOST_PATTERNS = 2**10
+_HELD_BITS = 2**28  # of conditions met
+_HELD_BACKGROUND_ROWS = 2**12
+# Sizes of the blocks of work, found by timing: larger ones leave the processor's cache.
+_SOLVED_CELLS = 2**16
+_LOOKED_UP_CELLS = 2**19
 
 
 def forest_values(forest: Forest, X: Floats, background: Floats | None) -> tuple[Floats, Floats]:
-    """The values and the base: `interventional` with a background, else `tree_path`."""
-    columns = np.ascontiguousarray(X.T.astype(forest.precision), dtype=float)
-    others = None
-    if background is not None:
-        others = np.ascontiguousarray(background.T.astype(forest.precision), dtype=float)
-    outputs = len(forest.offset)
-    values = np.zeros((X.shape[1] * outputs, len(X)))
-    levels = [t.value[t.left < 0][0] for t in forest.trees]
-    trees = [replace(t, value=t.value - c) for t, c in zip(forest.trees, levels, strict=True)]
-    base = forest.offset + np.sum(levels, axis=0)
-    for group in leaves_of(trees):
-        n = len(group.feature)
-        if n == 0:
-            continue
-        for first in range(0, len(group.value), 32):
-            leaves = group[first : first + 32]
-            L = len(leaves.value)
-            base = base + leaves.share.prod(axis=0) @ leaves.value
-            where = (leaves.feature[..., None] * outputs + np.arange(outputs)).ravel()
-            data = np.tile(leaves.value.ravel(), n)
-            credit = sparse.csc_array(
-                (data, where, np.arange(n * L + 1) * outputs), shape=(len(values), n * L)
+    """The values, as (rows, features, outputs), and the base value.
+
+    The game is `interventional` with a background, and `tree_path` without one.
+    """
+    values, base = np.zeros((X.shape[1], len(forest.offset), len(X))), forest.offset
+    for grove in groves(forest):
+        step = _HELD_BITS // len(grove.nodes.left)
+        for rows in slices(len(X), step):
+            met, expected = grove.met(X[rows]), grove.constant
+            for leaves, solve, reach in _games(grove, background, step):
+                _add(values[..., rows], leaves, solve, met[leaves.conditions])
+                expected = expected + reach @ leaves.value
+        base = base + expected
+    return values.transpose(2, 0, 1), base
+
+
+def _games(
+    grove: Grove, background: Floats | None, step: int
+) -> Iterator[tuple[Leaves, Solver, Floats]]:
+    """Batches of leaves, their game, and each leaf's chance to be reached with nothing known."""
+    if background is None:
+        for leaves in grove.batches:
+            yield leaves, partial(leaf_games.tree_path, leaves.share), leaves.share.prod(axis=0)
+        return
+    weight = 1 / len(background)
+    for rows in slices(len(background), min(step, _HELD_BACKGROUND_ROWS)):
+        met = grove.met(background[rows])
+        for leaves in grove.batches:
+            theirs = unpacked(met[leaves.conditions], slice(0, rows.stop - rows.start))
+            reach = theirs.all(axis=0).sum(axis=1) / len(background)
+            yield leaves, partial(leaf_games.interventional, theirs, weight), reach
+
+
+def _add(values: Floats, leaves: Leaves, solve: Solver, met: Bits) -> None:
+    """Add these leaves' part to `values`, which is (features, outputs, rows)."""
+    n, count = leaves.conditions.shape
+    if 2**n > min(values.shape[2], _MOST_PATTERNS):
+        _add_all(values, leaves, solve, met, _SOLVED_CELLS)
+        return
+    patterns = np.arange(2**n) >> np.arange(n)[:, None, None] & 1 == 1
+    table = np.empty((n, count, 2**n))
+    for block in slices(2**n, _SOLVED_CELLS // (n * count)):
+        table[..., block] = solve(np.broadcast_to(patterns, table.shape)[..., block])
+
+    def look_up(flags: Flags) -> Floats:
+        entries = _numbers(flags) + (np.arange(count)[:, None] << n)
+        return np.asarray(table.reshape(n, -1).take(entries, axis=1))
+
+    matters = table.any(axis=0)
+    if matters.mean() < 0.5:
+        _add_few(values, leaves, table, met, needed=(patterns | ~matters).all(axis=2))
+    else:
+        _add_all(values, leaves, look_up, met, _LOOKED_UP_CELLS)
+
+
+def _add_all(values: Floats, leaves: Leaves, solve: Solver, met: Bits, cells: int) -> None:
+    features, outputs, size = *values.shape[:2], leaves.feature.size
+    # This matrix scales each condition's value by its leaf's, and adds it to its feature.
+    places = leaves.feature[..., None] * outputs + np.arange(outputs)
+    scales = np.tile(leaves.value.ravel(), len(leaves.feature))
+    starts = np.arange(size + 1) * outputs
+    credit = sparse.csc_array((scales, places.ravel(), starts), shape=(features * outputs, size))
+    for rows in slices(values.shape[2], cells // size):
+        phi = solve(unpacked(met, rows)).reshape(size, -1)
+        values[..., rows] += np.reshape(credit @ phi, (features, outputs, -1))
+
+
+def _add_few(values: Floats, leaves: Leaves, table: Floats, met: Bits, needed: Flags) -> None:
+    """Look up only the rows that meet a leaf's `needed` conditions. All others would add 0.
+
+    Under `baseline` that is about a tenth: a row must meet all that the baseline fails.
+    """
+    n, count = leaves.conditions.shape
+    mask = _numbers(needed)[:, None]
+    tables = [(table * value[:, None]).reshape(n, -1) for value in leaves.value.T]
+    for rows in slices(values.shape[2], _LOOKED_UP_CELLS // max(count, len(values))):
+        numbers = _numbers(unpacked(met, rows))
+        size = numbers.shape[1]
+        hits = np.flatnonzero(numbers & mask == mask)  # leaf · size + row
+        leaf = hits // size
+        entries = (leaf << n) + numbers.take(hits)
+        places = ((leaves.feature - np.arange(count)) * size).take(leaf, axis=1)
+        places += hits  # feature · size + row
+        for output, paid in enumerate(tables):
+            sums = np.bincount(
+                places.ravel(), paid.take(entries, axis=1).ravel(), len(values) * size
             )
-            table = None
-            if 2**n <= min(len(X), 1024):
-                patterns = np.arange(2**n) >> np.arange(n)[:, None, None] & 1 == 1
-                table = _solve(leaves, np.broadcast_to(patterns, (n, L, 2**n)), others)
-            step = max(_BLOCK // (n * L), 1)
-            for start in range(0, len(X), step):
-                met = leaves.met(columns[:, start : start + step])
-                if table is None:
-                    phi = _solve(leaves, met, others)
-                else:
-                    code = sum(met[j] * np.uint16(1 << j) for j in range(n))
-                    phi = table.reshape(n, -1).take(code + (np.arange(L)[:, None] << n), axis=1)
-                values[:, start : start + step] += credit @ phi.reshape(n * L, -1)
-    return values.reshape(X.shape[1], outputs, -1).transpose(2, 0, 1), base
+            values[:, output, rows] += sums.reshape(-1, size)
 
 
-def _solve(leaves: Leaves, met: Flags, others: Floats | None) -> Floats:
-    if others is None:
-        ab = np.empty((2, *met.shape))
-        ab[0], ab[1] = met, np.maximum(leaves.share, FLOOR)[..., None]
-        return product_values(ab)
-    n, L, R = met.shape
-    fails = np.ascontiguousarray((~met).transpose(1, 2, 0), dtype=np.float32)
-    phi = np.zeros((L * R, n))
-    for start in range(0, others.shape[1], 128):
-        theirs = np.ascontiguousarray(
-            (~leaves.met(others[:, start : start + 128])).transpose(1, 2, 0), dtype=np.float32
-        )
-        B = theirs.shape[1]
-        mine, other = np.divmod(np.flatnonzero(fails @ theirs.transpose(0, 2, 1) == 0), B)
-        other += mine // R * B
-        p = theirs.sum(axis=2).astype(int).ravel()[other]
-        q = fails.sum(axis=2).astype(int).ravel()[mine]
-        w = _weights(n)
-        phi += sparse.coo_array((w[p, q], (mine, other)), (L * R, L * B)) @ theirs.reshape(-1, n)
-        phi -= np.bincount(mine, w[q, p], L * R)[:, None] * fails.reshape(-1, n)
-    return phi.T.reshape(n, L, R) / others.shape[1]
-
-
-@cache
-def _weights(n: int) -> Floats:
-    return np.array([[p and 1 / (p * comb(p + q, p)) for q in range(n + 1)] for p in range(n + 1)])
+def _numbers(met: Flags) -> NDArray[Any]:
+    """Each pattern as a number, whose bit j says whether condition j is met."""
+    numbers = np.zeros(met.shape[1:], np.min_scalar_type(2 ** len(met) - 1))
+    for bit in met[::-1].view(np.uint8):
+        numbers += numbers
+        numbers += bit
+    return numbers

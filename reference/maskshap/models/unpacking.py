@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from maskshap.checks import Floats
+from maskshap.checks import Floats, InputError
 from maskshap.models.calling import Predictor, call, is_estimator, steps
-from maskshap.models.forms import Form, Linear, Rbf
+from maskshap.models.forms import Forest, Form, Linear, Rbf
 from maskshap.models.trees import read_forest, sum_of_trees_method
 
 # Their `predict` is X · coef_ + intercept_. A GLM has those two as well, behind a link.
@@ -45,6 +45,11 @@ class Unpacked:
     def prepare(self, X: Floats) -> Floats:
         for transformer in self.transformers:
             X = np.asarray(call(transformer, "transform", X), dtype=np.float64)
+        if isinstance(self.form, Forest) and (np.abs(X) > np.finfo(self.form.precision).max).any():
+            raise InputError(
+                f"X or background has a value of size {np.nanmax(np.abs(X)):g}, too large for "
+                "sklearn's trees, which work in float32. Rescale that column."
+            )
         return X
 
 
@@ -131,7 +136,7 @@ def _form(core: Any, method: str) -> Form | None:
 
 
 def _kernel_form(kernel: object, centres: Floats, weights: Floats, gamma: float) -> Form | None:
-    if kernel == "linear":
+    if kernel == "linear" or len(centres) == 0:  # without support vectors, a model is constant
         return Linear(centres.T @ weights)
     return Rbf(centres, weights, float(gamma)) if kernel == "rbf" else None
 

@@ -1,0 +1,13 @@
+"""Long work in short pieces, so that memory stays bounded."""
+
+from collections.abc import Iterator
+
+
+def slices(count: int, step: int) -> Iterator[slice]:
+    """Slices that cover range(count), `step` at a time and at least one.
+
+    >>> [(part.start, part.stop) for part in slices(5, 2)]
+    [(0, 2), (2, 4), (4, 5)]
+    """
+    step = max(step, 1)
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
