@@ -12,7 +12,7 @@ from maskshap.checks import InputError
 from maskshap.tables import limits
 from maskshap.tables.encoding import SAMPLE, find_encoding
 from maskshap.tables.grid import Dialect, Grid, gather
-from maskshap.tables.layout import usual_width
+from maskshap.tables.layout import SAMPLE_ROWS, has_amounts, usual_width
 from maskshap.tables.numerals import is_number
 
 # A tie goes to the earlier one, since commas and spaces also occur inside cells.
@@ -33,7 +33,7 @@ def read(
     if separator is not None:
         separator = _character(separator)
     else:
-        separator = announced[1] if announced else max(SEPARATORS, key=lambda s: _fit(start, s))
+        separator = announced[1] if announced else _find_separator(start)
         if separator != ",":
             notes.append(f"Cells are separated by a {SEPARATORS.get(separator, separator)}.")
     text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
@@ -59,19 +59,25 @@ def _character(separator: str) -> str:
     return character
 
 
-def _fit(start: str, separator: str) -> float:
-    """How well a separator cuts the first lines: into rows of one width, and into numbers."""
-    rows: list[list[str]] = []
-    lines = io.StringIO(start, newline="")
-    with suppress(csv.Error):  # the real reading reports it
-        rows.extend(islice(filter(None, _reader(lines, separator, strict=False)), 200))
-    width = usual_width(rows)
-    even = [row[:100] for row in rows if len(row) == width]
-    cells = [cell for row in even for cell in row if cell]
-    numbers = sum(map(is_number, cells)) / max(1, len(cells))
-    # Any text is one even column, and prose has spaces, so evenness alone says less for those.
-    evenness = 0.04 if separator == " " else 0.05 if width == 1 else 0.2
-    return len(even) * (evenness + numbers)
+def _find_separator(start: str) -> str:
+    """The separator that cuts the first lines evenly, and best into names above numbers."""
+    counts, merits = {}, {}
+    for separator in SEPARATORS:
+        rows: list[list[str]] = []
+        reader = _reader(io.StringIO(start, newline=""), separator, strict=False)
+        with suppress(csv.Error):  # the real reading reports it
+            rows.extend(islice(filter(any, reader), SAMPLE_ROWS))
+        width = usual_width(rows)
+        even = [row for row in rows if len(row) == width]
+        numbers = any(is_number(cell) for row in even for cell in row[:100])
+        if width == 1 or (separator == " " and not numbers):  # prose has spaces too
+            continue
+        top = rows[: rows.index(even[0]) + 1]
+        named = any(len(row) >= max(2, width - 1) and not has_amounts(row) for row in top)
+        counts[separator] = len(even)
+        merits[separator] = (numbers and named, numbers and separator != " ", separator != " ")
+    plausible = [s for s in counts if 2 * counts[s] > max(counts.values())]
+    return max(plausible, key=merits.__getitem__, default=",")
 
 
 def _reader(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
@@ -114,8 +120,8 @@ def _records(text: Iterable[str], separator: str) -> Iterator[tuple[int, list[st
 def write(file: BinaryIO, rows: Iterable[Sequence[str]], dialect: Dialect) -> None:
     """Write rows of cells that are ready but for their quotes."""
 
-    def quote(cell: str) -> str:
-        needed = dialect.separator in cell or NEEDS_QUOTES.search(cell)
+    def quote(cell: str, separator: str) -> str:
+        needed = separator in cell or NEEDS_QUOTES.search(cell)
         usual = not is_number(cell) if cell and dialect.quotes_text else False
         blank = not cell and dialect.separator == " "
         return '"' + cell.replace('"', '""') + '"' if needed or usual or blank else cell
@@ -123,5 +129,6 @@ def write(file: BinaryIO, rows: Iterable[Sequence[str]], dialect: Dialect) -> No
     if dialect.bom:
         file.write("\ufeff".encode(dialect.encoding))
     for row in rows:
-        line = dialect.separator.join(map(quote, row)) + dialect.line_end
+        separator = dialect.separator if len(row) > 1 else ","  # as one column will be read
+        line = separator.join(quote(cell, separator) for cell in row) + dialect.line_end
         file.write(line.encode(dialect.encoding))

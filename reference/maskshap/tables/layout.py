@@ -41,7 +41,8 @@ class Pattern:
     def fits(self, cells: list[str]) -> bool:
         """Whether a row has the width, and enough text, to be the header."""
         wide_enough = len(cells) >= self.width - 1 and not any(cells[self.width :])
-        return wide_enough and 2 * sum(map(bool, cells)) > len(self.used)
+        over_row_names = len(cells) == 2 and not cells[0]
+        return wide_enough and (2 * sum(map(bool, cells)) > len(self.used) or over_row_names)
 
     def is_all_names(self, cells: list[str]) -> bool:
         """Whether a row names every column, but perhaps the first, and cannot be a record."""
@@ -59,6 +60,11 @@ def usual_width(rows: Iterable[Sequence[str]]) -> int:
     """The width of the rows that hold most of the cells."""
     counts = Counter(map(len, rows))
     return max(counts, key=lambda width: (width * counts[width], counts[width]), default=1)
+
+
+def has_amounts(cells: Iterable[str]) -> bool:
+    """Whether a row has a number that is not a year, which a header may have."""
+    return any(is_number(cell) and not YEAR.fullmatch(cell.strip()) for cell in cells)
 
 
 def find_layout(
@@ -123,7 +129,7 @@ def _header_row(grid: Grid, pattern: Pattern) -> int:
             or REMARK.match(ours[0])
             or (row in grid.after_gap and row + 1 not in grid.after_gap)
         )
-        if not flawed or any(is_number(c) and not YEAR.fullmatch(c) for c in theirs):
+        if not flawed or has_amounts(theirs):
             break
         if pattern.is_all_names(theirs):
             top = row
@@ -145,7 +151,7 @@ def _holds_names(grid: Grid, top: int, pattern: Pattern) -> bool:
         return True
     if top == 0 and not has_words and not all(map(str.isdigit, numbers)):
         return False
-    if top > 0 and len(above := grid.cells(top - 1)) != pattern.width and len(above) > 1:
+    if top > 0 and len(grid.cells(top - 1)) != pattern.width and top not in grid.after_gap:
         raise _ragged(grid, top, top - 1)
     raise InputError(
         f"line {grid.lines[top]}, {excerpt(grid.rows[top])}, could be the header or a record. "

@@ -1,0 +1,216 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import maskshap
+from tests.cli.steward import figures, people, refusal, run, save
+
+AUDIT = "audit in.csv out.csv"
+FEATURES = ["age", "bmi", "pulse"]
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def audit(masked, words="", original=None):
+    (people() if original is None else original).to_csv("in.csv", index=False)
+    masked.to_csv("out.csv", index=False)
+    return run(f"{AUDIT} {words}")
+
+
+def grouped():
+    return maskshap.mdav(people()[FEATURES], 5)
+
+
+def noisy(ratio, rows=60):
+    return maskshap.gaussian_noise(people(rows), variance_ratio=ratio, rng=1)
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "verdict"),
+    [
+        ("", 0, "20.00%"),
+        ("--k 2 --max-linkage 0.5", 0, "PASSED what was asked."),
+        ("--k 3", 1, "FAILED: the smallest class is 2, below --k 3."),
+        ("--max-linkage 0.49", 1, "FAILED: linkage is 0.5, above --max-linkage 0.49."),
+        ("--max-linkage 0", 1, "above --max-linkage 0."),
+        ("--drop name", 0, "PASSED what was asked."),
+        ("--drop x", 1, 'FAILED: the file holds "x", which --drop rules out.'),
+    ],
+)
+def test_the_exit_status_gates_a_release(words, status, verdict):
+    save("name,x\nAnn,0\nBob,2\nCy,4\nDi,6\n")
+    save("x\n1\n1\n5\n5\n", "out.csv")
+    result = run(f"{AUDIT} {words}")
+    assert (result.exit_code, figures(result)) == (status, (2, 50, 20))
+    assert result.stdout.endswith(verdict + "\n")
+
+
+def test_a_file_from_r_is_matched_despite_its_names_and_dialect():
+    save("Age (years);2015;id\n0;1,5;7\n2;1,5;8\n4;2,5;9\n6;2,5;3\n")
+    save('"","X2015","Age..years."\n"1",1.5,1\n"2",1.5,1\n"3",2.5,5\n"4",2.5,5\n', "out.csv")
+    for flags in ("", "--separator ';' --decimal , --header 1"):
+        assert figures(run(f"{AUDIT} {flags}")) == (2, 50, 10)  # SSE/SST is 20% and 0
+
+
+def test_the_flags_that_the_original_needs_serve_for_its_masked_file():
+    save("Report\n400;410;tag\n1.000;7;1\n2.000;8;2\n5.000;9;3+\n9.000;1;4\n")
+    flags = "--header 2 --decimal , --text tag --keep tag"
+    masked = run(f"mask in.csv --with mdav:2 -o out.csv {flags}")
+    assert figures(run(f"{AUDIT} {flags}")) == figures(masked)
+
+
+LEAKS = {
+    "an unchanged column": lambda masked: masked.assign(cost=people()["cost"]),
+    "a rounded column": lambda masked: masked.assign(cost=people()["cost"].round(2)),
+    "a rescaled column": lambda masked: masked.assign(cost=-np.log(people()["cost"])),
+    "a new column": lambda masked: masked.assign(old=people()["age"]),
+    "names": lambda masked: masked.assign(name=[f"person {n}" for n in range(60)]),
+    "numbers as text": lambda masked: masked.assign(cost=people()["cost"].map("c{}".format)),
+}
+
+
+@pytest.mark.parametrize("leak", LEAKS)
+def test_one_leaking_column_fails_both_gates(leak):
+    assert audit(grouped(), "--k 5 --max-linkage 0.2").exit_code == 0
+    result = audit(LEAKS[leak](grouped()), "--k 5 --max-linkage 0.2")
+    assert (result.exit_code, figures(result)[:2]) == (1, (1, 100))
+
+
+@pytest.mark.parametrize("leak", LEAKS)
+def test_loud_noise_does_not_hide_a_leaking_column(leak):
+    masked = noisy(100)[FEATURES]
+    assert figures(audit(masked))[1] < 10
+    assert figures(audit(LEAKS[leak](masked)))[1] == 100
+
+
+def test_loud_noise_does_not_hide_cells_that_were_spared():
+    masked = noisy(100)
+    masked.loc[:44, "age"] = people()["age"]
+    assert figures(audit(masked))[1] == 75
+
+
+def test_a_kept_column_is_outside_the_gate_but_its_risk_is_stated():
+    masked = grouped().assign(cost=people()["cost"])
+    assert "On the masked numbers alone, the smallest class is 5" in audit(masked).stdout
+    result = audit(masked, "--k 5 --keep COST")
+    assert result.exit_code == 0
+    assert "values too, the smallest class is 1 and linkage is 100.0%" in result.stdout
+
+
+def test_text_and_gaps_split_a_class():
+    save("x,sex\n0,f\n2,m\n4,f\n6,f\n")
+    save("x,sex\n1,f\n1,m\n5,f\n5,f\n", "out.csv")
+    assert figures(run(AUDIT))[:2] == (1, 75)  # the first two rows, and one of the last two
+    save("x,y\n0,NA\n2,1\n4,1\n6,3\n")
+    save("x,y\n1,NA\n1,1\n5,2\n5,2\n", "out.csv")
+    result = run(AUDIT)
+    assert figures(result)[:2] == (1, 75)
+    assert 'remain in "y"' in result.stdout
+
+
+def test_row_names_count_unless_they_only_number_the_rows():
+    save("x\n0\n2\n")
+    save('"","x"\n"Ann",1\n"Bob",1\n', "out.csv")
+    assert run(f"{AUDIT} --k 2").exit_code == 1
+    assert run(f"{AUDIT} --k 2 --keep 'row names'").exit_code == 0
+
+
+def test_an_unmasked_copy_is_fully_linkable():
+    assert figures(audit(people())) == (1, 100, 0)
+
+
+REORDERED = {
+    "shuffled": lambda frame: frame.sample(frac=1, random_state=0),
+    "sorted": lambda frame: frame.sort_values("cost"),
+    "half shuffled": lambda frame: pd.concat([frame[:100], frame[100:][::-1]]),
+    "moved by a row": lambda frame: pd.concat([frame[1:], frame[:1]]),
+}
+
+
+@pytest.mark.parametrize("order", REORDERED)
+def test_rows_in_another_order_cannot_pass_for_unlinkable(order):
+    masked = REORDERED[order](noisy(0.001, 200))
+    result = audit(masked, "--max-linkage 0.6 --target cost", people(200))
+    assert result.exit_code == 1
+    assert "at most 100.0%" in result.stdout
+    assert "Drift was not measured" in result.stderr
+
+
+def test_a_kept_column_shows_even_two_rows_out_of_place():
+    masked = noisy(1).assign(cost=people()["cost"]).iloc[[1, 0, *range(2, 60)]]
+    assert "not seem to be in the original's order" in audit(masked, "--keep cost").stdout
+
+
+def test_classes_bound_the_linkage_in_any_order():
+    result = audit(REORDERED["shuffled"](grouped()), "--k 5 --max-linkage 0.2")
+    assert result.exit_code == 0
+    assert "at most 20.0%" in result.stdout
+
+
+@pytest.mark.parametrize("ratio", [0.2, 1.5, 100])
+def test_noise_is_not_taken_for_another_order_and_has_the_librarys_linkage(ratio):
+    linkage = maskshap.disclosure_risk(people(), noisy(ratio)).linkage
+    assert figures(audit(noisy(ratio)))[1] == round(100 * linkage, 1)
+
+
+def test_a_second_sheet_fails_the_gate():
+    people().to_csv("in.csv", index=False)
+    with pd.ExcelWriter("out.xlsx") as book:
+        grouped().to_excel(book, sheet_name="Masked", index=False)
+        people().to_excel(book, sheet_name="Raw", index=False)
+    result = run("audit in.csv out.xlsx --k 5")
+    assert result.exit_code == 1
+    assert 'not judged: "Raw"' in result.stdout
+
+
+def test_a_target_adds_the_drift_and_is_kept_if_unchanged():
+    masked = grouped().assign(cost=people()["cost"])
+    result = audit(masked, "--target COST --model linear --repeats 2 --k 5")
+    assert result.exit_code == 0
+    for row in ("masked file", "bootstrap", "shuffled"):
+        assert row in result.stdout
+
+
+def test_a_masked_target_counts():
+    masked = grouped().assign(cost=noisy(1)["cost"])
+    assert audit(masked, "--target cost --model linear --repeats 1 --k 5").exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "words", "cause"),
+    [
+        (lambda masked: masked[1:], "", "60 rows, but out.csv has 59"),
+        (lambda masked: masked.add_prefix("new "), "", "none of the original's columns"),
+        (lambda masked: masked[:0], "", "Cannot read out.csv"),
+        (lambda masked: masked[["age"]], "--keep age --k 2", "none is left to judge"),
+        (lambda masked: masked, "--keep puls", 'Did you mean "pulse"'),
+        (lambda masked: masked, "--model linear", "without --target"),
+        (lambda masked: masked, "--max-linkage nan", "not allowed"),
+    ],
+)
+def test_what_cannot_be_judged_is_refused(change, words, cause):
+    assert cause in refusal(audit(change(grouped()), words))
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("USA_Housing.csv", "Price"),
+        ("risk_factors_cervical_cancer.csv", "Biopsy"),
+        ("dataR2.csv", "Classification"),
+    ],
+)
+def test_a_masked_file_of_the_papers_data_is_confirmed(data_file, name, target):
+    path = data_file(name)
+    masked = run(f"mask '{path}' --with mdav:5 --keep {target} -o out.csv")
+    audited = run(f"audit '{path}' out.csv --keep {target} --k 5 --max-linkage 0.2")
+    assert (audited.exit_code, figures(audited)) == (0, figures(masked))
+
+
+def test_svd_is_not_taken_for_another_order(data_file):
+    path = data_file("dataR2.csv")
+    masked = run(f"mask '{path}' --with svd:1 -o out.csv")
+    assert figures(run(f"audit '{path}' out.csv")) == figures(masked)
