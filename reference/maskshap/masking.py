@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ from maskshap.formulas.zscores import z_units
 
 # Restoring stretches a direction by the inverse of what is left of it, rounding errors included.
 LEAST_SPREAD = 1e-6
+
+_bar = partial(tqdm, delay=2, leave=False)
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def refined_mdav(X: Any, k: int, *, progress: bool = False) -> Any:
     start = _mdav_groups(values, k, unit, None, progress)
     Z = (values - np.median(values, axis=0)) / unit
     sweeps = refinements(Z, start, k, nearest_rows(Z, NEIGHBOURS))
-    [groups] = deque(_bar(progress, sweeps, desc="Refining", unit=" sweeps"), maxlen=1)
+    [groups] = deque(_bar(sweeps, "Refining", unit=" sweeps", disable=not progress), maxlen=1)
     return checks.like(X, aggregate(values, groups))
 
 
@@ -215,7 +218,7 @@ def _mdav_groups(
     )
     steps = fast_mdav.mdav_steps if trace is None else literal_mdav.mdav_steps
     groups, number = np.empty(len(values), np.intp), 0
-    with _bar(progress, desc="MDAV", total=len(values), unit=" rows") as bar:
+    with _bar(desc="MDAV", total=len(values), unit=" rows", disable=not progress) as bar:
         for block in blocks(values, k, unit, size):
             for step, members in enumerate(steps(values[block], k, unit), start=1):
                 rows = block[members]
@@ -227,10 +230,6 @@ def _mdav_groups(
                 number += 1
                 bar.update(len(rows))
     return groups
-
-
-def _bar(shown: bool, *steps: Any, **labels: Any) -> Any:
-    return tqdm(*steps, **labels, delay=2, leave=False, disable=not shown)
 
 
 def _group_size(k: int, values: Floats) -> int:

@@ -27,7 +27,7 @@ def units(X):
 
 
 def steps(function, X, k, unit):
-    return [group.tolist() for group in function(X, k, unit)]
+    return [sorted(group.tolist()) for group in function(X, k, unit)]
 
 
 @every_kind

@@ -3,6 +3,7 @@
 import platform
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -10,15 +11,24 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info
 
-from validation.benchmarks import masking
+from validation.benchmarks import explaining, grid, masking
 from validation.benchmarks.harness import Benchmark, Cost, Disagreement, MissingPeer, Race
 
 DEFAULT: dict[str, Benchmark] = {
     "mdav": masking.mdav_against_sdcmicro,
     "mondrian": masking.mondrian_against_anonypy,
     "linkage": masking.linkage_against_cdist,
+    "rbf": explaining.rbf_against_enumeration,
+    "rbf-wide": explaining.rbf_at_100_features,
+    "tree-path": explaining.tree_path_against_shap,
+    "woodelf": explaining.tree_path_against_woodelf,
+    "backgrounds": explaining.backgrounds_against_shap,
+    "grid": partial(grid.grid_against_shap, peer_settings=4),
 }
-ON_REQUEST: dict[str, Benchmark] = {}
+ON_REQUEST: dict[str, Benchmark] = {
+    "forest-scale": explaining.forest_at_ten_times_the_rows,
+    "grid-in-full": partial(grid.grid_against_shap, peer_settings=75),
+}
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "shap", "lightshap", "woodelf-explainer", "anonypy")
 
 

@@ -4,23 +4,25 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskshap.checks import Floats
 from maskshap.fast import screen
 from maskshap.fast.classes import Indices, classes
 
+SHORTLIST = 128  # rows kept in view as the farthest from the centroid, which moves slowly
 CROWD = 256  # more candidates than this, and a 32nd of the rows, mean that the screen has failed
 PATIENCE = 16  # failures before the screen turns from float32 to float64
 
 
 def mdav_steps(X: Floats, k: int, unit: Floats) -> Iterator[Indices]:
-    """MDAV's groups as they form, each but the last led by the row that it formed around."""
+    """MDAV's groups as they form. The rows within a group are in no special order."""
     left = _Left(X - np.median(X, axis=0), k, unit)
     while left.count >= 2 * k:
         r = left.farthest_from_centroid()
         yield left.take_nearest(r)
         if left.count >= 2 * k:
-            yield left.take_nearest(left.farthest_from_last(r))
+            yield left.take_nearest(left.farthest(r))
     yield np.flatnonzero(left.free)
 
 
@@ -34,70 +36,96 @@ class _Left:
     def __init__(self, X: Floats, k: int, unit: Floats) -> None:
         self.X, self.k, self.unit = X, k, unit
         self.free, self.count = np.ones(len(X), bool), len(X)
-        self.kind = classes(X)[1]
+        _, self.kind, copies = classes(X)
         line = np.argsort(self.kind, kind="stable")
+        self.last_copy = line[copies.cumsum() - 1]
         queues = self.kind[line[k:]] == self.kind[line[:-k]]
         self.heir = np.full(len(X), -1)
         self.heir[line[:-k][queues]] = line[k:][queues]
         self.rows = np.delete(np.arange(len(X)), line[k:][queues])
         self.size, self.failures = len(self.rows), 0
+        self.almost = 1 - screen.precision(X.shape[1], np.float64)
+        # Whole numbers less a median are halves, and add up exactly in any order.
+        self.adds_exactly = not (X % 0.5).any() and np.abs(X).sum() < 2**51
         self._fit_screen()
 
     def farthest_from_centroid(self) -> Floats:
+        """From the shortlist if it has a clear winner, or else by the formula's own centroid."""
+        if self.size == self.k:  # and more rows wait in line, so all are equal
+            return np.asarray(self.X[self.rows[0]])
         if self.stale:
             self._fit_screen()
         centroid = self.total / self.count
-        doubt = self.drift / self.count
-        self._screen(centroid)
-        rows = self._far_rows(doubt)
-        if len(rows) > 1:
-            far = np.sqrt(screen.distances(self.X.take(rows, axis=0), centroid, self.unit))
-            rows = rows[far >= far.max() * self.almost - 2 * doubt]
-            if len(rows) > 1 and np.ptp(self.kind[rows]):
-                return self._farthest(rows, self._exact_centroid())
-        return np.asarray(self.X[rows[0]])
+        winner = self._clear_winner(centroid)
+        if winner is None:
+            self._draw_shortlist(centroid)
+            winner = self._clear_winner(centroid)
+        if winner is None:
+            if not self.adds_exactly:
+                centroid = self._exact_centroid()
+            self._screen(centroid)
+            winner = self.farthest(centroid)
+        return winner
 
-    def farthest_from_last(self, point: Floats) -> Floats:
-        """The row farthest from the point that `take_nearest` has just screened."""
-        return self._farthest(self._far_rows(0), point)
-
-    def take_nearest(self, point: Floats) -> Indices:
-        self._screen(point)
+    def farthest(self, point: Floats) -> Floats:
+        """The row farthest from `point`, which must be the last point screened."""
         rough = self.rough[: self.size]
-        kth = screen.kth_at_most(rough, self.k)
-        slots = self._passing(rough <= kth + 2 * self._slack(kth))
-        rows = self.rows[slots]
-        values = self.X.take(rows, axis=0)
-        nearest = np.lexsort((rows, screen.distances(values, point, self.unit)))[: self.k]
-        self.total -= values.take(nearest, axis=0).sum(axis=0)
-        self._vacate(slots[nearest])
-        return rows[nearest]
-
-    def _vacate(self, slots: Indices) -> None:
-        self.count -= len(slots)
-        for slot in sorted(slots.tolist(), reverse=True):
-            row = self.rows[slot]
-            self.free[row] = False
-            if self.heir[row] >= 0:
-                self.rows[slot] = self.heir[row]
-            else:
-                self.size = last = self.size - 1
-                self.rows[slot], self.rough[slot] = self.rows[last], self.rough[last]
-                self.columns[:, slot] = self.columns[:, last]
-
-    def _farthest(self, rows: Indices, point: Floats) -> Floats:
+        top = float(rough[rough.argmax()])
+        rows = self.rows[self._passing(rough >= top - 2 * self._slack(top))]
         if len(rows) > 1:
             far = screen.distances(self.X.take(rows, axis=0), point, self.unit)
             rows = np.sort(rows[far == far.max()])
         return np.asarray(self.X[rows[0]])
 
-    def _far_rows(self, doubt: float) -> Indices:
-        """The rows that may be the farthest from a point within `doubt` of the screened one."""
-        rough = self.rough[: self.size]
-        top, shift = float(rough[rough.argmax()]), doubt / self.scale
-        slack = self._slack(top)
-        margin = 2 * slack + 4 * shift * math.sqrt(abs(top + self.norm) + slack)
-        return self.rows[self._passing(rough >= top - min(margin, 1e30))]
+    def take_nearest(self, point: Floats) -> Indices:
+        rough = self._screen(point)
+        kth = screen.kth_at_most(rough, self.k)
+        slots = self._passing(rough <= kth + 2 * self._slack(kth))
+        if len(slots) > self.k:
+            rows = self.rows[slots]
+            near = screen.distances(self.X.take(rows, axis=0), point, self.unit)
+            slots = slots[np.lexsort((rows, near))[: self.k]]
+        rows = self.rows[slots]
+        for slot in sorted(slots.tolist(), reverse=True):
+            self._vacate(slot)
+        return rows
+
+    def _vacate(self, slot: int) -> None:
+        row = self.rows.item(slot)
+        self.free[row] = False
+        self.count -= 1
+        self.total -= self.X[row]
+        if self.heir[row] >= 0:
+            self.rows[slot] = self.heir[row]
+        else:
+            self.size = last = self.size - 1
+            self.rows[slot], self.rough[slot] = self.rows[last], self.rough[last]
+            self.columns[:, slot] = self.columns[:, last]
+
+    def _draw_shortlist(self, centroid: Floats) -> None:
+        """A row of each of the farthest kinds, and `bar`, a distance that no other exceeds."""
+        rough = self._screen(centroid)
+        cut = -screen.kth_at_most(-rough, min(SHORTLIST + self.k, self.size))
+        self.shortlist = self.last_copy[
+            np.unique(self.kind[self.rows[self._passing(rough >= cut)]])
+        ]
+        # The centroid that the bar is measured from comes along, to see how far it has moved.
+        self.listed = np.vstack([self.X.take(self.shortlist, axis=0), centroid])
+        others = cut + self.norm + self._slack(cut) if rough.min() < cut else 0
+        self.bar = self.scale * math.sqrt(others)
+
+    def _clear_winner(self, centroid: Floats) -> Floats | None:
+        """The shortlisted row that is the farthest wherever the formula's centroid may lie."""
+        if not len(self.shortlist):
+            return None
+        Z = (self.listed - centroid) / self.unit
+        squares = np.einsum("ij,ij->i", Z, Z)
+        far = squares[:-1] * self.free[self.shortlist]
+        best = far.argmax()
+        top, far[best] = far[best], 0
+        runner_up = max(math.sqrt(far[far.argmax()]), self.bar + math.sqrt(squares[-1]))
+        clear = math.sqrt(top) * self.almost > runner_up + 2 * self.drift / self.count
+        return self.listed[best] if clear else None
 
     def _exact_centroid(self) -> Floats:
         """The centroid as the formula rounds it. The running total starts afresh from here."""
@@ -122,18 +150,17 @@ class _Left:
         self.probe: screen.Rough = np.ones(width + 1, dtype)
         self.rough: screen.Rough = np.empty(self.size, dtype)
         self.gamma = screen.precision(width, dtype)
-        self.almost = 1 - screen.precision(width, np.float64)
-        self.stale = False
+        self.shortlist, self.stale = np.empty(0, np.intp), False
 
-    def _screen(self, point: Floats) -> None:
+    def _screen(self, point: Floats) -> screen.Rough:
         probe = (point - self.centre) / self.unit * (-2 / self.scale)
         self.probe[:-1], self.norm = probe, float(probe.dot(probe)) / 4
-        np.matmul(self.probe, self.columns[:, : self.size], out=self.rough[: self.size])
+        return np.matmul(self.probe, self.columns[:, : self.size], out=self.rough[: self.size])
 
     def _slack(self, rough: float) -> float:
         return float(screen.slack(self.gamma, self.norm, rough + self.norm))
 
-    def _passing(self, passes: np.typing.NDArray[np.bool_]) -> Indices:
+    def _passing(self, passes: NDArray[np.bool_]) -> Indices:
         slots = passes.nonzero()[0]
         if len(slots) > CROWD + 4 * self.k + self.size // 32:
             self.failures += 1

@@ -10,7 +10,9 @@ import numpy as np
 from maskshap.formulas.arrays import Groups, Rows, Table, Vector
 
 NEIGHBOURS = 64
-SWEEPS = 40
+# (share of the rows, sweeps, first leeway). A few groups often hold most of the SSE, so after one
+# round on all rows the costliest eighth gets twelve more tries, and then all rows settle.
+ROUNDS = [(1, 20, 1.0), *((1 / 8, 8, leeway) for leeway in np.linspace(1, 0.5, 12)), (1, 0, 0.0)]
 
 
 def nearest_rows(Z: Table, m: int) -> Rows:
@@ -57,15 +59,15 @@ def describe(Z: Table, groups: Groups) -> tuple[Rows, Table, Vector]:
     return size, centroid, np.asarray(np.bincount(groups, squared(Z - centroid[groups])), float)
 
 
-def sweep(Z: Table, groups: Groups, k: int, near: Rows, leeway: float) -> Groups:
+def sweep(Z: Table, groups: Groups, k: int, near: Rows, rows: Rows, leeway: float) -> Groups:
     """Each row in turn finds its cheapest swap with a neighbour, or move to a neighbour's group.
 
-    It is made if it costs less than `leeway` times the SSE per row of the row's first group.
+    It is made if it costs less than `leeway` times the SSE per row of the group that it began in.
     """
     size, centroid, sse = describe(Z, groups)
     groups, limit = groups.copy(), leeway * (sse / size)[groups]
-    for i, x in enumerate(Z):
-        A = groups[i]
+    for i in rows:
+        x, A = Z[i], groups[i]
         others = near[i][groups[near[i]] != A]
         if not others.size:
             continue
@@ -91,10 +93,10 @@ def sweep(Z: Table, groups: Groups, k: int, near: Rows, leeway: float) -> Groups
 
 
 def refinements(Z: Table, groups: Groups, k: int, near: Rows) -> Iterator[Groups]:
-    """The best groups so far, after each sweep. Sizes stay from k to 2k − 1.
+    """The best groups so far, as the search goes on. Sizes stay from k to 2k − 1.
 
-    The leeway falls from 1 to 0, which lets the groups climb out of a poor local minimum
-    (threshold accepting). The best groups met are then swept for as long as SSE falls.
+    A round starts from the best groups. Its leeway falls to 0, which lets them climb out of a
+    poor local minimum (threshold accepting), and it then sweeps for as long as SSE falls.
 
     >>> Z = np.array([[0.0], [2.0], [4.0], [6.0]])
     >>> *_, last = refinements(Z, np.array([0, 1, 0, 1]), 2, nearest_rows(Z, 4))
@@ -106,8 +108,13 @@ def refinements(Z: Table, groups: Groups, k: int, near: Rows) -> Iterator[Groups
         return float(describe(Z, groups)[2].sum())
 
     best = groups
-    for leeway in np.linspace(1, 0, SWEEPS):
-        groups = sweep(Z, groups, k, near, leeway)
+    for share, sweeps, first in ROUNDS:
+        size, _, errors = describe(Z, best)
+        rows = np.argsort(-(errors / size)[best], kind="stable")[: round(share * len(Z))]
+        groups = best
+        for leeway in np.linspace(first, 0, sweeps, endpoint=False):
+            groups = sweep(Z, groups, k, near, rows, leeway)
+            yield best
+        while sse(swept := sweep(Z, groups, k, near, rows, 0)) < sse(groups):
+            groups = swept
         yield (best := min(best, groups, key=sse))
-    while sse(groups := sweep(Z, best, k, near, 0)) < sse(best):
-        yield (best := groups)
