@@ -11,13 +11,14 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info
 
-from validation.benchmarks import explaining, grid, masking
+from validation.benchmarks import explaining, grid, masking, reading, scale
 from validation.benchmarks.harness import Benchmark, Cost, Disagreement, MissingPeer, Race
 
 DEFAULT: dict[str, Benchmark] = {
     "mdav": masking.mdav_against_sdcmicro,
     "mondrian": masking.mondrian_against_anonypy,
     "linkage": masking.linkage_against_cdist,
+    "awkward": scale.awkward_tables,
     "rbf": explaining.rbf_against_enumeration,
     "rbf-wide": explaining.rbf_at_100_features,
     "tree-path": explaining.tree_path_against_shap,
@@ -26,6 +27,10 @@ DEFAULT: dict[str, Benchmark] = {
     "grid": partial(grid.grid_against_shap, peer_settings=4),
 }
 ON_REQUEST: dict[str, Benchmark] = {
+    "reading": reading.reading_at_scale,
+    "million": scale.a_million_rows,
+    "blocks": scale.price_of_blocks,
+    "refined": scale.refinement,
     "forest-scale": explaining.forest_at_ten_times_the_rows,
     "grid-in-full": partial(grid.grid_against_shap, peer_settings=75),
 }
