@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from maskshap.cli.reading import reading_flags, reading_options
+from maskshap.cli.reading import note, reading_flags, reading_options
 from maskshap.explaining import GAMES
 from maskshap.models import MODELS
 from maskshap.report.terminal import summary
@@ -74,8 +74,8 @@ def command(data: str, reading: dict[str, Any], target: tuple[str, ...], **optio
 
 
 def _show(study: Study, out: str | None) -> None:
-    for note in study.notes:
-        click.echo(f"Note: {printable(note)}", err=True)
+    for sentence in study.notes:
+        note(sentence)
     click.echo(summary(study))
     if out is not None:
         click.echo(f"Wrote {', '.join(FILES)} into {printable(out)}.", err=True)
