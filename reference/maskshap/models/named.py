@@ -34,7 +34,8 @@ def _regressors(seed: int) -> dict[str, Any]:
         # Unscaled, least squares drops the columns with small units as if they were noise.
         "linear": _scaled(LinearRegression()),
         "sgd": both_scaled(SGDRegressor(random_state=seed)),
-        "kernel-ridge": both_scaled(KernelRidge(kernel="rbf")),
+        # With sklearn's narrower default, it predicts little but the mean for outlying rows.
+        "kernel-ridge": both_scaled(KernelRidge(kernel="rbf", gamma=0.01, alpha=0.1)),
         "svr": both_scaled(SVR()),
         "tree": DecisionTreeRegressor(max_depth=6, random_state=seed),
         "forest": RandomForestRegressor(max_depth=6, random_state=seed),

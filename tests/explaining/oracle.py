@@ -1,0 +1,54 @@
+"""Shapley values by the literal formulas, and small tables to try them on."""
+
+import numpy as np
+
+from maskshap.formulas.games import baseline_game, interventional_game
+from maskshap.formulas.shapley import shapley_values
+from maskshap.formulas.tree_path import Tree, tree_path_game
+
+GAMES = {"baseline": baseline_game, "interventional": interventional_game}
+
+
+def by_equation_1(f, X, background, game="interventional"):
+    """(rows, features), or (rows, features, outputs) if f gives a row of outputs."""
+    shape = np.shape(f(background))
+    if len(shape) == 2:
+        each = [lambda Z, k=k: f(Z)[:, k] for k in range(shape[1])]
+        return np.stack([by_equation_1(g, X, background, game) for g in each], axis=2)
+    return np.array([solved(GAMES[game](f, x, background), len(x)) for x in X])
+
+
+def solved(v, n):
+    worths = {}
+    return shapley_values(lambda S: worths[S] if S in worths else worths.setdefault(S, v(S)), n)
+
+
+def tree_path_values(trees, X):
+    """The values and the base of a sum of literal trees."""
+    values = [[solved(tree_path_game(tree, x), len(x)) for x in X] for tree in trees]
+    return np.sum(values, axis=0), sum(tree_path_game(tree, X[0])(frozenset()) for tree in trees)
+
+
+def literal_tree(member, scale=1, output=0):
+    t = member.tree_
+    value = t.value.reshape(t.node_count, -1)[:, output] * scale
+    splits = t.children_left, t.children_right, t.feature, t.threshold, t.missing_go_to_left
+    return Tree(*splits, t.weighted_n_node_samples, value)
+
+
+def assert_close(found, expected):
+    """Within 1e-9 of the spread, and of 1 where the expected values are all alike."""
+    assert np.shape(found) == np.shape(expected)
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9 * (np.ptp(expected) or 1))
+
+
+def table(rows=60, columns=4, seed=0):
+    """Features in unlike units, and a target with an interaction."""
+    rng = np.random.default_rng(seed)
+    Z = rng.normal(size=(rows, columns))
+    y = Z @ rng.normal(size=columns) + Z[:, 0] * Z[:, 1] + 0.1 * rng.normal(size=rows)
+    return Z * np.linspace(0.5, 2, columns) + 1, y
+
+
+def classes(y, count):
+    return np.argsort(np.argsort(y)) * count // len(y)
