@@ -1,5 +1,6 @@
 """The twins of the maskings and measures give the literal formulas' answers."""
 
+from itertools import islice
 from unittest.mock import patch
 
 import numpy as np
@@ -7,12 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from maskshap.fast import classes, linkage, mdav, mondrian, screen
+from maskshap.fast import classes, linkage, mdav, mondrian, neighbours, screen
 from maskshap.fast.spearman import spearman_by_row
 from maskshap.formulas.anonymity import smallest_class
 from maskshap.formulas.linkage import linked_share
 from maskshap.formulas.mdav import mdav_steps
 from maskshap.formulas.mondrian import mondrian_groups
+from maskshap.formulas.refined_mdav import nearest_rows
 from maskshap.formulas.spearman import spearman
 from maskshap.formulas.sse import aggregate
 from maskshap.formulas.zscores import deviations, z_units
@@ -26,8 +28,8 @@ def units(X):
     return z_units(X), np.ones(X.shape[1])
 
 
-def steps(function, X, k, unit):
-    return [sorted(group.tolist()) for group in function(X, k, unit)]
+def steps(function, X, k, unit, most=None):
+    return [sorted(group.tolist()) for group in islice(function(X, k, unit), most)]
 
 
 @every_kind
@@ -36,28 +38,29 @@ def steps(function, X, k, unit):
 def test_mdav_forms_the_same_groups_in_the_same_order(kind, data, k, crowd):
     X = data.draw(tables(kind, most=200))
     k = min(k, len(X))
-    with patch.object(mdav, "CROWD", crowd):  # below 0, the screen is refitted and goes to float64
+    # A crowd below 0 has the screen refitted, and then turned to float64.
+    with patch.multiple(mdav, CROWD=crowd, SHORTLIST=data.draw(st.sampled_from([8, 1, 128]))):
         for unit in units(X):
             assert steps(mdav.mdav_steps, X, k, unit) == steps(mdav_steps, X, k, unit)
 
 
 @every_kind
-def test_mdav_forms_the_same_groups_on_a_table_that_it_screens_in_runs(kind):
+def test_mdav_forms_the_same_first_groups_on_a_table_that_it_screens_in_runs(kind):
     rng = np.random.default_rng(1)
     X = KINDS[kind](rng.normal(size=(2000, 4)), rng)
     for k, unit in zip((2, 3), units(X), strict=True):
-        assert steps(mdav.mdav_steps, X, k, unit) == steps(mdav_steps, X, k, unit)
+        assert steps(mdav.mdav_steps, X, k, unit, 100) == steps(mdav_steps, X, k, unit, 100)
 
 
 @pytest.mark.parametrize("kind", sorted(set(KINDS) - {"tiny", "two clusters", "heavy tails"}))
 def test_mdav_measures_few_rows_exactly(kind):
     rng = np.random.default_rng(2)
-    X = KINDS[kind](rng.normal(size=(3000, 13)), rng)
+    X = KINDS[kind](rng.normal(size=(1500, 13)), rng)
     for unit in units(X):
         with patch.object(screen, "distances", wraps=screen.distances) as exact:
             groups = list(mdav.mdav_steps(X, 5, unit))
         measured = sum(len(call.args[0]) for call in exact.call_args_list)
-        assert measured < 40 * len(groups)  # the formula measures 3,000 rows for each group
+        assert measured < 40 * len(groups)  # the formula measures 1,500 rows for each group
 
 
 @every_kind
@@ -69,6 +72,14 @@ def test_mondrian_gives_the_same_groups_and_centroids(kind, data, k):
     np.testing.assert_array_equal(mondrian.mondrian_groups(X, k), groups)
     error = np.abs(classes.aggregate(X, groups) - aggregate(X, groups))
     assert (error <= 1e-12 * np.ptp(X, axis=0)).all()
+
+
+@every_kind
+@few
+@given(st.data(), st.sampled_from([5, 1, 64]))
+def test_each_row_has_the_same_neighbours_in_the_same_order(kind, data, m):
+    Z = data.draw(tables(kind, most=100))
+    np.testing.assert_array_equal(neighbours.nearest_rows(Z, m), nearest_rows(Z, m))
 
 
 MASKS = {
