@@ -30,10 +30,11 @@ def all_subjects():
     return [item for m in modules for item in vars(m).values() if isinstance(item, Subject)]
 
 
-def hold(law, implementation, case):
-    """Check one law on one case, and say whether it applied."""
+def hold(law, implementation, case, output=None):
+    """Check one law on one case, and say whether it applied. A known `output` saves a call."""
     if applies := law.applies(case):
-        law.check(case, *(implementation(**call.inputs) for call in law.calls(case)))
+        output = implementation(**case.inputs) if output is None else output
+        law.check(case, output, *(implementation(**call.inputs) for call in law.calls(case)[1:]))
     return applies
 
 

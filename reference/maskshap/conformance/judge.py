@@ -1,8 +1,9 @@
 """Put cases to an implementation, in batches, and hold its answers to the laws."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,6 +38,7 @@ class Judge:
 
     operation: Operation
     ask: Ask
+    stride: int | None  # how many smaller cases to try at once; None for all
     answers: dict[str, Any] = field(default_factory=dict)
 
     def hear(self, pairs: Sequence[tuple[Law, Case]], timeout: float) -> list[Trial]:
@@ -55,26 +57,31 @@ class Judge:
         ]
 
     def smallest(self, failures: Sequence[Trial], timeout: float) -> list[Trial]:
-        """Shrink all failures side by side, a batch for each step, for as long as time allows."""
+        """Move each failure to the smallest case that still fails, while time allows.
+
+        They shrink side by side, so that a command is started once for a step of all.
+        """
         best = {failure.law.id: failure for failure in failures}
-        moving = [failure for failure in failures if failure.law.level is not Level.REFUSAL]
+        queues = {id: self.candidates(failure) for id, failure in best.items()}
         deadline = time.monotonic() + timeout
-        while moving and (left := deadline - time.monotonic()) > 0:
-            pairs = [
-                (failure.law, case)
-                for failure in moving
-                for case in shrink.smaller(failure.case)
-                if self.operation.shrinks_to(case) and failure.law.applies(case)
-            ]
+        while (left := deadline - time.monotonic()) > 0:
+            pairs = [pair for queue in queues.values() for pair in islice(queue, self.stride)]
+            if not pairs:
+                break
             try:
-                broken = [trial for trial in self.hear(pairs, left) if trial.broken]
+                trials = self.hear(pairs, left)
             except Fault:
                 break
-            broken.sort(key=lambda trial: shrink.size(trial.case), reverse=True)
-            better = {trial.law.id: trial for trial in broken}
-            best |= better
-            moving = list(better.values())
+            for id, failure in {t.law.id: t for t in reversed(trials) if t.broken}.items():
+                best[id], queues[id] = failure, self.candidates(failure)
         return list(best.values())
+
+    def candidates(self, failure: Trial) -> Iterator[tuple[Law, Case]]:
+        """The smaller cases that are fair to the law, from the smallest up."""
+        if failure.law.level is not Level.REFUSAL:  # bad input might shrink to good input
+            for case in shrink.smaller(failure.case):
+                if self.operation.shrinks_to(case) and failure.law.applies(case):
+                    yield failure.law, case
 
 
 def trial(law: Law, calls: list[Case], outputs: list[Any]) -> Trial:

@@ -3,35 +3,29 @@
 import os
 import shlex
 import sys
-import time
+import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.conformance import shrink
-from maskshap.conformance.answers import Fault
 from maskshap.conformance.command import ask_command
 from maskshap.conformance.function import ask_function, require_parameters
 from maskshap.conformance.judge import Ask, Judge, Trial
 from maskshap.conformance.known import read_known
 from maskshap.conformance.law import Case, Law, Level
-from maskshap.conformance.mistakes import recognise
 from maskshap.conformance.operations import OPERATIONS, Operation
-from maskshap.conformance.outcome import Failure, Outcome
 from maskshap.conformance.stored import stored_cases
+from maskshap.conformance.tally import hear_by_level, passing, shrunk
 from maskshap.conformance.verdict import Verdict
 
 Implementation: TypeAlias = Callable[..., Any] | Sequence[str | os.PathLike[str]]
 
 TIMEOUT = 120.0
 LONGEST = 1e6  # seconds; the system's timers overflow on much more
-SHRINKING = 30.0  # seconds; a command that is slow to start needs one start for each step
 
 
 def verify(
@@ -58,24 +52,19 @@ def verify(
     op = find_operation(operation)
     seed, levels = checks.whole(seed, "seed", least=0), binding_levels(require)
     timeout = min(checks.amount(timeout, "timeout", zero=False), LONGEST)
-    judge = Judge(op, asker(op, implementation))
+    judge = Judge(op, asker(op, implementation), stride=1 if callable(implementation) else None)
     stored = stored_cases(op.name)
     ids = [item.id for item in op.laws] + [item.id for item in stored]
     known = read_known(Path(known_failures), op.name, ids) if known_failures else {}
     pairs = chosen(op, stored + op.seeded_cases(seed), law, case)
-    if law or case:
-        levels = levels if any(a.level in levels for a, _ in pairs) else set(Level)
+    if not any(wanted.level in levels for wanted, _ in pairs):
+        levels = set(Level)  # to name an optional law or case is to require it
 
     outcomes = hear_by_level(judge, pairs, levels, known, timeout)
-    shown = [o.failure.trial for o in outcomes if o.fails and o.failure and o.failure.trial]
-    smallest = {trial.law.id: trial for trial in judge.smallest(shown, min(timeout, SHRINKING))}
-    for i, outcome in enumerate(outcomes):
-        if outcome.failure and (trial := smallest.get(outcome.law.id)):
-            again = rerun(op.name, implementation, seed, trial)
-            outcomes[i] = replace(
-                outcome, failure=replace(outcome.failure, trial=trial, rerun=again)
-            )
-    return Verdict(op.name, seed, tuple(outcomes), mended(known, outcomes, whole=not (law or case)))
+    outcomes = shrunk(judge, outcomes, timeout, partial(rerun, op.name, implementation, seed))
+    # A part of the suite can clear only the law that it ran on all its cases.
+    cleared = [id for id in passing(outcomes) if id in known and not case and law in (None, id)]
+    return Verdict(op.name, seed, tuple(outcomes), tuple(cleared), whole=not (law or case))
 
 
 @dataclass(frozen=True)
@@ -90,6 +79,8 @@ class LawTest:
         verdict = verify(self.operation, implementation, law=self.id, **options)
         if not verdict.conforms:
             raise AssertionError(str(verdict))
+        if verdict.unexpected_passes:
+            warnings.warn(f"{self.id} passed, but is listed as a known failure.", stacklevel=2)
 
     @property
     def __name__(self) -> str:  # pytest names a parameter by this
@@ -148,75 +139,6 @@ def chosen(
     if not pairs:
         raise InputError(f"{law_id} does not apply to {case_id}. Leave out one of the two.")
     return pairs
-
-
-def hear_by_level(
-    judge: Judge,
-    pairs: list[tuple[Law, Case]],
-    binding: set[Level],
-    known: dict[str, str],
-    timeout: float,
-) -> list[Outcome]:
-    """A batch for each level, so that a crash on bad input costs no required law."""
-    outcomes: list[Outcome] = []
-    patience, fault = timeout, None
-    for level in Level:
-        batch = [(law, case) for law, case in pairs if law.level is level]
-        start = time.monotonic()
-        try:
-            trials = judge.hear(batch, timeout if level in binding else patience)
-        except Fault as error:
-            trials, fault = [], Failure(fault=str(error))
-        for law in dict.fromkeys(law for law, _ in batch):
-            own = [trial for trial in trials if trial.law is law]
-            outcome = Outcome(law, level in binding, failure=fault)
-            outcomes.append(summed(judge.operation, outcome, own, known) if own else outcome)
-        if level is Level.REQUIRED:
-            if fault:
-                break
-            # An endless loop on a case that need not pass is not worth the whole timeout.
-            patience = min(timeout, 5 + 3 * (time.monotonic() - start))
-    return outcomes
-
-
-def summed(op: Operation, outcome: Outcome, trials: list[Trial], known: dict[str, str]) -> Outcome:
-    broken = [trial for trial in trials if trial.broken]
-    skips = [trial.skipped.reason for trial in trials if trial.skipped]
-    fresh = [t for t in broken if t.law.id not in known and t.case.id not in known]
-    failure = None
-    if broken:
-        first = min(fresh or broken, key=lambda trial: shrink.size(trial.case))
-        failure = Failure(first, cause=likely_cause(op, first, fresh or broken))
-    listed = [t.law.id if t.law.id in known else t.case.id for t in broken]
-    if len(skips) == len(trials) and outcome.law.id in known:
-        listed = [outcome.law.id]
-    return replace(
-        outcome,
-        passed=tuple(t.case.id for t in trials if not (t.broken or t.skipped)),
-        failed=tuple(t.case.id for t in broken),
-        skips=tuple(skips),
-        failure=failure,
-        excuses={} if fresh else {id: known[id] for id in listed},
-    )
-
-
-def likely_cause(op: Operation, first: Trial, broken: list[Trial]) -> str:
-    """The check's own diagnosis; else a wrong formula that fits; else the vector's flags."""
-    for trial in broken:
-        if trial.broken and trial.broken.cause:
-            return trial.broken.cause
-    ordinary = [trial for trial in broken if not trial.case.traps]
-    if not ordinary:  # a flag says little about code that fails on ordinary input too
-        return " ".join(first.case.traps)
-    answered = [(t.case, t.outputs[0]) for t in ordinary if isinstance(t.outputs[0], np.ndarray)]
-    return recognise(op.name, answered[:12])
-
-
-def mended(known: dict[str, str], outcomes: list[Outcome], whole: bool) -> tuple[str, ...]:
-    """The listed failures that passed. A part of a run cannot tell."""
-    passed = {id for o in outcomes if o.passed for id in (o.law.id, *o.passed)}
-    failed = {id for o in outcomes if o.failed for id in (o.law.id, *o.failed)}
-    return tuple(id for id in known if whole and id in passed - failed)
 
 
 def rerun(operation: str, implementation: Implementation, seed: int, trial: Trial) -> str:

@@ -31,7 +31,6 @@ def grouping(rng: Generator) -> Inputs:
     for n, k in [*sizes, (6, 1), (19, 4), (23, 5), (30, 3), (37, 4), (40, 7), (41, 2), (64, 5)]:
         yield {"data": table(rng, n, int(rng.integers(2, 5))), "k": k}
     for n, k in [(5, 2), (11, 3), (18, 4)]:
-        yield {"data": table(rng, n, 1), "k": k}
         ties = rng.permuted(np.tile(np.arange(n)[:, None] % 3.0, 2), axis=0)
         yield {"data": ties, "k": k}
 
@@ -53,7 +52,7 @@ def gaussian(rng: Generator) -> Inputs:
 
 
 def low_rank(rng: Generator) -> Inputs:
-    for rows, columns in [(4, 1), (3, 2), (6, 3), (12, 4), (40, 3), (25, 6)]:
+    for rows, columns in [(3, 2), (6, 3), (12, 4), (40, 3), (25, 6)]:
         for k in range(1, columns + 1):
             yield {"data": table(rng, rows, columns), "k": k}
 

@@ -22,9 +22,10 @@ def size(case: Case) -> tuple[int, int, int]:
 
 
 def smaller(case: Case) -> list[Case]:
+    """The cases that are one move away and smaller, from the smallest up."""
     moves = (fewer_rows, fewer_columns, smaller_k, fewer_players, smaller_model, rounder)
-    limit = size(case)
-    return [other for move in moves for other in move(case) if size(other) < limit]
+    sizes, limit = {other: size(other) for move in moves for other in move(case)}, size(case)
+    return sorted((other for other in sizes if sizes[other] < limit), key=sizes.__getitem__)
 
 
 def subsets(n: int) -> Iterator[Rows]:

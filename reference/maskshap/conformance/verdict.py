@@ -25,7 +25,8 @@ class Verdict:
     operation: str
     seed: int
     outcomes: tuple[Outcome, ...]
-    unexpected_passes: tuple[str, ...] = ()
+    unexpected_passes: tuple[str, ...]
+    whole: bool  # false if one law or one case was chosen
 
     @property
     def conforms(self) -> bool:
@@ -44,6 +45,7 @@ class Verdict:
             "maskshap": metadata.version("maskshap"),
             "operation": self.operation,
             "seed": self.seed,
+            "whole": self.whole,
             "conforms": self.conforms,
             "laws": [outcome.as_dict() for outcome in self.outcomes],
             "unexpected_passes": list(self.unexpected_passes),
@@ -71,7 +73,8 @@ def headline(verdict: Verdict) -> str:
         "skipped": "not judged",
     }
     tally = ", ".join(f"{count[status]} {word}" for status, word in words.items() if count[status])
-    result = "conforms" if verdict.conforms else "does not conform"
+    success = "conforms" if verdict.whole else "passes this part of the suite"
+    result = success if verdict.conforms else "does not conform"
     if verdict.conforms and any(outcome.skips for outcome in binding):
         result += " on the cases that it answered"
     return f"{verdict.operation}: {result}. Required laws: {tally}."
@@ -89,10 +92,13 @@ def remarks(verdict: Verdict) -> list[str]:
     """The first failures in full, and then a line for everything else that needs saying."""
     failed = [outcome for outcome in verdict.outcomes if outcome.status == "failed"]
     faults = [o.failure.fault for o in failed if o.failure and o.failure.fault]
-    lessons = [lesson(o) for o in failed if o.failure and o.failure.trial]
+    by_case: dict[str, Outcome] = {}
+    for outcome in failed:
+        if outcome.failure and outcome.failure.trial:
+            by_case.setdefault(outcome.failure.trial.case.id, outcome)
+    lessons = [lesson(outcome) for outcome in list(by_case.values())[:MOST_LESSONS]]
     notes = []
-    if len(lessons) > MOST_LESSONS:
-        more = len(lessons) - MOST_LESSONS
+    if more := len(failed) - len(faults) - len(lessons):
         notes.append(f"{more} more failed. To see one, add --law ID, or law=ID in Python.")
     if not any(outcome.law.id.endswith(".answers") for outcome in failed):
         reasons = dict.fromkeys(reason for o in verdict.outcomes for reason in o.skips)
@@ -101,13 +107,13 @@ def remarks(verdict: Verdict) -> list[str]:
     notes += [f"Known failure, {id}: {why}" for id, why in excuses.items()]
     for outcome in verdict.outcomes:
         if outcome.status == "differs" and outcome.failure and not failed:
-            detail = outcome.failure.fault or ", ".join(outcome.failed[:3])
+            detail = outcome.failure.fault or some(outcome.failed)
             notes.append(f"Differs, which is allowed: {outcome.law.sentence} ({detail})")
     notes += [
         f"Unexpected pass: {id} is listed as a known failure. Remove it from the file."
         for id in verdict.unexpected_passes
     ]
-    return [*dict.fromkeys(faults), *lessons[:MOST_LESSONS], *(["\n".join(notes)] if notes else [])]
+    return [*dict.fromkeys(faults), *lessons, *(["\n".join(notes)] if notes else [])]
 
 
 def lesson(outcome: Outcome) -> str:
@@ -120,7 +126,8 @@ def lesson(outcome: Outcome) -> str:
         changed = (f"{name} = {shown(v)}" for name, v in inputs.items() if v != first[name])
         lines.append((f"call {number}", ", ".join(changed) or "the same"))
     lines += [(name, shown(fields[name])) for name in ("expected", "got") if name in fields]
-    lines += [("likely cause", fields.get("cause")), ("rerun", fields.get("rerun"))]
+    lines += [("likely cause", fields.get("cause")), ("fails on", some(outcome.failed))]
+    lines += [("rerun", fields.get("rerun"))]
     width = max(len(name) for name, _ in lines) + 4
     body = [
         f"  {name}".ljust(width) + textwrap.indent(text, " " * width)[width:]
@@ -128,6 +135,10 @@ def lesson(outcome: Outcome) -> str:
         if text
     ]
     return "\n".join([f"FAILED {law.id}", *body])
+
+
+def some(ids: tuple[str, ...]) -> str:
+    return ", ".join(ids[:4]) + (f" and {len(ids) - 4} more" if len(ids) > 4 else "")
 
 
 def shown(value: Any) -> str:

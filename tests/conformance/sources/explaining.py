@@ -127,6 +127,8 @@ def trees_for(game):
              [[[4]], [[4]], [[2]]], forest(stump(5, (0, 4), (2, 2))), [[np.nan]], [[1]]),
         case("weights", "Two training rows, of weights 1 and 3.", "counts-for-weights",
              [[[4]], [[2]], [[1]]], forest(stump(0.625, (0, 4), (1, 3))), [[1]], [[0], [1]]),
+        case("two-trees", "A model is the sum of its trees, not their mean.", "",
+             np.multiply(three, 2), forest(PRODUCT, PRODUCT), [[1, 1]], SQUARE),
         case("no-split", "A tree that is one leaf.", "no-split",
              [[[0, 0]]] * 3, forest(leaf(7, 5)), [[1, 2]], [[0, 0]]),
         case("deep-chain", "Depth 70, on seven features.", "deep-path",

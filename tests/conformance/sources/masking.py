@@ -18,8 +18,10 @@ def groupings(origin):
                None, origin, data=np.hstack([TENTHS, TABLE]), k=3),
         vector("zero-column", "A column of zeros.", "constant-column",
                None, origin, data=np.hstack([TABLE, 0 * TENTHS]), k=2),
-        vector("offset", "The ordinary table, plus 1e9.", "offset",
-               None, origin, data=TABLE + 1e9, k=3),
+        vector("offset", "A tenth of the ordinary table, plus 1e9.", "offset",
+               None, origin, data=TABLE / 10 + 1e9, k=3),
+        vector("one-column", "Groups form from both ends.", "wrong-remainder",
+               None, origin, data=TABLE[:, :1], k=3),
         vector("units", "Columns a million times apart.", "units",
                None, origin, data=(TABLE * [1e-3, 1, 1e3]).round(5), k=3),
     ]  # fmt: skip
@@ -40,7 +42,8 @@ def pairs(known):
     """Two clear pairs, which MDAV and Mondrian both find."""
     return [
         vector("minus-999", "-999 is an ordinary number.", "sentinel",
-               column(-995, 3, -995, 3) if known else None, data=column(-999, 1, -991, 5), k=2),
+               [[-995, 1], [3, 9], [-995, 1], [3, 9]] if known else None,
+               data=[[-999, 0], [1, 8], [-991, 2], [5, 10]], k=2),
         vector("whole-numbers", "Whole numbers have fractional means.", "truncation",
                column(0.5, 0.5, 11.5, 11.5) if known else None, data=column(0, 1, 10, 13), k=2),
     ]  # fmt: skip
@@ -65,12 +68,12 @@ ANY_METHOD = [
 LONG_TABLE = np.hstack([np.full((LONG, 1), 0.1), scattered(2, LONG, 2, digits=0) * [1, 100]])
 
 
-def noises(strength):
+def noises(strength, flag):
     def given(value, data):
         return {"data": data, strength: value}
 
     return [
-        vector("long", "Long enough for the statistical laws.", "scale-as-deviation",
+        vector("long", "Long enough for the statistical laws.", flag,
                **given(3.0, LONG_TABLE)),
         vector("constant-column", "The computed deviation of 0.1s is 1e-17.", "constant-column",
                **given(0.5, np.hstack([TENTHS, TABLE]))),
@@ -89,6 +92,9 @@ def low_ranks(origin):
                None, origin, data=np.hstack([TENTHS, TABLE]), k=2),
         vector("zero-row", "A row of zeros.", "zero-row",
                None, origin, data=np.vstack([TABLE, [0, 0, 0]]), k=2),
+        vector("narrow-units", "Columns a thousand times apart.", "",
+               None, origin, data=(TABLE * [0.01, 1, 10]).round(4), k=2),
+        vector("full-rank", "Three components of three.", "", None, origin, data=TABLE, k=3),
         vector("wide", "More columns than rows.", "", None, origin, data=TABLE[:5].T, k=1),
         vector("repeated-column", "The rank is below the number of columns.", "rank-deficient",
                None, origin, data=TABLE[:, [0, 1, 0]], k=2),
@@ -110,8 +116,8 @@ VECTORS = {
                data=column(0, 1, 2, 20, 21, 22, 30, 40), k=2),
         *columns(False), *pairs(True), *groupings(None), *ANY_METHOD,
     ],
-    "laplace_noise": noises("scale"),
-    "gaussian_noise": noises("variance_ratio"),
+    "laplace_noise": noises("scale", "scale-as-deviation"),
+    "gaussian_noise": noises("variance_ratio", "constant-column"),
     "svd": [
         vector("diagonal", "The smaller singular value is dropped.", "centring",
                [[3, 0], [0, 0]], data=[[3, 0], [0, 1]], k=1),

@@ -19,7 +19,7 @@ FLAGS = {
     "zero-row": "A row of zeros leads to a division by zero.",
     "rank-deficient": "A singular value of 0 leads to a division by zero.",
     "centring": "The table is centred where it should not be, or the reverse.",
-    "scale-as-deviation": "The scale is used as a standard deviation, or a variance as one.",
+    "scale-as-deviation": "The scale is used as a standard deviation.",
     "empty-coalition": "The worth of the empty coalition is taken to be 0.",
     "weights": "Coalitions have the wrong weights.",
     "many-players": "The time grows with n!, or factorials overflow.",

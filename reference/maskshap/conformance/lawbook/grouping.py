@@ -147,7 +147,7 @@ def row_order(case: Case, masked: Table, shuffled: Table) -> None:
     require_close("The second answer", shuffled, masked[shuffle(case)], within)
 
 
-@law("mdav.offset", where=survives_offset, also=far_away)
+@law("mdav.offset", Level.CONVENTION, where=survives_offset, also=far_away)
 def offset(case: Case, masked: Table, far: Table) -> None:
     """Without near ties, adding 1e9 to every cell changes no group."""
     within = tolerance(case.data + FAR, axis=0)

@@ -1,0 +1,29 @@
+"""Plausible wrong implementations, each with the law that is meant to catch it."""
+
+import numpy as np
+
+from maskshap.conformance import wire
+from maskshap.conformance.stored import stored_cases
+from tests.conformance.literal import LITERAL_FORMULAS as RIGHT
+
+BROKEN = []
+
+
+def broken(operation, law, cause=""):
+    """`cause` is a part of the likely cause that the failure must name."""
+
+    def enter(function):
+        BROKEN.append((operation, law, cause, function))
+        return function
+
+    return enter
+
+
+def learnt_by_heart(operation):
+    answers = {wire.dumps(case.inputs) for case in stored_cases(operation)}
+
+    def right_only_on_the_vectors(**inputs):
+        known = wire.dumps(inputs) in answers
+        return np.multiply(RIGHT[operation](**inputs), 1 if known else 1.01)
+
+    return right_only_on_the_vectors

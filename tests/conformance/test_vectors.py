@@ -1,0 +1,68 @@
+"""The shipped vectors match their sources and their schema."""
+
+import json
+
+import numpy as np
+import pytest
+from jsonschema import Draft202012Validator
+
+from maskshap.conformance import wire
+from maskshap.conformance.operations import OPERATIONS
+from maskshap.conformance.stored import FOLDER, stored_cases
+from tests.conformance.sources.files import text_of
+from tests.conformance.sources.vector import FLAGS, LITERAL
+
+
+def shipped(name):
+    return json.loads((FOLDER / f"{name}.json").read_bytes(), parse_constant=pytest.fail)
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_regenerating_changes_nothing(operation):
+    """To accept a change, run `python -m tests.conformance.sources`."""
+    old, new = shipped(operation), json.loads(text_of(operation))
+    for before, after in zip(old["vectors"], new["vectors"], strict=True):
+        if before["origin"] == LITERAL:  # its last bits depend on the build of numpy and BLAS
+            change = np.subtract(before.pop("expected"), after.pop("expected"))
+            assert (np.abs(change) <= 0.01 * np.array(before["tolerance"])).all(), before["id"]
+    assert old == new
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_a_file_follows_the_schema(operation):
+    file = shipped(operation)
+    Draft202012Validator(shipped("schema")).validate(file)
+    ids = [vector["id"] for vector in file["vectors"]]
+    assert len(set(ids)) == len(ids)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"origin": "laws"}, {"level": "optional"}, {"inputs": {"data": [["nan"]]}}, {"tolerance": -1}],
+)
+def test_the_schema_refuses_a_wrong_vector(change):
+    Draft202012Validator.check_schema(shipped("schema"))
+    file = shipped("sse")
+    file["vectors"][0] |= change
+    assert not Draft202012Validator(shipped("schema")).is_valid(file)
+
+
+def test_the_vectors_take_under_2_mb():
+    assert sum(len(file.read_bytes()) for file in FOLDER.iterdir()) < 2_000_000
+
+
+def test_every_flag_is_used():
+    assert {flag for operation in OPERATIONS for flag in shipped(operation)["flags"]} == set(FLAGS)
+
+
+@pytest.mark.parametrize("operation", ["laplace_noise", "gaussian_noise", "nmf"])
+def test_no_answer_is_stored_where_none_is_unique(operation):
+    assert all(case.expected is None for case in stored_cases(operation))
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_inputs_survive_the_wire(operation):
+    for case in OPERATIONS[operation].seeded_cases(0)[:20]:
+        text = wire.dumps(case.inputs)
+        assert wire.dumps(wire.read_inputs(json.loads(text))) == text
+        assert tuple(case.inputs) == OPERATIONS[operation].inputs
