@@ -28,7 +28,7 @@ from maskshap.formulas.zscores import z_units
 # Restoring stretches a direction by the inverse of what is left of it, rounding errors included.
 LEAST_SPREAD = 1e-6
 
-_bar = partial(tqdm, delay=2, leave=False)
+_bar: Callable[..., Any] = partial(tqdm, delay=2, leave=False)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def refined_mdav(X: Any, k: int, *, progress: bool = False) -> Any:
     start = _mdav_groups(values, k, unit, None, progress)
     Z = (values - np.median(values, axis=0)) / unit
     sweeps = refinements(Z, start, k, nearest_rows(Z, NEIGHBOURS))
-    [groups] = deque(_bar(sweeps, "Refining", unit=" sweeps", disable=not progress), maxlen=1)
+    [groups] = deque(_bar(sweeps, "Refining", unit=" sweeps") if progress else sweeps, maxlen=1)
     return checks.like(X, aggregate(values, groups))
 
 
@@ -216,19 +216,22 @@ def _mdav_groups(
     size = (
         len(values) if block_size is None else checks.whole(block_size, "block_size", least=2 * k)
     )
+    # Only the formula lists a group's rows by distance, as a trace shows them.
     steps = fast_mdav.mdav_steps if trace is None else literal_mdav.mdav_steps
-    groups, number = np.empty(len(values), np.intp), 0
-    with _bar(desc="MDAV", total=len(values), unit=" rows", disable=not progress) as bar:
-        for block in blocks(values, k, unit, size):
-            for step, members in enumerate(steps(values[block], k, unit), start=1):
-                rows = block[members]
-                groups[rows] = number
-                if trace is not None:
-                    around = int(rows[0]) if step < len(block) // k else None
-                    centroid = aggregate(values[np.sort(rows)], np.zeros_like(rows))[0]
-                    trace(Group(number, tuple(rows.tolist()), around, tuple(centroid.tolist())))
-                number += 1
-                bar.update(len(rows))
+    formed = (
+        (block[members], step == len(block) // k)
+        for block in blocks(values, k, unit, size)
+        for step, members in enumerate(steps(values[block], k, unit), start=1)
+    )
+    if progress:
+        formed = _bar(formed, "MDAV", len(values) // k, unit=" groups")
+    groups = np.empty(len(values), np.intp)
+    for number, (rows, is_rest) in enumerate(formed):
+        groups[rows] = number
+        if trace is not None:
+            around = None if is_rest else int(rows[0])
+            centroid = aggregate(values[np.sort(rows)], np.zeros_like(rows))[0]
+            trace(Group(number, tuple(rows.tolist()), around, tuple(centroid.tolist())))
     return groups
 
 

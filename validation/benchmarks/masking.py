@@ -32,7 +32,7 @@ def mdav_against_sdcmicro() -> Iterator[Race]:
         X = normal_table(rows)
         ours, masked = best(partial(maskshap.mdav, X, 3))
         version, theirs, expected = _sdcmicro(rscript, X, 3)
-        agree(masked, expected, within=1e-6)  # sdcMicro computes in float32
+        agree(masked, expected)
         yield Race(f"MDAV, {rows:,} × 13, k = 3", f"sdcMicro {version}", ours, theirs, target)
 
 

@@ -34,6 +34,7 @@ class _Attack:
         first, self.own, self.copies = classes(masked)
         self.X, self.points, self.unit = X, masked[first], unit
         self.distance = screen.distances(masked, X, unit)
+        self.place = np.zeros(len(first), np.intp)  # of each point in its box
         self.ties = self.copies[self.own]
         self.unbeaten = np.ones(len(X), bool)
 
@@ -43,7 +44,7 @@ class _Attack:
         space = np.full((2, self.X.shape[1]), [[-np.inf], [np.inf]])
         everything = np.arange(len(self.points)), np.arange(len(self.X)), np.zeros(len(self.X))
         for box, records, gap in self._boxes(*everything, space, reach):
-            self._search_box(np.sort(box), records[(gap == 0) == home])
+            self._search_box(box, records[(gap == 0) == home])
 
     def _boxes(
         self, box: Indices, records: Indices, gap: Floats, walls: Floats, reach: Floats
@@ -75,16 +76,18 @@ class _Attack:
         if not len(records):
             return
         centre = np.sort(self.points[box], axis=0)[len(box) // 2]
-        Z = (self.points[box] - centre) / self.unit
-        P = (self.X.take(records, axis=0) - centre) / self.unit
-        scale = screen.scale_of(Z, P)
-        columns, probes = screen.lifted(Z / scale, np.float32), screen.lifted(P / scale, np.float32)
+        Z = np.vstack([self.points[box], self.X.take(records, axis=0)])
+        Z -= centre
+        Z /= self.unit
+        Z /= (scale := screen.scale_of(Z))
+        columns, probes = np.hsplit(screen.lifted(Z, np.float32), [len(box)])
         norm = probes[-1].astype(np.float64)
         columns[:-1] *= -2
         probes[-1] = 1
 
         own = self.own[records]
-        place = box.searchsorted(own).clip(max=len(box) - 1)
+        self.place[box] = np.arange(len(box))
+        place = self.place[own].clip(max=len(box) - 1)
         rival = np.empty(len(records))
         for start in range(0, len(records), CHUNK):
             chunk = slice(start, start + CHUNK)

@@ -27,9 +27,9 @@ def distances(rows: Floats, point: Floats, unit: Floats) -> Floats:
     return np.asarray((((rows - point) / unit) ** 2).sum(axis=1))
 
 
-def scale_of(*tables: Floats) -> float:
+def scale_of(Z: Floats) -> float:
     """What to divide these points by."""
-    return max(SMALLEST_SCALE, *(float(max(Z.max(), -Z.min())) for Z in tables))
+    return float(max(SMALLEST_SCALE, Z.max(), -Z.min()))
 
 
 def lifted(Z: Floats, dtype: type[np.floating[Any]]) -> Rough:
