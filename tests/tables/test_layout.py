@@ -44,6 +44,7 @@ QUIET = {
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
     "no last line end": CLEAN.rstrip(),
     "blank rows below": CLEAN + ",,\n\n",
+    "many blank lines above": "\n" * 100_000 + CLEAN,
     "spaces around cells": CLEAN.replace(",", " , "),
     "a separator after each line": CLEAN.replace("\n", ",\n"),
     "a separator after each record": HEADER + ROWS.replace("\n", ",\n"),
@@ -119,6 +120,12 @@ def test_a_first_line_of_whole_numbers_needs_the_flag(read):
         read(text)
     assert read(text, header=1).to_dict("list") == {"400": [7], "410": [8]}
     assert read(text, header=0).to_dict("list") == {"V1": [400, 7], "V2": [410, 8]}
+
+
+@pytest.mark.parametrize("text", ["1.5,oops\n2.5,3\n", "Visits\n1.5,2\n2.5,3\n"])
+def test_a_record_is_not_taken_for_the_header(read, text):
+    with pytest.raises(InputError, match="could be the header or a record"):
+        read(text)
 
 
 def test_one_column_of_decimal_commas_needs_the_flag(read):

@@ -94,9 +94,7 @@ def test_a_column_of_codes_is_text_and_a_note_says_that_some_are_numbers(read):
         "fare,ticket\n" + "".join(f"{n}.5,{'P' * n * (n % 3 == 1)}{n}\n" for n in range(15))
     )
     assert frame["ticket"].tolist()[:2] == ["0", "P1"]
-    assert (
-        '"ticket" was read as text, though 10 of its cells are numbers' in frame.attrs["notes"][0]
-    )
+    assert '"ticket" was read as text, though it holds numbers too' in frame.attrs["notes"][0]
 
 
 @pytest.mark.parametrize(

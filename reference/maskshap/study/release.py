@@ -19,6 +19,8 @@ from maskshap.tables.grid import Dialect
 from maskshap.tables.read import load
 from maskshap.tables.write import dialect_for, write_table
 
+MANY_ROWS = 100_000
+
 
 def one_setting(text: str) -> Setting:
     settings = parse_settings(text)
@@ -49,6 +51,8 @@ def mask_file(
         note(sentence)
     kept, dropped = named_columns(frame, keep, drop)
     varying, constant = _choose(frame.drop(columns=kept + dropped), note)
+    if setting.masking.takes("block_size") and block_size is None and len(frame) > MANY_ROWS:
+        note("Time grows with the square of the rows. --block-size 16384 is far faster.")
     with whole_file(out) as file:  # opened first, so that a bad path costs no masking
         new = dict(zip(varying, _mask(filled(frame[varying]), setting, block_size).T, strict=True))
         new |= {name: filled(frame[[name]])[:, 0] for name in constant}

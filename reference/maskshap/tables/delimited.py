@@ -27,7 +27,7 @@ def read(
     """The file's cells, and its dialect but for the decimal mark."""
     encoding, bom = find_encoding(data, encoding, notes)
     start = data[: 16 * SAMPLE].decode(encoding, errors="ignore").removeprefix("\ufeff")
-    if re.match(r'\s*(<[!?]|<html|<table|\[?\s*\{\s*"|\[\s*\[)', start, re.IGNORECASE):
+    if re.match(r'<[!?]|<html|<table|\[?\s*\{\s*"|\[\s*\[', start.lstrip(), re.IGNORECASE):
         raise InputError("it holds HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
     announced = re.match(r'"?sep=(.)"?[\r\n]', start)  # Excel's convention
     if separator is not None:

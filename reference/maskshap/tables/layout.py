@@ -79,6 +79,8 @@ def find_layout(
     if header is None:
         top = _header_row(grid, pattern)
         named = _holds_names(grid, top, pattern)
+        if not named:
+            notes.append("The first row holds numbers and was read as a record; see --header.")
     start = top + named
     _note_left_out(grid, range(top), "a title", "--header names the line of the header", notes)
     if named and start < len(grid) and _is_units_row(grid, start, pattern, header is not None):
@@ -142,20 +144,22 @@ def _holds_names(grid: Grid, top: int, pattern: Pattern) -> bool:
     ours = pattern.in_numeric([""] * (pattern.width - len(cells)) + cells)
     numbers = [cell for cell in ours if is_number(cell)]
     has_words = any(map(pattern.is_word, ours))
-    if not numbers or (has_words and top == 0 and 2 * len(numbers) <= len(ours)):
+    whole = all(map(str.isdigit, numbers))
+    if not numbers or (has_words and whole and top == 0 and 2 * len(numbers) <= len(ours)):
         return True
     below = pattern.in_numeric(grid.cells(top + 1)) if top + 1 < len(grid) else []
     if all(map(YEAR.fullmatch, numbers)) and (has_words or not all(map(YEAR.fullmatch, below))):
         return True
     if len(numbers) > 2 and numbers == [str(place) for place in range(len(numbers))]:
         return True
-    if top == 0 and not has_words and not all(map(str.isdigit, numbers)):
+    if top == 0 and not has_words and not whole:
         return False
-    if top > 0 and len(grid.cells(top - 1)) != pattern.width and top not in grid.after_gap:
+    if top > 0 and len(grid.cells(top - 1)) not in (1, pattern.width):
         raise _ragged(grid, top, top - 1)
     raise InputError(
         f"line {grid.lines[top]}, {excerpt(grid.rows[top])}, could be the header or a record. "
-        "Give --header the line of the column names, or 0 if there is none."
+        "Give --header the line of the column names, or 0 if there is none. "
+        "If its cells are cut wrongly, give --separator."
     )
 
 
@@ -191,8 +195,8 @@ def _footer_row(grid: Grid, start: int, pattern: Pattern) -> int:
         misplaced = 0 in pattern.numeric and re.search(r"[^\W\d]{3}", cells[0])
         if row in grid.after_gap or REMARK.match(cells[0]) or misplaced:
             stop = row
-    if stop - 1 > start and TOTAL.fullmatch(label := grid.cells(stop - 1)[0]):
-        is_a_value = any(row.startswith(label + JOINT) for row in grid.rows[start : stop - 1])
+    if stop - 1 > start and TOTAL.fullmatch(label := next(filter(None, grid.cells(stop - 1)))):
+        is_a_value = any(label in grid.cells(row) for row in range(start, stop - 1))
         return stop if is_a_value else stop - 1
     return stop
 

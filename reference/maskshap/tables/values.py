@@ -109,9 +109,7 @@ def _is_numeric(column: Column, notes: list[str]) -> bool:
             f"{stray}, which otherwise holds numbers. Correct the cell, name it as a missing "
             "mark with --missing, or read the column as text with --text."
         )
-    notes.append(
-        f'"{column.name}" was read as text, though {numbers:,} of its cells are numbers: {stray}.'
-    )
+    notes.append(f'"{column.name}" was read as text, though it holds numbers too: {stray}.')
     return False
 
 
