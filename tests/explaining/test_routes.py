@@ -29,7 +29,6 @@ X, y = table(columns=3)
 TARGETS = {
     "number": y,
     "positive": np.exp(y / 3),
-    "column": y[:, None],
     "numbers": np.column_stack([y, 100 * y**2]),
     "two classes": classes(y, 2),
     "three classes": classes(y, 3),
@@ -121,7 +120,7 @@ FAST = [
     *cases([svm.SVR(), svm.SVR(gamma="auto"), svm.SVR(kernel="linear"), svm.NuSVR(gamma=3)]),
     *cases([svm.SVR(epsilon=1e6)]),  # it has no support vectors
     *cases([svm.SVC(), svm.NuSVC(kernel="linear")], "two classes", "decision_function"),
-    *cases([KernelRidge(), KernelRidge(kernel="rbf")], "number, column, numbers"),
+    *cases([KernelRidge(), KernelRidge(kernel="rbf")], "number, numbers"),
     *cases([make_pipeline(step, svm.SVR()) for step in SCALERS + CURVED]),
     *cases([make_pipeline(step, linear_model.Ridge()) for step in CURVED]),
     *cases([make_pipeline(make_pipeline(SimpleImputer(), None), "passthrough", svm.SVR())]),
@@ -234,6 +233,14 @@ def test_a_fast_route_is_exact_at_100_features(core):
     found = explain(model, np.vstack([rows, wide[3]]), background=wide[:1])
     assert_close(found.values[:2, :3], by_equation_1(narrow, rows[:, :3], wide[:1, :3]))
     assert_close(found.base_values[2] + found.values[2].sum(), model.predict(wide[3:4])[0])
+
+
+@pytest.mark.parametrize("model", [linear_model.LinearRegression(), KernelRidge(kernel="rbf")])
+def test_a_target_given_as_one_column_adds_no_axis(model):
+    found = explain(clone(model).fit(X, y[:, None]), X, background=X)
+    expected = explain(clone(model).fit(X, y), X, background=X)
+    assert_close(found.values, expected.values)
+    assert found.base_values == pytest.approx(expected.base_values)
 
 
 def test_arrays_that_disagree_with_predict_are_not_believed():

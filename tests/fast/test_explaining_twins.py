@@ -23,10 +23,11 @@ TINY_BLOCKS = {
         "_HELD_BACKGROUND_ROWS": 2,
         "_SOLVED_CELLS": 11,
         "_LOOKED_UP_CELLS": 13,
+        "_SCREENED_CELLS": 29,
     },
     leaves: {"_GROVE_NODES": 16, "_BATCH_LEAVES": 3, "_COMPARED_CELLS": 20},
     leaf_games: {"_PAIRS": 1},
-    rbf: {"_FACTORS": 9},
+    rbf: {"_FACTORS": 9, "_HELD_BACKGROUND_ROWS": 2},
     coalitions: {"_BATCH_ROWS": 4, "_HELD_WORTHS": 9},
 }
 

@@ -24,11 +24,21 @@ def tree_path(shares: Floats, met: Flags) -> Floats:
     return product_values(ab)
 
 
-def interventional(theirs: Flags, weight: float, mine: Flags) -> Floats:
-    """The sum over background rows, each of this weight, where `theirs` says what they meet.
+def baseline(theirs: Flags, mine: Flags) -> Floats:
+    """Against one other row, where `theirs` says what that row meets.
 
-    A mix of two rows can reach the leaf only if no condition fails both. It must then take from
-    the row the p features where the background fails, and none of the q where the row fails.
+    A mix of the two can reach the leaf only if no condition fails both. It must then take from
+    our row the p features where the other fails, and none of the q where ours fails.
+    """
+    p, q, chances = (~theirs).sum(axis=0), (~mine).sum(axis=0), _chances(len(mine))
+    reachable = (theirs | mine).all(axis=0)
+    return np.asarray(~theirs * (reachable * chances[p, q]) - ~mine * (reachable * chances[q, p]))
+
+
+def interventional(theirs: Flags, weight: float, mine: Flags) -> Floats:
+    """The sum of `baseline` over many background rows, each of this weight.
+
+    Only the pairs of a row and a background row that can reach the leaf are listed.
     """
     n, leaves, rows = mine.shape
     my_fails = np.ascontiguousarray(~mine.transpose(1, 2, 0), np.float32)

@@ -68,6 +68,12 @@ def unpacked(met: Bits, rows: slice) -> Flags:
     return flags[..., rows.start % 8 :][..., : rows.stop - rows.start]
 
 
+def bits_at(met: Bits, leaf: Indices, row: Indices) -> Flags:
+    """From the bits of (n, leaves, rows), those of single pairs of a leaf and a row."""
+    octets = met.reshape(len(met), -1).take(leaf * met.shape[2] + (row >> 3), axis=1)
+    return np.asarray(octets & np.uint8(128) >> (row.astype(np.uint8) & 7) != 0)
+
+
 def groves(forest: Forest) -> Iterator[Grove]:
     """The forest's trees, a bounded number of nodes at a time, and at least one tree."""
     group = np.cumsum([len(tree.left) for tree in forest.trees]) // _GROVE_NODES

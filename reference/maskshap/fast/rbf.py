@@ -4,6 +4,8 @@ exp(−γ‖x − s‖²) is a product over the features. So each centre s and b
 product game, with a_j = exp(−γ(x_j − s_j)²) from the row and b_j likewise from the background.
 """
 
+from itertools import product
+
 import numpy as np
 
 from maskshap.checks import Floats
@@ -12,7 +14,8 @@ from maskshap.fast.products import FLOOR, product_values
 from maskshap.fast.slices import slices
 from maskshap.models.forms import Rbf
 
-_FACTORS = 2**14  # worked on at once, found by timing: more leave the processor's cache
+_FACTORS = 2**16  # worked on at once, found by timing: more leave the processor's cache
+_HELD_BACKGROUND_ROWS = 32
 
 
 def rbf_values(model: Rbf, X: Floats, background: Floats) -> Floats:
@@ -25,13 +28,15 @@ def rbf_values(model: Rbf, X: Floats, background: Floats) -> Floats:
     others, shares = background[first], counts / len(background)
     n = X.shape[1]
     values = np.zeros((n, len(X), weights.shape[1]))
-    for part in slices(len(centres), _FACTORS // n):
+    parts = slices(len(centres), _FACTORS // n)
+    for part, held in product(parts, slices(len(others), _HELD_BACKGROUND_ROWS)):
         s = np.ascontiguousarray(centres[part].T)
+        b = _factors(others[held], s, model.gamma)
         for rows in slices(len(X), _FACTORS // s.size):
             ab = np.empty((2, n, rows.stop - rows.start, s.shape[1]))
             _factors(X[rows], s, model.gamma, out=ab[0])
-            for other, share in zip(others, shares, strict=True):
-                ab[1] = _factors(other[None], s, model.gamma)
+            for other, share in enumerate(shares[held]):
+                ab[1] = b[:, other, None]
                 values[:, rows] += product_values(ab) @ (share * weights[part])
     return values.transpose(1, 0, 2)
 

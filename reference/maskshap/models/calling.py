@@ -48,7 +48,8 @@ class Predictor:
                 f"model {self.name} returned {outputs[row]} for the row {X[row].tolist()}. "
                 "Make it finite on every mix of a row of X and the background."
             )
-        return outputs
+        # As in shap, a single column is one output, and needs no axis.
+        return outputs[:, 0] if outputs.shape[1:] == (1,) else outputs
 
 
 def predictor(model: Any) -> Predictor:
