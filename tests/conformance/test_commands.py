@@ -51,6 +51,7 @@ def test_a_right_command_conforms():
         ("say(output=0, error='')", 'needs "id" and one of'),
         ("say(output=float('nan'))", 'bare NaN, which is not JSON. Write the string "NaN"'),
         ("say(output='NaN')", "The output has NaN"),
+        ("say(output='NA')", "The output has NaN"),
         ("say(output='-Infinity')", "The output has -inf"),
         ("say(output=[1, 2])", "must be a number, but it is a list of length 2"),
         ("say(output=[[1], [2, 3]])", "must be a number, but it is [[1], [2, 3]]"),

@@ -7,7 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from maskshap.conformance import wire
-from maskshap.conformance.operations import OPERATIONS
+from maskshap.conformance.operations import OPERATIONS, fits_float32
 from maskshap.conformance.stored import FOLDER, stored_cases
 from tests.conformance.sources.files import text_of
 from tests.conformance.sources.vector import FLAGS, LITERAL
@@ -58,6 +58,11 @@ def test_every_flag_is_used():
 @pytest.mark.parametrize("operation", ["laplace_noise", "gaussian_noise", "nmf"])
 def test_no_answer_is_stored_where_none_is_unique(operation):
     assert all(case.expected is None for case in stored_cases(operation))
+
+
+@pytest.mark.parametrize("operation", ["baseline_shap", "interventional_shap", "tree_path_shap"])
+def test_rows_that_meet_a_tree_are_exact_in_float32(operation):
+    assert all(map(fits_float32, stored_cases(operation) + OPERATIONS[operation].seeded_cases(0)))
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)

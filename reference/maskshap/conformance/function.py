@@ -41,13 +41,13 @@ def call(function: Callable[..., Any], case: Case) -> Any:
     inputs = copy.deepcopy(dict(case.inputs))  # the function may work in place
     try:
         output = function(**inputs)
+        return output.copy() if hasattr(output, "copy") else output  # or reuse one buffer
     except SkipTest as skip:
         return Skipped(str(skip))
     except NotImplementedError as error:
         return NoAnswer(f"The code is not written yet. It raised {described(error)}")
     except (Exception, SystemExit) as error:
         return NoAnswer(f"It raised {described(error)}", refused=True)
-    return output.copy() if hasattr(output, "copy") else output  # or reuse one buffer
 
 
 def described(error: BaseException) -> str:

@@ -41,6 +41,13 @@ def has_k_components(case: Case) -> bool:
     return bool(case.k <= min(case.data.shape) and np.ptp(case.data, axis=0).any())
 
 
+def fits_float32(case: Case) -> bool:
+    """Whether code that casts rows to float32, as sklearn's trees do, takes the same branches."""
+    tables = [case.inputs[name] for name in ("data", "background") if name in case.inputs]
+    exact = all(np.array_equal(X, X.astype(np.float32), equal_nan=True) for X in tables)
+    return exact or not case.model.trees
+
+
 def has_two_values(case: Case) -> bool:
     return len(case.a) > 1
 
@@ -84,7 +91,11 @@ def low_rank_by(name: str, unique: bool = True) -> Operation:
     return Operation(name, inputs, (name,), seeded.low_rank, like_data, has_k_components, unique)
 
 
-EXPLAINED = ("model", "data", "background")
+def explaining_by(page: str, draw: Callable[..., seeded.Inputs], *more: str) -> Operation:
+    name = f"{page.replace('-', '_')}_shap"
+    return Operation(name, ("model", "data", *more), (page,), draw, shrinks_to=fits_float32)
+
+
 IMPORTANCES = ("original", "masked")
 
 OPERATIONS = {
@@ -99,9 +110,9 @@ OPERATIONS = {
         low_rank_by("pca"),
         low_rank_by("nmf", unique=False),
         Operation("shapley_values", ("worth",), ("shapley",), seeded.games, one_a_player),
-        Operation("baseline_shap", EXPLAINED, ("baseline",), seeded.models),
-        Operation("interventional_shap", EXPLAINED, ("interventional",), seeded.models),
-        Operation("tree_path_shap", ("model", "data"), ("tree-path",), seeded.forests),
+        explaining_by("baseline", seeded.models, "background"),
+        explaining_by("interventional", seeded.models, "background"),
+        explaining_by("tree-path", seeded.forests),
         Operation("sse", ("data", "groups"), ("sse",), seeded.partitions, a_number),
         Operation(
             "distortion_rate", IMPORTANCES, ("distortion-rate",), seeded.importances, a_number

@@ -12,6 +12,7 @@ from maskshap.conformance.model import Model, Term
 from maskshap.formulas.tree_path import Tree
 
 SPELT = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
+SPELT |= {"NA": math.nan, "Inf": math.inf, "-Inf": -math.inf}  # as R's jsonlite writes them
 
 
 def plain(value: Any) -> Any:

@@ -20,7 +20,7 @@ def groupings(origin):
                None, origin, data=np.hstack([TABLE, 0 * TENTHS]), k=2),
         vector("offset", "A tenth of the ordinary table, plus 1e9.", "offset",
                None, origin, data=TABLE / 10 + 1e9, k=3),
-        vector("one-column", "Groups form from both ends.", "wrong-remainder",
+        vector("one-column", "Groups form from both ends.", "remainder",
                None, origin, data=TABLE[:, :1], k=3),
         vector("units", "Columns a million times apart.", "units",
                None, origin, data=(TABLE * [1e-3, 1, 1e3]).round(5), k=3),
@@ -30,9 +30,9 @@ def groupings(origin):
 def columns(known):
     """One column, so that the groups can be seen by eye."""
     return [
-        vector("five-rows", "Groups of 3 and 2, and none of 1.", "small-remainder",
+        vector("five-rows", "Groups of 3 and 2, and none of 1.", "remainder",
                column(1, 1, 1, 8.5, 8.5) if known else None, data=column(0, 1, 2, 8, 9), k=2),
-        vector("remainder", "The fourth row stays with its neighbours.", "wrong-remainder",
+        vector("remainder", "The fourth row stays with its neighbours.", "remainder",
                column(1.5, 1.5, 1.5, 1.5, 101, 101, 101) if known else None,
                data=column(0, 1, 2, 3, 100, 101, 102), k=3),
     ]  # fmt: skip
@@ -50,7 +50,7 @@ def pairs(known):
 
 
 ANY_METHOD = [
-    vector("one-group", "With fewer than 2k rows, all become the mean.", "small-remainder",
+    vector("one-group", "With fewer than 2k rows, all become the mean.", "remainder",
            [[3, 20]] * 3, data=[[1, 10], [2, 40], [6, 10]], k=2),
     vector("all-identical", "Nothing tells the rows apart.", "identical-rows constant-column",
            [[2, 7]] * 9, data=[[2, 7]] * 9, k=2),

@@ -7,8 +7,7 @@ import numpy as np
 HAND, PUBLISHED, EXACT, LITERAL = "hand", "published", "exact arithmetic", "literal formula"
 
 FLAGS = {
-    "small-remainder": "The rows left over form a group of fewer than k.",
-    "wrong-remainder": "The rows left over join the wrong group.",
+    "remainder": "The rows left over join the wrong group, or form a group of fewer than k.",
     "constant-column": "A constant column is divided by its deviation, which is 0 or nearly 0.",
     "offset": "Digits cancel far from 0. Subtract before you square or sum.",
     "sentinel": "The ordinary number -999 is taken for a missing value.",

@@ -1,0 +1,86 @@
+"""test_correct.py and test_broken.py, cut fine for `tox -e mutation`, which alone collects this.
+
+A mutant meets only the tests that call its function, so a test here holds one implementation to
+one law. Answers are remembered, and nothing is shrunk or timed.
+"""
+
+import pickle
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from maskshap.conformance.answers import read_output
+from maskshap.conformance.function import call
+from maskshap.conformance.judge import trial
+from maskshap.conformance.law import Level
+from maskshap.conformance.operations import OPERATIONS
+from maskshap.conformance.stored import stored_cases
+from tests.conformance.literal import LITERAL_FORMULAS
+from tests.conformance.public import PUBLIC_FUNCTIONS
+from tests.conformance.test_broken import BROKEN
+from tests.conformance.test_correct import RIGHT
+
+pytestmark = pytest.mark.filterwarnings("ignore")  # as `verify` does
+
+MUST_PASS = [
+    *((name, operation, f, {Level.REQUIRED}) for name, (operation, f) in RIGHT.items()),
+    *(("ours", op, f, {Level.REQUIRED, Level.CONVENTION}) for op, f in LITERAL_FORMULAS.items()),
+    *(("public", op, f, {Level.REFUSAL}) for op, f in PUBLIC_FUNCTIONS.items()),
+]
+
+
+@cache
+def cases_of(operation):
+    return stored_cases(operation) + OPERATIONS[operation].seeded_cases(0)
+
+
+def answerer(operation, function):
+    op, answers = OPERATIONS[operation], {}
+
+    def answer(case):
+        if (key := pickle.dumps(case.inputs)) not in answers:
+            answers[key] = read_output(call(function, case), op.shape(case), op.finite)
+        return answers[key]
+
+    return answer
+
+
+remembered = cache(answerer)
+
+
+def trials(operation, answer, ids):
+    laws = [law for law in OPERATIONS[operation].laws if law.id in ids]
+    for case in map(replace, cases_of(operation)):  # copies, as a condition may cache its answer
+        for law in laws:
+            if law.applies(case):
+                calls = law.calls(case)
+                yield trial(law, calls, list(map(answer, calls)))
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_a_formula_obeys_its_laws(operation):
+    ids = [law.id for law in OPERATIONS[operation].laws if law.level is not Level.REFUSAL]
+    answer = answerer(operation, LITERAL_FORMULAS[operation])
+    assert not any(t.broken for t in trials(operation, answer, ids))
+
+
+@pytest.mark.parametrize(
+    ("operation", "function", "law"),
+    [
+        pytest.param(operation, function, law.id, id=f"{name}-{operation}-{law.id}")
+        for name, operation, function, levels in MUST_PASS
+        for law in OPERATIONS[operation].laws
+        if law.level in levels
+    ],
+)
+def test_right_code_passes(operation, function, law):
+    assert not any(t.broken for t in trials(operation, remembered(operation, function), [law]))
+
+
+@pytest.mark.parametrize(
+    ("operation", "function", "law"),
+    [pytest.param(op, f, law, id=f"{f.__name__}-{law}") for op, law, _, f in BROKEN],
+)
+def test_wrong_code_fails(operation, function, law):
+    assert any(t.broken for t in trials(operation, remembered(operation, function), [law]))

@@ -1,0 +1,1 @@
+"""Hold other libraries to our laws, through the adapters in specs/adapters/."""

@@ -1,0 +1,3 @@
+from validation.interop.command import command
+
+command()

@@ -1,0 +1,43 @@
+"""The peers, and what is known to be wrong with each."""
+
+from dataclasses import dataclass
+
+from validation.interop import findings as known
+from validation.interop.findings import Finding
+
+
+@dataclass(frozen=True)
+class Peer:
+    package: str
+    part: str
+    operation: str
+    adapter: str  # MODULE:FUNCTION or an R script, in specs/adapters/
+    findings: tuple[Finding, ...] = ()
+
+
+SHAP = "interventional_shap"
+KERNEL_CLOSE = known.close_values("KernelExplainer")
+
+PEERS = (
+    Peer("sdcMicro", "MDAV", "mdav", "sdcmicro.R",
+         (known.ONE_COLUMN, known.SENTINEL, known.RAW_SQUARES)),
+    Peer("anonypy", "Mondrian", "mondrian", "with_anonypy:mondrian", (known.STRICT_CUTS,)),
+    Peer("shap", "Tree", "tree_path_shap", "with_shap:tree_path"),
+    Peer("shap", "Tree, with a background", SHAP, "with_shap:tree_interventional",
+         (known.FLOAT32_THRESHOLD, known.FLOAT32_LEAVES)),
+    Peer("shap", "Exact", SHAP, "with_shap:exact", (known.close_values("ExactExplainer"),)),
+    Peer("shap", "Kernel, `l1_reg=False`", SHAP, "with_shap:kernel", (KERNEL_CLOSE,)),
+    Peer("shap", "Kernel, defaults", SHAP, "with_shap:kernel_defaults",
+         (KERNEL_CLOSE, known.TEN_FEATURES)),
+    Peer("lightshap", "permutation", SHAP, "with_lightshap:permutation"),
+    Peer("lightshap", "kernel", SHAP, "with_lightshap:kernel"),
+    Peer("scikit-learn", "TruncatedSVD", "svd", "with_sklearn:svd"),
+    Peer("scikit-learn", "PCA, full solver", "pca", "with_sklearn:pca"),
+    Peer("scikit-learn", "PCA, defaults", "pca", "with_sklearn:pca_defaults",
+         (known.COVARIANCE_SOLVER,)),
+    Peer("scikit-learn", "NMF", "nmf", "with_sklearn:nmf"),
+    Peer("scipy", "spearmanr", "spearman", "with_scipy:spearman"),
+    Peer("scipy", "svd", "svd", "with_scipy:svd"),
+    Peer("scipy", "laplace", "laplace_noise", "with_scipy:laplace_noise"),
+    Peer("scipy", "norm", "gaussian_noise", "with_scipy:gaussian_noise"),
+)  # fmt: skip
