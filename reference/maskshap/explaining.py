@@ -252,7 +252,7 @@ def _tree_path(f: Predictor, X: Floats) -> tuple[Floats, Floats]:
         values, base = forest_values(model.form, model.prepare(X), None)
         values, base = values * model.scale, base * model.scale + model.shift
         predictions = f(_spread(X))
-        if _adds_up(_spread(values), base, predictions):
+        if _adds_up(model, values, base, predictions):
             return values, base.reshape(predictions.shape[1:])
     raise InputError(
         'game="tree_path" needs an output that is a sum of sklearn trees with numeric splits, '
@@ -269,8 +269,7 @@ def _exact(f: Predictor, X: Floats, background: Floats) -> tuple[Floats, Floats]
     base, predictions = outputs[: len(background)].mean(axis=0), outputs[len(background) :]
     if model is not None and values is not None:
         values[~plays] = 0
-        # On large numbers the closed form keeps more digits than `predict` itself.
-        if isinstance(model.form, Linear) or _adds_up(_spread(values), base, predictions):
+        if _adds_up(model, values, base, predictions):
             return values, base
     players = plays.sum(axis=1)
     if players.max() > _MOST_PLAYERS or (2**players).sum() * len(background) > _MOST_PREDICTIONS:
@@ -301,11 +300,18 @@ def _spread(rows: Floats) -> Floats:
     return rows[:: math.ceil(len(rows) / _CHECKED_ROWS)]
 
 
-def _adds_up(values: Floats, base: Floats, predictions: Floats) -> bool:
+def _adds_up(model: Unpacked, values: Floats, base: Floats, predictions: Floats) -> bool:
     """Whether values found from a model's arrays lead to the model's own predictions."""
-    predictions = predictions.reshape(len(values), -1)
-    size = np.abs(values).sum(axis=1).max() + np.abs(predictions).max() + np.abs(base).max()
-    return bool(np.abs(base + values.sum(axis=1) - predictions).max() <= _AGREEMENT * size)
+    match model.form:
+        case Linear():  # on large numbers it keeps more digits than `predict` itself
+            return True
+        case Rbf():
+            terms = model.form.weights
+        case Forest(trees):
+            terms = np.concatenate([tree.value for tree in trees])
+    totals = base + _spread(values).sum(axis=1)
+    size = np.abs(totals).max() + np.abs(terms * model.scale).max()
+    return bool(np.abs(totals - predictions.reshape(totals.shape)).max() <= _AGREEMENT * size)
 
 
 def _sampled(

@@ -132,6 +132,7 @@ GENERAL = [
         [
             Squared(),
             svm.SVR(kernel="poly"),
+            svm.SVR(kernel=lambda A, B: np.tanh(A @ B.T / 9)),
             KernelRidge(kernel="laplacian"),
             KNeighborsRegressor(),
             make_pipeline(PCA(), FOREST),
@@ -241,6 +242,13 @@ def test_a_target_given_as_one_column_adds_no_axis(model):
     expected = explain(clone(model).fit(X, y), X, background=X)
     assert_close(found.values, expected.values)
     assert found.base_values == pytest.approx(expected.base_values)
+
+
+@pytest.mark.usefixtures("no_enumeration")
+def test_rounding_noise_around_predictions_of_zero_does_not_cost_the_fast_route():
+    model = KernelRidge(kernel="rbf", gamma=1).fit([[0, 0]], [2])
+    found = explain(model, [[0, 50]], background=[[1, 60]])
+    assert np.abs(found.values).max() < 1e-200
 
 
 def test_arrays_that_disagree_with_predict_are_not_believed():

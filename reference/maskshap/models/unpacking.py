@@ -136,10 +136,12 @@ def _form(core: Any, method: str) -> Form | None:
 
 
 def _kernel_form(kernel: object, centres: Floats, weights: Floats, gamma: float) -> Form | None:
+    if kernel not in ("linear", "rbf"):
+        return None
     if kernel == "linear" or len(centres) == 0:  # without support vectors, a model is constant
         # On unscaled columns these sums cancel by up to 14 digits, so they get extra ones.
         return Linear(np.einsum("sj,sk->jk", centres, weights, dtype=np.longdouble).astype(float))
-    return Rbf(centres, weights, float(gamma)) if kernel == "rbf" else None
+    return Rbf(centres, weights, float(gamma))
 
 
 def _dense(array: Any) -> Floats:
