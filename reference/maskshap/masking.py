@@ -119,8 +119,10 @@ def restore_covariance(masked: Any, original: Any) -> Any:
     [-1.0, -1.0, 9.0, 9.0]
     """
     after, before = checks.pair(masked, original, ("masked", "original"))
+    if (np.ptp(after, axis=0) / checks.LARGEST > z_units(before)).any():
+        raise InputError("masked varies far too much to be a masking of original. Check the units.")
     spread, _ = literal_restore.kept_spread(after, before)
-    spanned = np.count_nonzero(spread > LEAST_SPREAD)
+    spanned = np.count_nonzero(spread > LEAST_SPREAD * spread.max(initial=1))
     if spanned < len(spread):
         raise InputError(
             f"The covariance cannot be restored: the masked rows span {spanned} of the original's "

@@ -78,3 +78,14 @@ def test_as_many_groups_as_columns_are_too_few(offset):
 def test_a_table_that_does_not_vary_comes_back_exactly(rows):
     X = np.full((rows, 2), 0.1)
     np.testing.assert_array_equal(maskshap.restore_covariance(X, X), X)
+
+
+def test_the_rounding_of_a_huge_masked_table_does_not_count_as_a_dimension():
+    X = np.random.default_rng(0).normal(size=(12, 3))
+    with pytest.raises(maskshap.InputError, match="span 2 of"):
+        maskshap.restore_covariance(1e15 * maskshap.mdav(X, 4), X)
+
+
+def test_tables_whose_ratio_overflows_are_refused():
+    with pytest.raises(maskshap.InputError, match="Check the units"):
+        maskshap.restore_covariance(np.eye(3) * 1e150, np.eye(3) * 1e-200)
