@@ -307,3 +307,8 @@ def test_unaffordable_enumeration_is_refused_by_naming_samples(rows, columns):
 def test_only_the_features_that_differ_count_towards_the_limit():
     found = explain(lambda Z: Z.max(axis=1), 6 * np.eye(70)[:2], background=np.zeros((1, 70)))
     assert found.values.tolist() == (6 * np.eye(70)[:2]).tolist()
+
+
+def test_a_row_that_equals_the_baseline_gets_zeros():
+    found = explain(lambda Z: Z.prod(axis=1), [[2, 3], [4, 3]], background=[[2, 3]])
+    assert found.values.tolist() == [[0, 0], [6, 0]]

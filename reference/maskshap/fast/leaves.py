@@ -20,7 +20,7 @@ Bits: TypeAlias = NDArray[np.uint8]  # (conditions, rows ÷ 8): which rows meet 
 Level: TypeAlias = tuple[Indices, Indices]  # the splits at one depth, and what each narrows
 
 _GROVE_NODES = 2**14
-_BATCH_LEAVES = 2**9
+_BATCH_LEAVES = 2**8
 _COMPARED_CELLS = 2**16
 
 

@@ -26,7 +26,7 @@ _HELD_BITS = 2**28  # of conditions met
 _HELD_BACKGROUND_ROWS = 2**12
 # Sizes of the blocks of work, found by timing: larger ones leave the processor's cache.
 _SOLVED_CELLS = 2**16
-_LOOKED_UP_CELLS = 2**19
+_LOOKED_UP_CELLS = 2**18
 _SCREENED_CELLS = 2**21
 
 
