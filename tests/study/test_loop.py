@@ -11,6 +11,7 @@ from maskshap.study.registry import MASKINGS
 from tests.study.tables import linear_table
 
 CONTROLS = ["none", "reseed", "bootstrap", "shuffled"]
+WIDE = np.random.default_rng(0).integers(2, size=(60, 30))
 
 
 def study(table=None, **options):
@@ -244,7 +245,8 @@ def test_a_long_table_says_how_many_rows_were_explained():
         ({"model": [Ridge(), Ridge(2)]}, 'The name "Ridge" is taken'),
         ({"model": LogisticRegression(), "task": "regression"}, "not made for regression"),
         ({"task": "classification"}, "60 labels in 60 rows"),
-        ({"game": "tree_path"}, "The unmasked linear failed"),
+        ({"game": "tree_path"}, "The unmasked linear failed.* another --game"),
+        ({"table": WIDE, "target": 0}, "or --samples 2000"),
         ({"game": "kernel"}, "No game"),
         ({"repeats": 0}, "repeats = 0"),
         ({"seed": -1}, "seed = -1"),

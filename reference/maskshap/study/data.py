@@ -12,7 +12,7 @@ from sklearn.datasets import load_diabetes, load_iris
 
 from maskshap import checks
 from maskshap.checks import Floats, InputError, quoted
-from maskshap.tables.columns import sort_columns
+from maskshap.tables.columns import holds_numbers, named_columns, sort_columns
 
 BUNDLED = {"diabetes": "progression", "iris": "species"}  # each with its target
 TASKS = ("regression", "classification")
@@ -55,7 +55,14 @@ def bundled(name: str) -> pd.DataFrame:
 def prepare(
     frame: pd.DataFrame, target: Sequence[Hashable], drop: Sequence[Hashable], task: str | None
 ) -> Data:
-    targets, dropped = _named_columns(frame, target, drop)
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f'Two columns are named "{repeated}". Rename one.')
+    if not target:
+        raise InputError(
+            f"A study needs a column to predict. Name it with --target: {quoted(frame.columns)}."
+        )
+    targets, dropped = named_columns(frame, target, drop, "a target")
     notes = list(frame.attrs.get("notes", []))
     rows = frame[targets].notna().all(axis=1).to_numpy()
     if not rows.all():
@@ -75,26 +82,6 @@ def prepare(
     Y, classes = _targets(frame.loc[rows, targets], task, notes)
     names = [[str(name) for name in group] for group in (features, targets, dropped)]
     return Data(X, Y, names[0], names[1], classes, rows, names[2], notes)
-
-
-def _named_columns(
-    frame: pd.DataFrame, target: Sequence[Hashable], drop: Sequence[Hashable]
-) -> tuple[list[Hashable], list[Hashable]]:
-    where = f" in {frame.attrs['source']}" if "source" in frame.attrs else ""
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f'Two columns{where} are named "{repeated}". Rename one.')
-    if not target:
-        raise InputError(
-            f"A study needs a column to predict. Name it with --target: {quoted(frame.columns)}."
-        )
-    targets, dropped = (
-        list(dict.fromkeys(checks.find(name, frame.columns, "column", where) for name in names))
-        for names in (target, drop)
-    )
-    if both := [name for name in targets if name in dropped]:
-        raise InputError(f"{quoted(both)} is both a target and dropped. Choose one.")
-    return list(targets), list(dropped)
 
 
 def _features(frame: pd.DataFrame, notes: list[str]) -> list[Hashable]:
@@ -121,7 +108,7 @@ def _targets(
             )
     if task is None:
         task = TASKS[all(map(_looks_like_classes, columns))]
-        if task == "classification" and not any(map(_is_text, columns)):
+        if task == "classification" and all(map(holds_numbers, columns)):
             notes.append(
                 f"Took the few whole numbers in {quoted(frame.columns)} for classes. "
                 "--task regression predicts them as quantities."
@@ -129,7 +116,7 @@ def _targets(
     if task == "classification":
         values, classes = zip(*map(_classes, columns), strict=True)
         return np.column_stack(values), list(classes)
-    if text := [column.name for column in columns if _is_text(column)]:
+    if text := [column.name for column in columns if not holds_numbers(column)]:
         raise InputError(
             f"The target {quoted(text)} holds labels, so it cannot be part of a regression. "
             "Study labels and quantities apart, or pass --task classification."
@@ -139,12 +126,8 @@ def _targets(
     return checks.table(frame, "the target"), []
 
 
-def _is_text(column: pd.Series) -> bool:
-    return not pd.api.types.is_numeric_dtype(column)
-
-
 def _looks_like_classes(column: pd.Series) -> bool:
-    if _is_text(column):
+    if not holds_numbers(column):
         return True
     values = np.unique(column.to_numpy(float))
     few = len(values) <= min(MOST_CLASSES, len(column) // 5)
@@ -157,7 +140,7 @@ def _classes(column: pd.Series) -> tuple[Floats, dict[float, str]]:
             f'The target "{column.name}" has {column.nunique():,} labels in {len(column):,} rows, '
             "too few of each to learn. Choose another --target."
         )
-    if _is_text(column):
+    if not holds_numbers(column):
         labels, numbers = np.unique(column.astype(str).to_numpy(str), return_inverse=True)
         return numbers.astype(float), dict(enumerate(labels.tolist()))
     values = checks.table(column.to_frame(), "the target")[:, 0]

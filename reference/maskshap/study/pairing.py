@@ -12,8 +12,7 @@ import pandas as pd
 
 from maskshap.checks import InputError, quoted
 from maskshap.study.exposure import Exposure, is_unchanged
-from maskshap.study.release import named_columns
-from maskshap.tables.columns import holds_numbers
+from maskshap.tables.columns import holds_numbers, named_columns
 from maskshap.tables.read import Table, load
 
 ROW_NAMES = "row names"

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from maskshap import checks
 from maskshap.checks import Floats, InputError, quoted
 from maskshap.formulas.zscores import deviations
 from maskshap.study.exposure import Exposure, expose, filled
 from maskshap.study.registry import Setting, parse_settings
 from maskshap.tables.atomic import inert, refuse_special, whole_file
-from maskshap.tables.columns import holds_numbers, sort_columns
+from maskshap.tables.columns import holds_numbers, named_columns, sort_columns
 from maskshap.tables.grid import Dialect
 from maskshap.tables.read import load
 from maskshap.tables.write import dialect_for, write_table
@@ -61,20 +60,6 @@ def mask_file(
         file.flush()
         written = _read_back(Path(file.name), frame, columns, dialect)
         return expose(frame, written, kept, trust_order=True)
-
-
-def named_columns(
-    frame: pd.DataFrame, keep: Sequence[str], drop: Sequence[str]
-) -> tuple[list[str], list[str]]:
-    """The columns that --keep and --drop mean."""
-    where = f" in {frame.attrs['source']}"
-    kept, dropped = (
-        list(dict.fromkeys(checks.find(name, frame.columns, "column", where) for name in names))
-        for names in (keep, drop)
-    )
-    if both := [name for name in kept if name in dropped]:
-        raise InputError(f"{quoted(both)} is both kept and dropped. Choose one.")
-    return kept, dropped
 
 
 def _refuse_to_overwrite(path: Path, out: Path, force: bool) -> None:

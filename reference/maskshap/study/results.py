@@ -12,7 +12,6 @@ from typing import Any
 
 import pandas as pd
 
-from maskshap import __version__
 from maskshap.checks import InputError
 from maskshap.study.advice import Advice, advise
 from maskshap.study.summary import shortlist
@@ -70,8 +69,8 @@ class Study:
 
 
 def versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "pandas")}
-    return {"maskshap": __version__, "python": python_version(), **libraries}
+    packages = ("maskshap", "numpy", "scipy", "scikit-learn", "pandas")
+    return {name: version(name) for name in packages} | {"python": python_version()}
 
 
 def study_json(study: Study) -> str:

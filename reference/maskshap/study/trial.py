@@ -84,12 +84,23 @@ def _noting(outcome: Outcome, treatment: Treatment, model: str) -> Iterator[None
         try:
             yield
         except Exception as error:  # a user's estimator or masking can raise anything
-            kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-            outcome.problems.append(Problem(str(treatment), model, f"{kind}{error}", True))
+            outcome.problems.append(Problem(str(treatment), model, _cause(error), True))
     for warning in caught or []:
         if not issubclass(warning.category, DeprecationWarning | ResourceWarning):
             first_line = str(warning.message).strip().partition("\n")[0]
             outcome.problems.append(Problem(str(treatment), model, first_line, False))
+
+
+def _cause(error: Exception) -> str:
+    if not isinstance(error, InputError):
+        return f"{type(error).__name__}: {error}"
+    # explain's cures name its own arguments, which a study spells otherwise.
+    cause, _, cure = str(error).partition(" Pass ")
+    if cure.startswith("samples="):
+        return f"{cause} Use --model forest, or --samples 2000 for estimates."
+    if cure.startswith("game="):
+        return f"{cause} Use --model forest, or another --game."
+    return str(error)
 
 
 def _fit_and_explain(plan: Plan, model: str, train: Part, test: Part) -> tuple[Explanation, float]:

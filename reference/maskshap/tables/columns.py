@@ -1,11 +1,14 @@
 """Which columns are measurements, and which are something else."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+
+from maskshap import checks
+from maskshap.checks import InputError, quoted
 
 Kind = Literal["numeric", "text", "identifier", "constant", "empty"]
 
@@ -24,6 +27,20 @@ def sort_columns(frame: pd.DataFrame) -> dict[Any, Kind]:
     {'PatientID': 'identifier', 'Year': 'numeric'}
     """
     return {name: _kind(name, column) for name, column in frame.items()}
+
+
+def named_columns(
+    frame: pd.DataFrame, keep: Iterable[Hashable], drop: Iterable[Hashable], role: str = "kept"
+) -> tuple[list[Any], list[Any]]:
+    """The columns that a user means to keep, in the given role, and to drop."""
+    where = f" in {frame.attrs['source']}" if "source" in frame.attrs else ""
+    kept, dropped = (
+        list(dict.fromkeys(checks.find(name, frame.columns, "column", where) for name in names))
+        for names in (keep, drop)
+    )
+    if both := [name for name in kept if name in dropped]:
+        raise InputError(f"{quoted(both)} is both {role} and dropped. Choose one.")
+    return kept, dropped
 
 
 def holds_numbers(column: "pd.Series[Any]") -> bool:
