@@ -33,9 +33,10 @@ class Check:
 
     @property
     def rule(self) -> str:
+        low, high = (f"{end:g}".replace("-", "−") for end in (self.low, self.high))
         if self.high == np.inf:
-            return f"≥ {self.low:g}"
-        return f"≤ {self.high:g}" if self.low == -np.inf else f"{self.low:g} to {self.high:g}"
+            return f"≥ {low}"
+        return f"≤ {high}" if self.low == -np.inf else f"{low} to {high}"
 
     def outcome(self, value: float) -> str:
         if np.isnan(value):

@@ -21,6 +21,9 @@ class Setting:
     masking: str
     parameter: float = np.nan
 
+    def __str__(self) -> str:
+        return self.masking if np.isnan(self.parameter) else f"{self.masking}:{self.parameter:g}"
+
     def rng(self, seed: int) -> np.random.Generator:
         """A stream of its own, so that a result does not depend on the rest of the grid."""
         name = f"{self.masking}:{self.parameter:g}"

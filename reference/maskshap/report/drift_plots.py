@@ -34,6 +34,7 @@ HIGHER_IS_BETTER = (
 )
 FLOORS = {"none": "-", "reseed": ":", "bootstrap": "--", "shuffled": "-."}
 BAND = (0.1, 0.9)  # quantiles over repeats
+CROWDED = 0.04  # of the plot's size: a point this near the next would overprint its label
 
 
 def plot_curves(results: Any, measure: str, *, ax: Axes | None = None) -> Axes:
@@ -118,7 +119,11 @@ def _frontier(ax: Axes, points: pd.DataFrame, higher_is_better: bool) -> Artist:
     merit = points["value"] if higher_is_better else -points["value"]
     ordered = points.assign(merit=merit).sort_values(["linkage", "merit"], ascending=[True, False])
     best = ordered[ordered["merit"] > ordered["merit"].cummax().shift(fill_value=-np.inf)]
-    for x, y, parameter in best[["linkage", "value", "parameter"]].dropna().to_numpy():
+    gaps = np.hypot(
+        best["linkage"].pow(0.5).diff(-1), best["value"].diff(-1) / (np.ptp(merit) or 1)
+    )
+    labelled = best[~(gaps < CROWDED)]
+    for x, y, parameter in labelled[["linkage", "value", "parameter"]].dropna().to_numpy():
         shift = (-4, 4 if higher_is_better else -10)  # to the side where no point can lie
         ax.annotate(f"{parameter:g}", (x, y), shift, textcoords="offset points", ha="right", size=8)
     x, y = [*best["linkage"], 1], [*best["value"], best["value"].iloc[-1]]
