@@ -16,15 +16,17 @@ from maskshap.conformance.judge import trial
 from maskshap.conformance.law import Level
 from maskshap.conformance.operations import OPERATIONS
 from maskshap.conformance.stored import stored_cases
+from tests.conformance.broken import slightly  # noqa: F401
 from tests.conformance.literal import LITERAL_FORMULAS
 from tests.conformance.public import PUBLIC_FUNCTIONS
 from tests.conformance.test_broken import BROKEN
 from tests.conformance.test_correct import RIGHT
+from tests.conformance.test_tolerances import CLOSE_ENOUGH
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # as `verify` does
 
 MUST_PASS = [
-    *((name, operation, f, {Level.REQUIRED}) for name, (operation, f) in RIGHT.items()),
+    *((name, op, f, {Level.REQUIRED}) for name, (op, f) in (RIGHT | CLOSE_ENOUGH).items()),
     *(("ours", op, f, {Level.REQUIRED, Level.CONVENTION}) for op, f in LITERAL_FORMULAS.items()),
     *(("public", op, f, {Level.REFUSAL}) for op, f in PUBLIC_FUNCTIONS.items()),
 ]

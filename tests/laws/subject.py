@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis.strategies import SearchStrategy
 
 from maskshap.conformance.law import Book, Case
@@ -39,12 +39,11 @@ def hold(law, implementation, case, output=None):
 
 
 def hold_everywhere(law, implementation, cases, examples=None):
-    applied = []
+    """Only cases to which the law applies count. If there are none, hypothesis fails the test."""
 
     @settings(max_examples=examples or settings().max_examples)
     @given(cases)
     def run(inputs):
-        applied.append(hold(law, implementation, Case(inputs)))
+        assume(hold(law, implementation, Case(inputs)))
 
     run()
-    assert any(applied), f"{law.id} applied to none of the drawn cases"

@@ -57,10 +57,10 @@ SENTINEL = Finding(
 RAW_SQUARES = Finding(
     WRONG,
     ("mdav/offset", "mdav.offset"),
-    "x = 86, 83, 50, 41 and y = 1, 4, 3, 2, all plus 1e9; k = 2; masked y, less 1e9",
+    "x = 9, 8, 5, 4 and y = 1, 4, 3, 2, all plus 1e9; k = 2; masked y, less 1e9",
     [1.5, 3.5, 3.5, 1.5],
     lambda: np.subtract(
-        sdcmicro("data.frame(x = c(86, 83, 50, 41), y = c(1, 4, 3, 2)) + 1e9", 2, "y"), 1e9
+        sdcmicro("data.frame(x = c(9, 8, 5, 4), y = c(1, 4, 3, 2)) + 1e9", 2, "y"), 1e9
     ),
     "It takes a variance as the mean square less the squared mean, which cancels.",
 )
@@ -146,13 +146,13 @@ def anonypy_sizes() -> list[int]:
     import pandas as pd
     from anonypy.mondrian import Mondrian
 
-    return [len(rows) for rows in Mondrian(pd.DataFrame({"x": [7.0] * 4}), ["x"]).partition(2)]
+    return [len(rows) for rows in Mondrian(pd.DataFrame({"x": [1, 7, 7, 7]}), ["x"]).partition(2)]
 
 
 STRICT_CUTS = Finding(
     OTHER,
     ("mondrian.ties",),
-    "x = 7, 7, 7, 7; k = 2; the groups' sizes",
+    "x = 1, 7, 7, 7; k = 2; the groups' sizes",
     [2, 2],
     anonypy_sizes,
     "It never parts equal values, so a group can have 2k rows or more.",
