@@ -44,7 +44,7 @@ def run_all(
     done = Parallel(jobs, return_as="generator_unordered")(delayed(_run)(t, folder) for t in left)
     for _ in tqdm(done, total=len(left), disable=None):
         pass
-    parts = (pd.read_csv(task.path(folder), float_precision="round_trip") for task in tasks)
+    parts = (pd.read_csv(task.path(folder)) for task in tasks)
     return pd.concat(parts, ignore_index=True)
 
 
