@@ -21,4 +21,4 @@ def places(importance: Vector) -> Rows:
     >>> places(np.array([1, 5, 1]))
     array([1, 0, 2])
     """
-    return np.argsort(np.argsort(-importance, kind="stable"))
+    return np.argsort(np.argsort(-importance, stable=True))

@@ -28,8 +28,8 @@ def kernel_shap(v: Game, n: int) -> Vector:
     gains = _worths(v, Z) - float(v(frozenset()))
     weights = np.array([kernel_weight(n, int(z.sum())) for z in Z[1:-1]])
     _, solver = _least_squares(Z[1:-1], weights)
-    even = gains[-1] / n
-    return np.asarray(even + solver @ (gains[1:-1] - even * Z[1:-1].sum(axis=1)))
+    # The even share need not be taken from the gains: over all coalitions it favours no player.
+    return np.asarray(gains[-1] / n + solver @ gains[1:-1])
 
 
 def sampled_kernel_shap(

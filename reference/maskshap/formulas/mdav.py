@@ -32,7 +32,7 @@ def mdav_steps(X: Table, k: int, unit: Vector) -> Iterator[Rows]:
 
     def take_nearest(point: Vector) -> Rows:
         nonlocal left
-        group = left[np.argsort(distances(point), kind="stable")[:k]]
+        group = left[np.argsort(distances(point), stable=True)[:k]]
         left = np.setdiff1d(left, group)
         return group
 

@@ -21,7 +21,7 @@ def nearest_rows(Z: Table, m: int) -> Rows:
     >>> nearest_rows(np.array([[0.0], [1.0], [3.0]]), 2).tolist()
     [[0, 1], [1, 0], [2, 1]]
     """
-    return np.array([np.argsort(((Z - x) ** 2).sum(axis=1), kind="stable")[:m] for x in Z])
+    return np.array([np.argsort(((Z - x) ** 2).sum(axis=1), stable=True)[:m] for x in Z])
 
 
 def swap_cost(x: Vector, y: Table, a: Vector, b: Table, size_A: int, size_B: Rows) -> Vector:
@@ -110,7 +110,7 @@ def refinements(Z: Table, groups: Groups, k: int, near: Rows) -> Iterator[Groups
     best = groups
     for share, sweeps, first in ROUNDS:
         size, _, errors = describe(Z, best)
-        rows = np.argsort(-(errors / size)[best], kind="stable")[: round(share * len(Z))]
+        rows = np.argsort(-(errors / size)[best], stable=True)[: round(share * len(Z))]
         groups = best
         for leeway in np.linspace(first, 0, sweeps, endpoint=False):
             groups = sweep(Z, groups, k, near, rows, leeway)
