@@ -1,4 +1,4 @@
-"""Right answers, moved by a known number of millionths of the size that the laws measure them by."""
+"""Right answers, moved by so many millionths of the size that the laws measure them by."""
 
 import zlib
 from itertools import product

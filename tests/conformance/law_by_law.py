@@ -16,7 +16,6 @@ from maskshap.conformance.judge import trial
 from maskshap.conformance.law import Level
 from maskshap.conformance.operations import OPERATIONS
 from maskshap.conformance.stored import stored_cases
-from tests.conformance.broken import slightly  # noqa: F401
 from tests.conformance.literal import LITERAL_FORMULAS
 from tests.conformance.public import PUBLIC_FUNCTIONS
 from tests.conformance.test_broken import BROKEN

@@ -4,7 +4,14 @@ import pytest
 
 from maskshap import verify
 from maskshap.conformance.operations import OPERATIONS
-from tests.conformance.broken import explaining, grouping, low_rank, measures, noise  # noqa: F401
+from tests.conformance.broken import (  # noqa: F401
+    explaining,
+    grouping,
+    low_rank,
+    measures,
+    noise,
+    slightly,
+)
 from tests.conformance.broken.register import BROKEN, learnt_by_heart
 
 

@@ -1,9 +1,13 @@
-"""Answers within the tolerance conform. broken/slightly.py has those just beyond it."""
+"""Rounding and ties cost right code nothing. broken/slightly.py has what is just beyond them."""
 
+import numpy as np
 import pytest
 
 from maskshap import verify
+from maskshap.conformance.law import Case
+from maskshap.conformance.lawbook import grouping
 from tests.conformance.jitter import SIZES, jittered
+from tests.conformance.literal import mdav
 
 # Under half a millionth, as some laws compare two answers.
 CLOSE_ENOUGH = {
@@ -17,3 +21,14 @@ CLOSE_ENOUGH = {
 def test_an_answer_that_is_right_to_six_digits_conforms(operation, function):
     verdict = verify(operation, function)
     assert verdict.conforms, verdict
+
+
+def test_right_code_passes_whatever_it_does_at_a_tie():
+    """Whole numbers tie often, and a nudge far below the tolerance settles each tie at random."""
+    rng, judged = np.random.default_rng(0), 0
+    for _ in range(400):
+        data = 100.0 * rng.permutation(12)[: rng.integers(4, 10), None]
+        if grouping.no_near_ties(case := Case({"data": data, "k": 2})):
+            grouping.steps(case, mdav(data + rng.normal(0, 1e-8, data.shape), 2))
+            judged += 1
+    assert 100 < judged < 400

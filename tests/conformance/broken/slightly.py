@@ -58,6 +58,17 @@ def one_group_of_2k_rows(data, k):
     return RIGHT["mondrian"](data, k + (len(data) == 2 * k))
 
 
+@broken("mondrian", "mondrian.cuts")
+def lost_beside_a_constant_column(data, k):
+    return RIGHT["mondrian"](data, k if np.ptp(data, axis=0).all() else len(data))
+
+
+@broken("baseline_shap", "baseline.values")
+@broken("baseline_shap", "baseline.mean-only")
+def first_of_two_background_rows(model, data, background):
+    return RIGHT["baseline_shap"](model, data, background[: 1 if len(background) == 2 else None])
+
+
 @broken("laplace_noise", "laplace.zero-mean")
 def one_column_biased(data, scale):
     noise = rng().laplace(size=data.shape)

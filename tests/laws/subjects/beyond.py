@@ -142,6 +142,8 @@ def least_movement(case, output):
     """No other affine map with that mean and covariance moves the z-scores less."""
     M, result = (z_scores(table, case.original) for table in (case.masked, output))
     P, s, Vt = np.linalg.svd(result, full_matrices=False)
+    cross = (P.T @ M @ Vt.T * s)[s > 1e-4][:, s > 1e-4]  # symmetric, or a small turn moves less
+    require_close("Against its transpose, a product", cross, cross.T, 1e-5)
     least = ((result - M) ** 2).sum()
     for angle in (-1e-2, 1e-2, 3):
         skew = angle * np.triu(np.random.default_rng(0).normal(size=(len(s), len(s))))
