@@ -91,7 +91,7 @@ def gains(results: pd.DataFrame) -> pd.DataFrame:
                 "gain_in_score": run["score"] - same_k["score"],
                 "linkage_ratio": run["linkage"] / same_k["linkage"],
             }
-            rows.append({**run, **leads})
+            rows.append(run | leads)
     return pd.DataFrame(rows)
 
 
