@@ -115,7 +115,7 @@ def _curves_2024(runs: pd.DataFrame, masking: str, measure: str, ax: Axes) -> Ax
 
 
 def _feature_figures(data: Dataset, shown: dict[str, Any]) -> Iterator[Named]:
-    height, targets = 1.5 + 0.2 * min(data.X.shape[1], 20), list(data.Y)
+    height, targets = 1.5 + 0.2 * min(data.X.shape[1], 20), list(data.Y.columns)
     figure, panels = _panels(list(shown), 2, height)
     for explanation, ax in zip(shown.values(), panels, strict=True):
         plot_importances(explanation, output_names=targets, ax=ax)

@@ -12,7 +12,7 @@ from validation.datasets import SOURCES, Dataset
 from validation.pages import number
 from validation.replication import findings, probes
 from validation.replication.rules import FLOORS
-from validation.replication.statistics import pick
+from validation.replication.statistics import mean, pick
 
 TEMPLATES = Path(__file__).parent / "templates"
 PAGES = ("README.md", "checks.md")
@@ -27,7 +27,7 @@ def write(out: Path, tables: dict[str, pd.DataFrame], found: dict[str, Dataset])
         "found": found,
         "sources": SOURCES,
         "runs": partial(pick, results),
-        "mean": lambda measure, **where: number(pick(results, **where)[measure].mean()),
+        "mean": lambda measure, **where: number(mean(measure, **where)(results)),
         "check": partial(_statistic, tables["checks"]),
         "rows_of": partial(_rows_of, tables["checks"]),
     }

@@ -9,9 +9,9 @@ import maskshap
 from validation.datasets import Dataset
 from validation.replication import paper_2022, paper_2024
 from validation.replication.runs import SEEDS
-from validation.replication.treatments import Setting
+from validation.replication.treatments import Grid, Setting
 
-MODERATE = {"mdav": [5], "mondrian": [5], "gaussian": [0.5]}
+MODERATE: Grid = {"mdav": [5], "mondrian": [5], "gaussian": [0.5]}
 
 
 def collinearity(found: dict[str, Dataset]) -> pd.DataFrame:
