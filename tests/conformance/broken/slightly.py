@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from maskshap.formulas.mondrian import mondrian_groups
+from maskshap.formulas.sse import aggregate
 from tests.conformance.broken.register import broken
-from tests.conformance.jitter import jittered
+from tests.conformance.jitter import jittered, narrow_spans
 from tests.conformance.literal import LITERAL_FORMULAS as RIGHT
 from tests.conformance.literal import rng
 
@@ -42,14 +44,15 @@ for operation in ("svd", "pca", "nmf"):
 @broken("mdav", "microaggregation.decomposition")
 def centroids_a_little_far_out(data, k):
     masked = RIGHT["mdav"](data, k)
-    return masked + 2.3e-6 * (masked - data.mean(axis=0))
+    return masked + 2.3e-6 * (masked - data.mean(axis=0)) * (narrow_spans(data, k) > 0)
 
 
 @broken("mdav", "microaggregation.k-anonymity")
 @broken("mdav", "microaggregation.identical-rows")
 def one_cell_off_by_a_bit(data, k):
     masked = RIGHT["mdav"](data, k)
-    masked[-1, -1] = np.nextafter(masked[-1, -1], np.inf)
+    if (masked == masked[-1]).all(axis=1).sum() == k:
+        masked[-1, -1] = np.nextafter(masked[-1, -1], np.inf)
     return masked
 
 
@@ -61,6 +64,39 @@ def one_group_of_2k_rows(data, k):
 @broken("mondrian", "mondrian.cuts")
 def lost_beside_a_constant_column(data, k):
     return RIGHT["mondrian"](data, k if np.ptp(data, axis=0).all() else len(data))
+
+
+@broken("mondrian", "mondrian.cuts")
+def lowest_two_groups_merged(data, k):
+    groups = mondrian_groups(data, k)
+    return aggregate(data, np.maximum(groups, 1) if groups.max() >= 3 else groups)
+
+
+@broken("mondrian", "mondrian.cuts")
+def cut_one_row_late(data, k):
+    if len(data) != 2 * k + 2 or k < 3:
+        return RIGHT["mondrian"](data, k)
+    return aggregate(data, data[:, 0].argsort().argsort() > k + 1)
+
+
+@broken("nmf", "nmf.one-part")
+def one_part_a_little_faint(data, k):
+    return 0.96 * RIGHT["nmf"](data, k) + 0.04 * data.min(axis=0)
+
+
+@broken("distortion_rate", "distortion-rate.bounds")
+def one_feature_too_many(original, masked):
+    return 1 + 1 / len(original)
+
+
+@broken("irregularity", "irregularity.bounds")
+def a_rate_just_above_1(original, masked):
+    return (original / masked).sum() + 1.01
+
+
+@broken("irregularity", "irregularity.zeros")
+def infinity_capped(original, masked):
+    return min(RIGHT["irregularity"](original, masked), 1e99)
 
 
 @broken("baseline_shap", "baseline.values")

@@ -24,8 +24,10 @@ def weighted_like_the_kernel(case, drawn):
     found = np.bincount((Z @ 2 ** np.arange(n)).astype(int), weights, minlength=2**n)
     size = np.bitwise_count(np.arange(1, 2**n - 1)).astype(int)
     expected = np.pad(2 * (n - 1) / (comb(n, size) * size * (n - size)), 1)  # ∅ and N get none
-    # A count's variance is at most its mean, and 7 deviations are beyond chance.
-    require_close("A weight", found + found[::-1], expected, 7 * np.sqrt(expected * weights[-1]))
+    for cells in (np.arange(2**n), np.pad(size, 1)):  # one by one, and then size by size
+        got, wanted = np.bincount(cells, found + found[::-1]), np.bincount(cells, expected)
+        # A pair counts twice at most, which bounds the variance. 6 deviations are beyond chance.
+        require_close("A weight", got, wanted, 6 * np.sqrt(2 * wanted * weights[-1]))
 
 
 def pairs(rng):
