@@ -6,4 +6,4 @@ os.environ.pop("MASKSHAP_NO_SKIPS", None)
 
 from validation.mutation.command import main
 
-main()
+main(prog_name="python -m validation.mutation")

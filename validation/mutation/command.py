@@ -107,10 +107,8 @@ class Plugin:
         # Nobody reads a failure, so spend no time on showing it or on shrinking its example.
         session.config.option.tbstyle = "native"
         quick = settings.get_profile("quick")
-        settings.register_profile(
-            "once", quick, phases=[Phase.generate], report_multiple_bugs=False
-        )
-        settings.load_profile("once")
+        settings.register_profile("one", quick, phases=[Phase.generate], report_multiple_bugs=False)
+        settings.load_profile("one")
 
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         if session.testsfailed:
@@ -126,7 +124,12 @@ class Plugin:
         click.echo("\n".join(["", *complaints, *scores]))
         if not (complaints or scores):
             pytest.exit("No mutant has such a name.", returncode=2)
-        pytest.exit(f"{len(complaints)} faults in the list of equivalents.", int(bool(complaints)))
+        if complaints:
+            pytest.exit("The survivors in formulas/ are not the listed equivalents.", returncode=1)
+        pytest.exit("Every survivor in formulas/ is a listed equivalent.", returncode=0)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        click.echo(excinfo.value, err=True)  # `pytest.exit` ends here too
 
 
 @click.command()
@@ -139,13 +142,8 @@ def main(pattern: str, again: TextIO | None) -> None:
     def wanted(name: str) -> bool:
         return bool(re.search(pattern, name)) and (earlier is None or f" {name}\n" in earlier)
 
-    options = [
-        "-s",
-        "--assert=plain",
-        "-pno:cacheprovider",
-        "-pno:terminal",
-        "-pno:hypothesispytest",
-    ]
+    unwanted = [f"-pno:{name}" for name in ("cacheprovider", "terminal", "hypothesispytest")]
+    options = ["-s", "--assert=plain", *unwanted]
     root = Path(__file__).parents[2]
     raise SystemExit(
         pytest.main([*options, *(str(root / file) for file in FILES)], [Plugin(wanted)])
