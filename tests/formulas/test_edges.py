@@ -9,7 +9,7 @@ from maskshap.formulas.irregularity import irregularity_bounded
 from maskshap.formulas.laplace import laplace_noise
 from maskshap.formulas.mdav import mdav_groups
 from maskshap.formulas.mondrian import mondrian_groups
-from maskshap.formulas.refined_mdav import nearest_rows, sweep
+from maskshap.formulas.refined_mdav import nearest_rows, refinements, sweep
 from maskshap.formulas.restore_covariance import centred, restore_covariance
 from maskshap.formulas.zscores import deviations
 
@@ -34,6 +34,19 @@ def test_groups_are_whole_numbers_in_the_order_of_forming():
 def test_a_swap_that_gains_nothing_is_not_made():
     Z, groups = np.zeros((4, 1)), np.array([0, 0, 1, 1])
     assert sweep(Z, groups, 2, nearest_rows(Z, 4), [0], leeway=0).tolist() == [0, 0, 1, 1]
+
+
+def test_each_round_lowers_its_leeway_and_settles_with_none(monkeypatch):
+    leeways = []
+
+    def idle_sweep(Z, groups, k, near, rows, leeway):
+        leeways.append(leeway)
+        return groups
+
+    monkeypatch.setattr("maskshap.formulas.refined_mdav.sweep", idle_sweep)
+    list(refinements(X, np.array([0, 0]), 2, nearest_rows(X, 2)))
+    assert leeways[:21] == pytest.approx(np.arange(20, -1, -1) / 20)
+    assert leeways[-10:] == pytest.approx([*np.arange(8, -1, -1) / 16, 0])
 
 
 def test_centring_keeps_the_last_bit_of_large_values():
