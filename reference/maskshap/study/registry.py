@@ -67,16 +67,16 @@ class Setting:
 MASKINGS = {
     entry.name: entry
     for entry in (
-        Masking("mdav", masking.mdav, "group size", (3, 5, 10, 20)),
-        Masking("mondrian", masking.mondrian, "group size", (3, 5, 10, 20)),
-        Masking("gaussian", masking.gaussian_noise, "variance ratio", (0.2, 0.5, 1, 1.5)),
-        Masking("laplace", masking.laplace_noise, "variance ratio", (0.2, 0.5, 1, 1.5)),
+        Masking("mdav", masking.mdav, "group size", (3, 5, 10)),
+        Masking("mondrian", masking.mondrian, "group size", (3, 5, 10)),
+        Masking("gaussian", masking.gaussian_noise, "variance ratio", (0.5, 1, 1.5)),
+        Masking("laplace", masking.laplace_noise, "variance ratio", (0.5, 1, 1.5)),
         Masking("laplace-scale", masking.laplace_noise, "scale", (1, 3)),
-        Masking("svd", masking.svd, "components", (1, 2, 4)),
-        Masking("pca", masking.pca, "components", (1, 2, 4)),
-        Masking("nmf", masking.nmf, "components", (1, 2, 4)),
-        Masking("refined-mdav", masking.refined_mdav, "group size", (3, 5, 10, 20)),
-        Masking("restored-mdav", masking.restored_mdav, "group size", (3, 5, 10, 20)),
+        Masking("svd", masking.svd, "components", (2, 4)),
+        Masking("pca", masking.pca, "components", (2, 4)),
+        Masking("nmf", masking.nmf, "components", (2, 4)),
+        Masking("refined-mdav", masking.refined_mdav, "group size", (3, 5, 10)),
+        Masking("restored-mdav", masking.restored_mdav, "group size", (3, 5, 10)),
     )
 }
 
