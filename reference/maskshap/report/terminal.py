@@ -18,8 +18,9 @@ WIDTH = 96
 
 def headline(study: Study) -> str:
     settings, data = study.settings, study.data
+    width = len(data["features"])
     return (
-        f"Predicting {quoted(settings['target'])} from {len(data['features'])} columns of "
+        f"Predicting {quoted(settings['target'])} from {width} column{'s' * (width > 1)} of "
         f"{data['rows']:,} rows ({settings['task']}). Game: {settings['game']}. "
         f"Repeats: {settings['repeats']}."
     )
@@ -77,7 +78,7 @@ def _table(table: pd.DataFrame) -> str:
 
 def figure(value: float) -> str:
     """Two decimals, unless the number is huge or there is none."""
-    return "-" if pd.isna(value) else f"{value:.2f}" if abs(value) < 1e4 else f"{value:.1e}"
+    return "-" if pd.isna(value) else f"{value:z.2f}" if abs(value) < 1e4 else f"{value:.1e}"
 
 
 def _paragraphs(sentences: Iterable[str]) -> str:

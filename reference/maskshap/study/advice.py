@@ -64,8 +64,8 @@ def sort_models(results: pd.DataFrame, task: str) -> tuple[pd.DataFrame, list[st
             useful.append(model)
         else:
             sentences.append(
-                f"This model explains nothing: {model} has {score_name(task)} {real.mean():.2f} "
-                f"unmasked, which is no clear gain on shuffled labels ({shuffled.mean():.2f})."
+                f"This model explains nothing: {model} has {score_name(task)} {real.mean():z.2f} "
+                f"unmasked, which is no clear gain on shuffled labels ({shuffled.mean():z.2f})."
             )
     return results[results["model"].isin(useful)], sentences
 
@@ -94,15 +94,15 @@ def against_floors(floors: pd.DataFrame, setting: str) -> str:
     """What a setting's drift amounts to. `floors` is `by_setting` of the useful models."""
     retraining = min(("reseed", "bootstrap"), key=lambda control: _closeness(floors, control))
     own, floor, chance = floors["agreement"][[setting, retraining, "shuffled"]]
-    figures = f"agreement {own:.2f}, against {floor:.2f} for {retraining}"
+    figures = f"agreement {own:z.2f}, against {floor:z.2f} for {retraining}"
     if is_destroyed(floors, setting):
         return (
             "Its explanations are no closer to the original ones than shuffled labels give: "
-            f"agreement {own:.2f}, against {chance:.2f}."
+            f"agreement {own:z.2f}, against {chance:z.2f}."
         )
     if _closeness(floors, setting) >= _closeness(floors, retraining):
         return f"This drift is no more than retraining causes: {figures}."
-    return f"This drift is more than retraining causes: {figures} and {chance:.2f} for shuffled."
+    return f"This drift is more than retraining causes: {figures} and {chance:z.2f} for shuffled."
 
 
 def _too_risky(settings: pd.DataFrame, limit: float) -> str:
@@ -110,7 +110,7 @@ def _too_risky(settings: pd.DataFrame, limit: float) -> str:
         return "none has results for every repeat. The notes say why."
     return (
         f"none masks the table to a linkage of {limit:g} or less. The safest, "
-        f"{settings.index[0]}, has {settings['linkage'].iloc[0]:.2f}. Try stronger masking: "
+        f"{settings.index[0]}, has {settings['linkage'].iloc[0]:z.2f}. Try stronger masking: "
         "groups of k rows have a linkage of at most 1/k."
     )
 
@@ -120,13 +120,13 @@ def _spread_and_score(results: pd.DataFrame, setting: str, task: str) -> Iterato
         masked, unmasked = (runs[runs["setting"] == name] for name in (setting, "none"))
         agreement = masked[AGREEMENT]
         spread = (
-            f"{agreement.min():.2f} to {agreement.max():.2f} over {len(masked)} repeats"
+            f"{agreement.min():z.2f} to {agreement.max():z.2f} over {len(masked)} repeats"
             if len(masked) > 1
             else "one repeat, so no spread"
         )
         yield (
-            f"For {model}, agreement is {agreement.mean():.2f} ({spread}), and {score_name(task)} "
-            f"is {masked['score'].mean():.2f} ({unmasked['score'].mean():.2f} unmasked)."
+            f"For {model}, agreement is {agreement.mean():z.2f} ({spread}), and {score_name(task)} "
+            f"is {masked['score'].mean():z.2f} ({unmasked['score'].mean():z.2f} unmasked)."
         )
 
 
@@ -142,11 +142,12 @@ def _warnings(setting: str, settings: dict[str, Any], data: dict[str, Any]) -> I
             "does, links nearly every row. Prefer a setting that forms groups."
         )
     if not settings["mask_target"]:
+        alone = data["unique_target_rows"]
+        count = f": {alone:,} of {data['rows']:,} rows have a target that no other row has"
         yield (
             f"The target {quoted(settings['target'])} is kept as it is, and linkage does not count "
-            f"it. A kept column can single rows out: {data['unique_target_rows']:,} of "
-            f"{data['rows']:,} rows have a target that no other row has, and a group that shares "
-            "one value gives it away. --mask-target masks it too."
+            f"it. A kept column can single rows out{count if alone else ' within their groups'}. "
+            "And a group that shares one value gives it away. --mask-target masks it too."
         )
     elif settings["task"] == "classification":
         yield (
