@@ -63,7 +63,7 @@ def command(
     click.echo(describe(exposure))
     if target and exposure.in_order:
         study = audit_drift(pair.original, pair.masked, target=pair.targets, progress=True, **drift)
-        for sentence in study.notes:
+        for sentence in study.notes[len(pair.original.attrs["notes"]) :]:  # the others were said
             note(sentence)
         click.echo(f"\n{drift_table(study)}")
     elif target:
