@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from maskshap import InputError, explain, read_table
-from maskshap.models import MODELS, make_model, supports_tree_path
+from maskshap.models import MODELS, make_model
 from tests.explaining.oracle import assert_close, table
 
 
@@ -52,9 +52,15 @@ def test_the_seed_decides_a_random_model(name):
 @pytest.mark.parametrize(
     ("classify", "names"), [(False, ["tree", "forest", "boosting"]), (True, ["tree", "forest"])]
 )
-def test_tree_path_is_known_to_be_possible_before_fitting(classify, names):
-    models = {name: make_model(name, classify=classify, seed=0) for name in MODELS}
-    assert [name for name in MODELS if supports_tree_path(models[name])] == names
+def test_only_the_sums_of_trees_play_tree_path(classify, names):
+    X, y = load_iris(return_X_y=True)
+    for name in MODELS:
+        model = make_model(name, classify=classify, seed=0).fit(X, y)
+        if name in names:
+            assert explain(model, X[:1], game="tree_path").values.any()
+        else:
+            with pytest.raises(InputError, match="sum of sklearn trees"):
+                explain(model, X[:1], game="tree_path")
 
 
 def test_a_misspelt_model_gets_a_suggestion():

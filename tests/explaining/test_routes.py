@@ -15,7 +15,6 @@ from sklearn.pipeline import make_pipeline
 from maskshap import InputError, explain
 from maskshap.explaining import GAMES
 from maskshap.fast import coalitions
-from maskshap.models import supports_tree_path
 from tests.explaining.oracle import (
     assert_close,
     by_equation_1,
@@ -186,7 +185,6 @@ def test_a_known_model_gets_equation_1_without_enumeration(model, target, method
 
 @pytest.mark.parametrize(("model", "target", "method"), GENERAL)
 def test_a_lookalike_gets_equation_1_on_its_own_scale_and_no_tree_path(model, target, method):
-    assert not supports_tree_path(model)
     model, f = fitted(model, target, method)
     assert_equation_1(model, f)
     with pytest.raises(InputError, match=r"interventional.*decision_function"):
@@ -195,7 +193,6 @@ def test_a_lookalike_gets_equation_1_on_its_own_scale_and_no_tree_path(model, ta
 
 @pytest.mark.parametrize(("model", "target", "method"), TREES)
 def test_tree_path_adds_up_to_the_output_of_every_tree_model(model, target, method):
-    assert supports_tree_path(model) == (method != "decision_function")
     model, f = fitted(model, target, method)
     found = explain(model, X, game="tree_path")
     assert_close(found.base_values + found.values.sum(axis=1), f(X))

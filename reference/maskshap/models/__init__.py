@@ -4,6 +4,5 @@ Importing this package loads no sklearn. Each function imports what it needs.
 """
 
 from maskshap.models.named import MODELS, make_model
-from maskshap.models.unpacking import supports_tree_path
 
-__all__ = ["MODELS", "make_model", "supports_tree_path"]
+__all__ = ["MODELS", "make_model"]

@@ -11,7 +11,7 @@ _IDENTITY_LOSSES = ("squared_error", "absolute_error", "quantile")
 
 
 def sum_of_trees_method(model: Any) -> str | None:
-    """The method that adds up this model's trees, if it has one. It need not be fitted."""
+    """The method that adds up this model's trees, if it has one."""
     from sklearn import ensemble, tree
 
     methods = {

@@ -70,13 +70,6 @@ def unpack(f: Predictor) -> Unpacked | None:
     return Unpacked(transformers, form, scale, shift)
 
 
-def supports_tree_path(estimator: Any) -> bool:
-    """Whether `explain` can play `tree_path` on this estimator, which need not be fitted yet."""
-    if not is_estimator(estimator):
-        return False
-    return sum_of_trees_method(_layers(estimator)[1]) in ("predict", "predict_proba")
-
-
 def _layers(model: Any) -> tuple[list[Any], Any, list[Any]]:
     """The column-wise steps before a model's core, the core, and its target's scalers."""
     if _is(model, "Pipeline"):
@@ -86,11 +79,10 @@ def _layers(model: Any) -> tuple[list[Any], Any, list[Any]]:
             transformers, core, target_scalers = _layers(last)
             return parts + transformers, core, target_scalers
     if _is(model, "TransformedTargetRegressor") and _is(model.transformer, _AFFINE_SCALERS):
-        transformers, core, target_scalers = _layers(getattr(model, "regressor_", model.regressor))
-        scaler = getattr(model, "transformer_", model.transformer)
-        return transformers, core, [scaler, *target_scalers]
+        transformers, core, target_scalers = _layers(model.regressor_)
+        return transformers, core, [model.transformer_, *target_scalers]
     if _is(model, "GridSearchCV RandomizedSearchCV"):
-        return _layers(getattr(model, "best_estimator_", model.estimator))
+        return _layers(model.best_estimator_)
     return [], model, []
 
 
@@ -102,8 +94,8 @@ def _flattened(step: Any) -> list[Any]:
 
 def _is_column_wise(step: Any) -> bool:
     if _is(step, "SimpleImputer"):
-        # It drops a column that it found empty, and marks that with NaN.
-        drops_columns = any(fill != fill for fill in getattr(step, "statistics_", ()))
+        # It drops a column that it found empty, and marks that with NaN. Fills may be text.
+        drops_columns = any(fill != fill for fill in step.statistics_)
         return not step.add_indicator and not drops_columns
     return _is(step, _COLUMN_WISE)
 
