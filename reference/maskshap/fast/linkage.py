@@ -12,6 +12,7 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.fast import screen
 from maskshap.fast.classes import Indices, classes
+from maskshap.fast.slices import slices
 
 BOX = 512  # masked rows in a box, at most
 CHUNK = 512  # records in one product, which then fits the processor's cache
@@ -89,8 +90,7 @@ class _Attack:
         self.place[box] = np.arange(len(box))
         place = self.place[own].clip(max=len(box) - 1)
         rival = np.empty(len(records))
-        for start in range(0, len(records), CHUNK):
-            chunk = slice(start, start + CHUNK)
+        for chunk in slices(len(records), CHUNK):
             rough = columns.T @ probes[:, chunk]
             inside = np.flatnonzero(box[place[chunk]] == own[chunk])
             rough[place[chunk][inside], inside] = np.inf
@@ -101,8 +101,8 @@ class _Attack:
         low, high = distance - norm - slack, distance - norm + slack
         self.unbeaten[records[rival < low]] = False
         in_doubt = np.flatnonzero(~(rival < low) & ~(rival > high))
-        for start in range(0, len(in_doubt), CHUNK):
-            some = in_doubt[start : start + CHUNK]
+        for chunk in slices(len(in_doubt), CHUNK):
+            some = in_doubt[chunk]
             point, record = np.nonzero(~(columns.T @ probes[:, some] > high[some]))
             self._settle(box[point], records[some[record]])
 

@@ -5,6 +5,7 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.fast import screen
 from maskshap.fast.classes import Indices, classes
+from maskshap.fast.slices import slices
 
 CHUNK = 16  # rows in one product
 
@@ -17,8 +18,8 @@ def nearest_rows(Z: Floats, m: int) -> Indices:
     columns = screen.lifted(centred / screen.scale_of(centred), np.float64)
     gamma = screen.precision(Z.shape[1], np.float64)
     near = np.empty((len(first), m), np.intp)
-    for start in range(0, len(first), CHUNK):
-        rows = first[start : start + CHUNK]
+    for chunk in slices(len(first), CHUNK):
+        rows = first[chunk]
         probes = -2 * columns[:, rows].T
         probes[:, -1] = 1
         for row, rough in zip(rows, probes @ columns, strict=True):

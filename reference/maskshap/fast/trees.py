@@ -81,9 +81,8 @@ def _add_all(leaves: Leaves, solve: Solver, values: Floats, met: Bits) -> None:
     for rows in slices(values.shape[2], cells // size):
         mine = unpacked(met, rows)
         phi = solve(mine) if table is None else _look_up(table, each_leaf, mine)
-        values[..., rows] += np.asarray(credit @ phi.reshape(size, -1)).reshape(
-            features, outputs, -1
-        )
+        credited = np.asarray(credit @ phi.reshape(size, -1))
+        values[..., rows] += credited.reshape(features, outputs, -1)
 
 
 def _add_baseline(leaves: Leaves, theirs: Flags, values: Floats, met: Bits) -> None:
