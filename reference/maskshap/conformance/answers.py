@@ -63,7 +63,8 @@ def as_floats(output: Any) -> Any:
 
 
 def named(shape: tuple[int, ...]) -> str:
-    """
+    """A shape in words, for a message.
+
     >>> named(()), named((3,)), named((3, 2))
     ('a number', 'a list of length 3', 'a table of 3 by 2')
     """

@@ -49,6 +49,10 @@ def even_branches(case: Case) -> Any:
     return explaining.tree_path(case.but(model=Model(trees=trees)))
 
 
+def pearson(case: Case) -> Any:
+    return np.corrcoef(case.a, case.b)[0, 1]
+
+
 def ordinal_spearman(case: Case) -> Any:
     return np.corrcoef([v.argsort(kind="stable").argsort() for v in (case.a, case.b)])[0, 1]
 
@@ -105,9 +109,7 @@ MISTAKES: dict[str, dict[str, Formula]] = {
         ),
     },
     "spearman": {
-        "This is the correlation of the values, not of their ranks.": lambda c: np.corrcoef(
-            c.a, c.b
-        )[0, 1],
+        "This is the correlation of the values, not of their ranks.": pearson,
         "Tied values get different ranks. Give them their average.": ordinal_spearman,
     },
 }
