@@ -148,7 +148,10 @@ def _numbers(column: Column, mark: str, missing: Collection[str]) -> Floats | ND
         if mark in marks_of(numerals.shape(code)):
             values[values == numerals.convert(code, mark)] = np.nan
     if np.isinf(values).any():
-        raise InputError(f"{column.cell(int(np.isinf(values).argmax()))}, which is too large.")
+        raise InputError(
+            f"{column.cell(int(np.isinf(values).argmax()))}, which is too large. Correct the cell, "
+            "or read the column as text with --text."
+        )
     _refuse_mixed_units(column, mark, values)
     is_whole = ((values == np.floor(values)) & (np.abs(values) <= 2**53)).all()
     return values.astype(np.int64) if is_whole else values
