@@ -130,3 +130,15 @@ def test_the_input_is_neither_changed_nor_shared(mask):
 def test_exact_numbers_are_numbers():
     masked = maskshap.mdav([[Fraction(1, 2), True], [Decimal("1.5"), False]], 2.0)
     assert masked.tolist() == [[1.0, 0.5], [1.0, 0.5]]
+
+
+@pytest.mark.parametrize("function", MEASURES)
+def test_a_frame_in_another_order_is_refused_and_does_not_look_safe(function):
+    frame = pd.DataFrame(GOOD)
+    with pytest.raises(InputError, match="another order"):
+        function(frame, frame.sort_values(1))
+
+
+def test_bounds_given_as_a_pair_for_each_column_are_refused():
+    with pytest.raises(InputError, match="a pair for each column"):
+        maskshap.laplace_noise(GOOD[:, :2], epsilon=1, bounds=[(0, 1), (0, 10)])

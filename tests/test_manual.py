@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted([*ROOT.glob("specs/**/*.md"), *ROOT.glob("validation/**/*.md")])]
+PAGES = [
+    ROOT / "README.md",
+    *sorted([*ROOT.glob("specs/**/*.md"), *ROOT.glob("validation/**/*.md")]),
+]
 BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 

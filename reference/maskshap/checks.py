@@ -127,6 +127,12 @@ def pair(a: Any, b: Any, names: tuple[str, str]) -> tuple[Floats, Floats]:
             f"{names[0]} has {len(first)} rows, but {names[1]} has {len(second)}. "
             "Pass the same records, in the same order."
         )
+    framed = is_frame(a) and is_frame(b)
+    if framed and not a.index.equals(b.index) and set(a.index) == set(b.index):
+        raise InputError(
+            f"{names[1]} has the index of {names[0]} in another order. Put its rows back in "
+            "order or, if they are in order already, pass arrays."
+        )
     return first, second
 
 

@@ -266,6 +266,8 @@ def _bounds(bounds: Any, width: int) -> tuple[Floats, Floats]:
         low, high = (np.broadcast_to(np.asarray(side, dtype=float), width) for side in bounds)
     except (TypeError, ValueError):
         raise InputError(f"bounds = {bounds!r} does not fit {width} columns. {cure}") from None
+    if width == 2 and not isinstance(bounds, tuple) and np.ndim(bounds[0]):
+        raise InputError(f"bounds = {bounds!r} could be a pair for each column. {cure}")
     if not (np.isfinite([low, high]).all() and (low <= high).all()):
         raise InputError(f"bounds = {bounds!r} must be finite, with low at most high. {cure}")
     return low, high

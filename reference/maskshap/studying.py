@@ -15,7 +15,7 @@ from maskshap.study.plan import Plan, make_plan, names_only
 from maskshap.study.results import Study, results_csv, study_json
 from maskshap.study.run import Interrupted, run_plan
 from maskshap.tables import read_table
-from maskshap.tables.atomic import whole_file
+from maskshap.tables.atomic import refuse_special, whole_file
 
 __all__ = ["Study", "run_study"]
 
@@ -78,7 +78,7 @@ def run_study(
         "custom": not names_only(mask, model),
     }
     if out is not None:
-        _reserve(Path(out), force)
+        _reserve(Path(out), force, source)
     try:
         study = run_plan(plan, settings, jobs=jobs, scheduler=scheduler, progress=progress)
     except Interrupted as stop:
@@ -99,12 +99,15 @@ def _frame(table: Any) -> tuple[pd.DataFrame, str | None]:
     return pd.DataFrame(np.array(checks.table(table, "table", allow_nan=True))), None
 
 
-def _reserve(folder: Path, force: bool) -> None:
+def _reserve(folder: Path, force: bool, source: str | None) -> None:
     """Find out now, and not after the run, whether the results can be written."""
-    if not force and (present := [name for name in FILES if (folder / name).exists()]):
-        raise InputError(
-            f"{folder} already holds {present[0]}. Choose another --out, or add --force."
-        )
+    present = [folder / name for name in FILES if (folder / name).exists()]
+    for path in present:
+        refuse_special(path)
+        if source and Path(source).exists() and path.samefile(source):
+            raise InputError(f"{path} is the input, and is never replaced. Choose another --out.")
+    if present and not force:
+        raise InputError(f"{present[0]} exists. Choose another --out, or add --force.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()

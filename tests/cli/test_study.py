@@ -4,8 +4,9 @@ import shlex
 
 import pytest
 from click.testing import CliRunner
+from sklearn.datasets import load_diabetes
 
-from maskshap import Study
+from maskshap import Study, disclosure_risk, nmf
 from maskshap.cli import main
 from tests.study.tables import linear_table
 
@@ -72,6 +73,7 @@ def test_ctrl_c_prints_what_had_finished(monkeypatch):
     [
         (["absent.csv", "--target", "y"], "absent.csv"),
         (["--target", "bmii"], 'No column "bmii" in diabetes. Did you mean "bmi"?'),
+        (["iris", "--sheet", "x"], "--sheet has no effect"),
         (["--mask", "mdav:0"], "Use a whole number"),
     ],
 )
@@ -108,3 +110,11 @@ def test_a_steward_goes_from_a_file_to_a_release_that_audit_confirms(
     command = advised(study)
     run(*command)
     run("audit", name, command[-1], "--keep", target, "--k", "5", "--max-linkage", "0.2")
+
+
+def test_an_nmf_file_fails_the_gate_though_the_two_plain_attackers_miss_it():
+    table = load_diabetes(as_frame=True).data
+    table.to_csv("d.csv", index=False)
+    assert disclosure_risk(table, nmf(table, 2)).linkage < 0.2
+    run("mask", "d.csv", "--with", "nmf:2", "-o", "n.csv")
+    assert "100.0%" in run("audit", "d.csv", "n.csv", "--max-linkage", "0.2", status=1).stdout

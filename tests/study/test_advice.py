@@ -111,7 +111,7 @@ def test_a_model_that_explains_nothing_has_no_vote():
 
 
 def test_there_is_no_advice_without_the_floors():
-    assert "no advice" in str(advice(results({})[:-3]))
+    assert "m cannot be judged" in str(advice(results({})[:-3]))
 
 
 def test_a_kept_target_gets_a_warning_and_a_masked_one_is_not_kept():
@@ -147,8 +147,8 @@ def test_cervical_biopsy_is_explained_by_the_other_tests_and_not_by_the_risk_fac
     assert "This model explains nothing" not in str(run_study(table, **options).advice)
 
 
-def test_nmf_comes_with_a_warning_that_is_true():
-    assert "Do not trust this linkage" in str(advice(results({"nmf:2": (0.1, 0.8, 0.7)})))
+def test_nmf_is_not_advised_because_a_third_attacker_links_its_rows():
+    assert advice(results({"nmf:2": (0.1, 0.8, 0.7)})).setting is None
     X = load_diabetes().data
     masked, span = nmf(X, 2), np.ptp(X, axis=0)
     guesses = cdist(X / span, masked / span).argmin(axis=1)

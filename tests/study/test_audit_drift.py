@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -32,3 +34,9 @@ def test_labels_must_be_the_originals():
     assert list(released(table, table)[1]["mean_distance"]) == [0, 0]
     with pytest.raises(InputError, match="60 cells that are missing or unlike"):
         released(table, table.assign(y="*"))
+
+
+def test_a_failed_control_is_said_and_is_no_crash():
+    study, _ = released(linear_table(), linear_table())
+    lacking = replace(study, results=study.results.query("masking != 'bootstrap'"))
+    assert "linear cannot be judged" in drift_table(lacking)

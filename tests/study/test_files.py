@@ -84,3 +84,12 @@ def test_a_study_displays_its_advice_in_a_notebook():
     assert repr(shown).startswith("<Study of 10 runs. Use mdav:5.")
     assert "<table" in shown._repr_html_()
     assert "<b>" not in shown._repr_html_()
+
+
+def test_force_never_replaces_the_table_being_studied(tmp_path):
+    source = tmp_path / "results.csv"
+    linear_table().to_csv(source, index=False)
+    before = source.read_bytes()
+    with pytest.raises(InputError, match="is the input"):
+        study(source, out=tmp_path, force=True)
+    assert source.read_bytes() == before

@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from maskshap import InputError, run_study
 from maskshap.models import MODELS
 from maskshap.study.registry import MASKINGS
+from maskshap.study.treatments import filled
 from tests.study.tables import linear_table
 
 CONTROLS = ["none", "reseed", "bootstrap", "shuffled"]
@@ -238,6 +239,8 @@ def test_a_long_table_says_how_many_rows_were_explained():
         ({"mask": "mdav:2.5"}, "Use a whole number"),
         ({"mask": "mdav:x"}, "Write it like mdav:3"),
         ({"mask": "gaussian:-1"}, "0 or more"),
+        ({"mask": {"round:0": np.round}}, "holds a colon"),
+        ({"mask": "svd", "drop": list("bcd")}, "Every default setting"),
         ({"mask": 5}, "is no masking"),
         ({"mask": {"none": np.round}}, 'The name "none" is taken'),
         ({"model": "forrest"}, 'Did you mean "forest"'),
@@ -261,3 +264,12 @@ def test_a_long_table_says_how_many_rows_were_explained():
 def test_bad_options_are_refused_with_their_cure(options, message):
     with pytest.raises(InputError, match=message):
         study(**options)
+
+
+def test_filling_never_makes_a_constant_column_vary():
+    column = np.array([[0.1], [0.1], [0.1], [np.nan]])
+    assert filled(column, np.arange(4)).tolist() == [[0.1]] * 4
+
+
+def test_nmf_is_noted_as_linkable():
+    assert any("counts its linkage as 1" in note for note in study(mask="nmf:2").notes)

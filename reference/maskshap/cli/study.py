@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from maskshap.checks import InputError
 from maskshap.cli.reading import note, reading_flags, reading_options
 from maskshap.explaining import GAMES
 from maskshap.models import MODELS
@@ -65,6 +66,8 @@ def command(data: str, reading: dict[str, Any], target: tuple[str, ...], **optio
     if data not in BUNDLED:
         table = read_table(data, **reading)
         table.attrs |= {"path": data, "reading_flags": reading_flags(reading)}
+    elif reading:
+        raise InputError(f"--{next(iter(reading))} has no effect on {data}. Leave it out.")
     try:
         study = run_study(table, target=target or None, progress=True, **options)
     except Interrupted as stop:

@@ -27,11 +27,9 @@ class Advice:
 
 
 def advise(results: pd.DataFrame, settings: dict[str, Any], data: dict[str, Any]) -> Advice:
-    if not set(CONTROLS) <= set(results["masking"]):
-        return Advice(None, ["There is no advice, because not all four controls have results."])
     useful, blind = sort_models(results, settings["task"])
     if useful.empty:
-        cure = "There is no explanation to keep. Try another --model, --target or set of columns."
+        cure = "So there is no advice. Try another --model, --target or set of columns."
         return Advice(None, [*blind, cure])
 
     limit, floors = settings["max_linkage"], by_setting(useful)
@@ -60,7 +58,9 @@ def sort_models(results: pd.DataFrame, task: str) -> tuple[pd.DataFrame, list[st
     for model, runs in results.groupby("model", sort=False):
         scores = runs.set_index("repeat")
         real, shuffled = (scores["score"][scores["masking"] == c] for c in ("none", "shuffled"))
-        if _beats_chance(real, shuffled):
+        if not set(CONTROLS) <= set(runs["masking"]):
+            sentences.append(f"{model} cannot be judged: not all four controls have results.")
+        elif _beats_chance(real, shuffled):
             useful.append(model)
         else:
             sentences.append(
@@ -135,11 +135,6 @@ def _warnings(setting: str, settings: dict[str, Any], data: dict[str, Any]) -> I
         yield (
             "restored-mdav discloses the exact means and covariances, and its values can leave "
             "their columns' ranges."
-        )
-    if setting.startswith("nmf"):
-        yield (
-            "Do not trust this linkage: an attacker who scales the columns to [0, 1], as NMF "
-            "does, links nearly every row. Prefer a setting that forms groups."
         )
     if not settings["mask_target"]:
         alone = data["unique_target_rows"]

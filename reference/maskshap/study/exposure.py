@@ -17,11 +17,13 @@ from maskshap import checks
 from maskshap.checks import Floats
 from maskshap.fast.linkage import linked_share
 from maskshap.formulas.zscores import z_units
-from maskshap.measures import Risk, disclosure_risk, information_loss
+from maskshap.measures import Risk, information_loss
 from maskshap.tables.atomic import inert
 from maskshap.tables.columns import holds_numbers
 
+SLACK = 1e-12  # n shares of 1/5 can average to a hair above 0.2
 ROUNDING = 1e-13  # R and spreadsheets write 15 digits
+FLAT = 1e-3  # of the widest direction; a file saved with few decimals is never quite flat
 CLOSE = 0.995  # a rank correlation that leaves a hundredth of the variance unexplained
 IN_ORDER = 0.8  # the least share of the expected correlation that rows in order show
 
@@ -74,7 +76,7 @@ def expose(
         or (bool(altered) and _seems_shuffled(*numbers(altered)))
     )
     close = [name for name in changed if abs(_rank_correlations(*numbers([name]))) >= CLOSE]
-    plain = disclosure_risk(*numbers(altered)).linkage if altered and in_order else 0.0
+    plain = _linkage(*numbers(altered)) if altered and in_order else 0.0
 
     def risk(names: list[str]) -> Risk:
         sizes = np.bincount(_classes(masked[names]))
@@ -122,12 +124,23 @@ def _classes(columns: pd.DataFrame) -> NDArray[np.intp]:
     return classes
 
 
+def _units(X: Floats, Y: Floats) -> list[Floats]:
+    """Raw units and z-scores. Against a lower rank also shares of the range, which NMF uses."""
+    units, span = [np.ones(X.shape[1]), z_units(X)], np.ptp(X, axis=0)
+    before, after = (np.linalg.matrix_rank(_z_scores(table), rtol=FLAT) for table in (X, Y))
+    return [*units, np.where(span > 0, span, np.inf)] if after < before else units
+
+
+def _linkage(X: Floats, Y: Floats) -> float:
+    return max(linked_share(X, Y, unit) for unit in _units(X, Y))
+
+
 def _linkage_within(blocks: NDArray[np.intp], X: Floats, Y: Floats) -> float:
     """Linkage by an attacker who looks for each record in its own block only."""
     if blocks.max() + 1 == len(blocks):
         return 1.0
     shares = []
-    for unit in (np.ones(X.shape[1]), z_units(X)):
+    for unit in _units(X, Y):
         # One more column sets the blocks farther apart than any record is from its own row.
         apart = 2 * np.linalg.norm((X - Y) / unit, axis=1).max() or 1.0
         tables = (np.column_stack([table, blocks * apart]) for table in (X, Y))

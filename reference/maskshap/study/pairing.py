@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from maskshap.checks import InputError, quoted
-from maskshap.study.exposure import Exposure, is_unchanged
+from maskshap.study.exposure import SLACK, Exposure, is_unchanged
 from maskshap.tables.columns import holds_numbers, named_columns
 from maskshap.tables.read import Table, load
 
@@ -118,7 +118,7 @@ def shortfalls(
     risk, reasons = exposure.risk, []
     if k is not None and risk.smallest_class < k:
         reasons.append(f"the smallest class is {risk.smallest_class}, below --k {k}")
-    if max_linkage is not None and risk.linkage > max_linkage + 1e-12:  # a mean of 1/k rounds
+    if max_linkage is not None and risk.linkage > max_linkage + SLACK:
         verb = "is" if exposure.in_order else "may be"
         reasons.append(f"linkage {verb} {risk.linkage:.4g}, above --max-linkage {max_linkage:g}")
     return reasons + pair.faults

@@ -128,6 +128,10 @@ def _maskings(mask: Any, data: Data, mask_target: bool) -> list[Treatment]:
                     )
         elif callable(given):
             name = label or getattr(given, "__name__", "custom").strip("<>")
+            if ":" in name:
+                raise InputError(
+                    f'"{name}" holds a colon, which marks our own settings. Rename it.'
+                )
             _refuse_twice(name, chosen | CONTROLS, "mask")
             chosen[name] = masking(name, with_rng(given), np.nan, mask_target)
         else:
@@ -135,6 +139,11 @@ def _maskings(mask: Any, data: Data, mask_target: bool) -> list[Treatment]:
                 f'mask = {given!r} is no masking. Pass text such as "mdav:3,5", or a function '
                 "that takes a table and returns it masked."
             )
+    if not chosen:
+        raise InputError(
+            f"Every default setting of {checks.quoted(_listed(mask))} leaves {columns} column(s) "
+            "as they are. Choose another --mask."
+        )
     return list(chosen.values())
 
 

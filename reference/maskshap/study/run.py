@@ -112,6 +112,11 @@ def _limit_notes(plan: Plan, results: pd.DataFrame) -> Iterator[str]:
         yield f"Explained {MOST_EXPLAINED:,} random test rows a repeat. Scores use all of them."
     if plan.mask_target and plan.data.classes:
         yield "Each class was masked as a number, and then rounded to the nearest class."
+    if (results["masking"] == "nmf").any():
+        yield (
+            "nmf is less safe than it looks: an attacker who scales the columns to [0, 1], as it "
+            "does, can link nearly every row. The advice counts its linkage as 1."
+        )
     if (constant := results["constant_rows"]).any():
         yield (
             f"In {(constant > 0).sum()} of {len(results)} runs, up to {constant.max()} test rows "

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from maskshap.study.exposure import SLACK
 from maskshap.study.registry import spelt
 from maskshap.study.treatments import CONTROLS
 
@@ -37,8 +38,10 @@ def ranked(results: pd.DataFrame, max_linkage: float) -> pd.DataFrame:
     """The maskings' settings: the safe ones by falling agreement, then the rest by rising risk."""
     settings = by_setting(results)
     settings = settings[~settings["masking"].isin(list(CONTROLS))]
-    # n shares of 1/5 can average to a hair above 0.2, and full rank loses a hair above nothing.
-    safe = (settings["linkage"] <= max_linkage + 1e-12) & (settings["information_loss"] > 1e-12)
+    # `linkage` misses NMF's real risk: see specs/study.md.
+    settings = settings.assign(linkage=settings["linkage"].mask(settings["masking"] == "nmf", 1.0))
+    changes = settings["information_loss"] > 1e-12  # full rank still loses its rounding
+    safe = changes & (settings["linkage"] <= max_linkage + SLACK)
     settings = settings.assign(safe=safe)
     best_first = settings[safe].sort_values(["agreement", "irregularity"], ascending=[False, True])
     return pd.concat([best_first, settings[~safe].sort_values("linkage", kind="stable")])

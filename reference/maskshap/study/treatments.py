@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from maskshap import checks
@@ -60,8 +61,9 @@ def split(data: Data, rng: np.random.Generator) -> tuple[Part, Part]:
 
 def filled(X: Floats, rows: NDArray[np.intp]) -> Floats:
     """X with each missing cell set to its column's mean over `rows`, or to 0 if they have none."""
-    known = (~np.isnan(X[rows])).sum(axis=0)
-    return np.where(np.isnan(X), np.nansum(X[rows], axis=0) / np.maximum(known, 1), X)
+    known = pd.DataFrame(X[rows])
+    means = known.mean().clip(known.min(), known.max())  # the mean of three 0.1s is not 0.1
+    return np.where(np.isnan(X), means.fillna(0), X)
 
 
 def _bootstrap(train: Part, rng: np.random.Generator) -> Part:

@@ -14,7 +14,7 @@ Kind = Literal["numeric", "text", "identifier", "constant", "empty"]
 
 ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "ssn", "mrn", "seqn"}
 ID_NAMES = re.compile(
-    r"unnamed \d+|index|idx|key|row ?names?|no|nr|(patient|user|customer|record|subject)id"
+    r"unnamed \d+|index|idx|row ?names?|(patient|user|customer|record|subject)id"
     r"|(row|record|case|serial|account|patient|customer|subject|phone) (no|nr|num|number)"
 )
 SHORTEST_COUNT = 10  # a shorter run of 1, 2, 3… may well be a measurement
