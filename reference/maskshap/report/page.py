@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from maskshap.explaining import Explanation
 from maskshap.report import plot_beeswarm, plot_curves, plot_importances, plot_tradeoff
 from maskshap.report.terminal import figure, headline, legend
 from maskshap.study.advice import sort_models
@@ -90,13 +91,15 @@ def _before_and_after(plan: Plan, results: pd.DataFrame, setting: str | None) ->
     # The last output is the last target, or its last class: "yes" where there are two.
     data = plan.data
     output = data.targets[-1] + (f" = {[*data.classes[-1].values()][-1]}" if data.classes else "")
-    for explanation, when in ((before, "unmasked"), (after, f"under {setting}")):
+
+    def swarm(explanation: Explanation, ax: Axes) -> None:
         last = explanation.values.shape[2] - 1
-        yield _picture(
-            f"Per-row values: what moves {output} in {model}, {when}.",
-            partial(plot_beeswarm, explanation, top=MOST_FEATURES, output=last),
-            size,
-        )
+        plot_beeswarm(explanation, top=MOST_FEATURES, output=last, ax=ax)
+        ax.set_xlabel("Shapley value")
+
+    for explanation, when in ((before, "unmasked"), (after, f"under {setting}")):
+        caption = f"Per-row values: what moves {output} in {model}, {when}."
+        yield _picture(caption, partial(swarm, explanation), size)
 
 
 def _picture(caption: str, plot: Callable[..., object], size: tuple[float, float]) -> Picture:
