@@ -155,7 +155,7 @@ def _leading(phi: Floats, top: int) -> NDArray[np.intp]:
 def _feature_axes(ax: Axes | None, names: list[str]) -> Axes:
     ax = canvas.axes(ax, height=1.5 + 0.28 * len(names))
     ax.set_yticks(range(len(names)), [canvas.label(name) for name in names])
-    ax.ticklabel_format(axis="x", scilimits=(-2, 4))  # long numbers would run into each other
+    ax.ticklabel_format(axis="x", scilimits=(-3, 4))  # long numbers would run into each other
     ax.set(ylabel="feature", ylim=(len(names) - 0.4, -0.6))
     return ax
 
