@@ -13,7 +13,7 @@ from maskshap.study.plan import make_plan
 from maskshap.study.results import Study
 from maskshap.study.run import run_plan
 from maskshap.study.treatments import Part, Treatment, filled
-from maskshap.tables.columns import holds_numbers
+from maskshap.tables.columns import holds_numbers, named_columns
 
 RELEASED = "masked file"
 
@@ -24,7 +24,7 @@ def audit_drift(
     *,
     target: Any,
     model: Any = None,
-    game: str | None = None,
+    game: str = "baseline",
     repeats: int = 5,
     seed: int = 0,
     progress: bool = False,
@@ -34,10 +34,11 @@ def audit_drift(
     Both tables hold the same records in the same order. Only released columns are features,
     and a target that was not released is taken from the original.
     """
-    options = {"model": model, "game": game or "baseline", "repeats": repeats, "seed": seed}
-    targets = make_plan(original, target=target, **options).data.targets
+    targets, _ = named_columns(original, [target] if isinstance(target, str) else target, ())
     withheld = [name for name in original if name not in masked and name not in targets]
-    plan = make_plan(original, target=targets, drop=withheld, **options)
+    plan = make_plan(
+        original, target=targets, drop=withheld, model=model, game=game, repeats=repeats, seed=seed
+    )
     data = plan.data
     X = checks.table(masked.loc[data.rows, data.features], "the masked table", allow_nan=True)
     Y = np.column_stack([_target(data, number, masked) for number in range(len(targets))])
