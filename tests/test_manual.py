@@ -52,6 +52,6 @@ def test_the_links_on_a_page_lead_somewhere(page):
 
 def test_the_index_names_every_page_and_every_formula():
     index = read(ROOT / "specs" / "README.md")
-    files = [*ROOT.glob("specs/*.md"), *ROOT.glob("reference/maskshap/formulas/*.py")]
+    files = [*ROOT.glob("specs/[fr]*/*.md"), *ROOT.glob("reference/maskshap/formulas/**/*.py")]
     unlisted = {file.name for file in files if file.name not in index}
     assert unlisted <= {"README.md", "__init__.py", "arrays.py"}

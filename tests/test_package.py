@@ -1,5 +1,7 @@
+import ast
 import doctest
 import importlib
+import inspect
 import pkgutil
 import subprocess
 import sys
@@ -23,7 +25,9 @@ def loaded_after(code):
 
 @pytest.mark.parametrize("name", MODULES)
 def test_the_examples_in_docstrings_are_true(name):
-    assert doctest.testmod(importlib.import_module(name)).failed == 0
+    module = importlib.import_module(name)
+    written = inspect.getsource(module).count(">>> ")
+    assert doctest.testmod(module) == (0, written)  # none failed, and none was overlooked
 
 
 def test_masking_an_array_loads_no_heavy_library():
@@ -33,14 +37,17 @@ def test_masking_an_array_loads_no_heavy_library():
 
 def test_formulas_need_only_numpy_and_the_standard_library():
     formulas = ", ".join(name for name in MODULES if name.startswith("maskshap.formulas."))
-    others = loaded_after(f"import {formulas}") - sys.stdlib_module_names
-    assert {name for name in others if "cython" not in name} == {"maskshap", "numpy"}
+    others = loaded_after(f"import {formulas}") - loaded_after("import maskshap")
+    others -= sys.stdlib_module_names
+    assert {name for name in others if "cython" not in name} == {"numpy"}
 
 
 @pytest.mark.parametrize("name", maskshap.__all__)
 def test_every_public_name_loads_and_is_documented(name):
     assert name in dir(maskshap)
-    assert getattr(maskshap, name).__doc__
+    # A dataclass makes up a `__doc__` where it has none, so look in the source.
+    [definition] = ast.parse(inspect.getsource(getattr(maskshap, name))).body
+    assert ast.get_docstring(definition)
 
 
 def test_an_unknown_name_is_an_attribute_error():

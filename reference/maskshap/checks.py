@@ -19,7 +19,15 @@ LARGEST = 1e150  # sums of squares of larger numbers overflow
 
 
 class InputError(ValueError):
-    """An argument or a file that maskshap cannot use."""
+    """An argument or a file that maskshap cannot use: the cause, and then the cure.
+
+    `code` names the kind of fault, so that no caller need read the English. A caller that would
+    spell the cure otherwise, as a command does, adds its own to `cause`.
+    """
+
+    def __init__(self, cause: str = "", cure: str = "", *, code: str = "bad-input") -> None:
+        super().__init__(f"{cause} {cure}" if cure else cause)
+        self.cause, self.code = cause, code
 
 
 def is_frame(X: object) -> bool:
@@ -195,6 +203,14 @@ def find(wanted: object, known: Iterable[Name], kind: str, where: str = "") -> N
         else f"Choose from {quoted(names)}."
     )
     raise InputError(f'No {kind} "{wanted}"{where}. {cure}')
+
+
+def listed(given: Any) -> tuple[Any, ...]:
+    """An option that a command takes several times: none, one, or several."""
+    if given is None:
+        return ()
+    several = isinstance(given, Iterable) and not (isinstance(given, str) or hasattr(given, "fit"))
+    return tuple(given) if several else (given,)
 
 
 def quoted(names: Iterable[object], most: int = 20) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import maskshap
-from maskshap.study.registry import MASKINGS
+from maskshap.maskings.registry import MASKINGS
 from maskshap.tables import write
 from tests.cli.steward import figures, people, refusal, run, save
 

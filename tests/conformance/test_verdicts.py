@@ -28,7 +28,7 @@ def test_a_failure_shows_the_law_the_input_both_answers_the_cause_and_a_rerun():
     text = str(verify("tree_path_shap", float32_thresholds, law="tree-path.vectors"))
     for part in [
         "FAILED tree-path.vectors",
-        "gets that answer, within its tolerance. (specs/tree-path.md)",
+        "gets that answer, within its tolerance. (specs/formulas/tree-path.md)",
         "data          [[0.30000001192093]]",
         "expected      [[0.5]]",
         "got           [[-0.5]]",
@@ -269,4 +269,4 @@ def test_verifying_loads_no_heavy_library_and_none_of_the_code_that_it_judges():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"pandas", "sklearn", "scipy", "matplotlib", "hypothesis", "pytest", "jsonschema"}
-    assert not {*heavy, "maskshap.fast", "maskshap.masking"} & set(loaded)
+    assert not {*heavy, "maskshap.fast", "maskshap.maskings"} & set(loaded)

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from maskshap.fast import classes, linkage, mdav, mondrian, neighbours, screen
 from maskshap.fast.spearman import spearman_by_row
 from maskshap.formulas.anonymity import smallest_class
+from maskshap.formulas.extras.refined_mdav import nearest_rows
 from maskshap.formulas.linkage import linked_share
 from maskshap.formulas.mdav import mdav_steps
 from maskshap.formulas.mondrian import mondrian_groups
-from maskshap.formulas.refined_mdav import nearest_rows
 from maskshap.formulas.spearman import spearman
 from maskshap.formulas.sse import aggregate
 from maskshap.formulas.zscores import deviations, z_units

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
+from maskshap.formulas.extras.refined_mdav import nearest_rows, refinements, sweep
+from maskshap.formulas.extras.restore_covariance import centred, restore_covariance
 from maskshap.formulas.gaussian import gaussian_noise
 from maskshap.formulas.irregularity import irregularity_bounded
 from maskshap.formulas.laplace import laplace_noise
 from maskshap.formulas.mdav import mdav_groups
 from maskshap.formulas.mondrian import mondrian_groups
-from maskshap.formulas.refined_mdav import nearest_rows, refinements, sweep
-from maskshap.formulas.restore_covariance import centred, restore_covariance
 from maskshap.formulas.zscores import deviations
 
 X = np.array([[1.0, 0.0], [5.0, 6.0]])  # the deviations are 2 and 3
@@ -43,7 +43,7 @@ def test_each_round_lowers_its_leeway_and_settles_with_none(monkeypatch):
         leeways.append(leeway)
         return groups
 
-    monkeypatch.setattr("maskshap.formulas.refined_mdav.sweep", idle_sweep)
+    monkeypatch.setattr("maskshap.formulas.extras.refined_mdav.sweep", idle_sweep)
     list(refinements(X, np.array([0, 0]), 2, nearest_rows(X, 2)))
     assert leeways[:21] == pytest.approx(np.arange(20, -1, -1) / 20)
     assert leeways[-10:] == pytest.approx([*np.arange(8, -1, -1) / 16, 0])

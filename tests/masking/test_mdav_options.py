@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import maskshap
-from maskshap import masking
 from maskshap.fast.blocks import blocks
 from maskshap.formulas.zscores import z_units
-from maskshap.study.registry import MASKINGS, parse_settings
+from maskshap.maskings import grouping
+from maskshap.maskings.registry import MASKINGS, parse_settings
 from tests.fast.awkward import KINDS, tables
 
 X = np.random.default_rng(0).normal(size=(200, 3))
@@ -77,7 +77,7 @@ def test_a_trace_must_be_a_function():
 
 @pytest.mark.parametrize("name", ["mdav", "refined-mdav", "restored-mdav"])
 def test_progress_goes_to_stderr_and_only_on_request(name, monkeypatch, capsys):
-    monkeypatch.setattr(masking, "_bar", partial(masking._bar, delay=0))
+    monkeypatch.setattr(grouping, "_bar", partial(grouping._bar, delay=0))
     [setting] = parse_settings(f"{name}:3")
     setting.apply(X)
     assert capsys.readouterr() == ("", "")
@@ -93,4 +93,4 @@ def test_a_block_size_reaches_just_the_maskings_that_take_it(name):
     plain = setting.apply(X, np.random.default_rng(0))
     in_blocks = setting.apply(X, np.random.default_rng(0), block_size=20)
     changed = not np.array_equal(plain, in_blocks)
-    assert changed == setting.masking.takes("block_size") == (name in ("mdav", "restored-mdav"))
+    assert changed == setting.masking.in_blocks == (name in ("mdav", "restored-mdav"))

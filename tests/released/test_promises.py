@@ -32,6 +32,7 @@ def stored(path):
     return json.loads(path.read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_a_released_program_runs(release, tmp_path):
     program = [sys.executable, release / "program.py"]
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)

@@ -5,12 +5,12 @@ import pytest
 
 from maskshap import InputError
 from maskshap.report.terminal import drift_table
-from maskshap.study.audit import audit_drift
+from maskshap.study.released import DriftOptions, audit_drift
 from tests.study.tables import linear_table
 
 
 def released(original, masked):
-    study = audit_drift(original, masked, target="Y", model="linear", repeats=2)
+    study = audit_drift(original, masked, ["y"], DriftOptions(model="linear", repeats=2))
     return study, study.results.query("masking == 'masked file'")
 
 

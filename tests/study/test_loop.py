@@ -6,9 +6,9 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 from maskshap import InputError, run_study
+from maskshap.formulas.extras.gaps import filled
+from maskshap.maskings.registry import MASKINGS
 from maskshap.models import MODELS
-from maskshap.study.registry import MASKINGS
-from maskshap.study.treatments import filled
 from tests.study.tables import linear_table
 
 CONTROLS = ["none", "reseed", "bootstrap", "shuffled"]
@@ -268,7 +268,7 @@ def test_bad_options_are_refused_with_their_cure(options, message):
 
 def test_filling_never_makes_a_constant_column_vary():
     column = np.array([[0.1], [0.1], [0.1], [np.nan]])
-    assert filled(column, np.arange(4)).tolist() == [[0.1]] * 4
+    assert filled(column, like=column).tolist() == [[0.1]] * 4
 
 
 def test_nmf_is_noted_as_linkable():

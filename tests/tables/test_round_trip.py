@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maskshap import InputError, read_table
+from maskshap.tables.options import Reading
 from maskshap.tables.read import load
 from maskshap.tables.write import dialect_for, write_table
 
@@ -112,7 +113,7 @@ def test_what_we_write_reads_back_equal(tmp_path, frame, way, suffix):
     frame = frame.replace("\r", "", regex=True) if suffix == ".xlsx" else frame  # XML has no CR
     source, out = tmp_path / "source.csv", tmp_path / f"out{suffix}"
     source.write_bytes(way.save(frame))
-    table = load(source, decimal=way.decimal)
+    table = load(source, Reading(decimal=way.decimal))
     full = frame.select_dtypes("number").dropna(axis=1)
     columns = {name: full[name].to_numpy() if name in full else None for name in frame}
     with out.open("wb") as file:

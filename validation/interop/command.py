@@ -1,4 +1,4 @@
-"""Run every adapter, confirm what fails, and write specs/peers.md."""
+"""Run every adapter, confirm what fails, and write specs/reference/peers.md."""
 
 import json
 import subprocess
@@ -41,10 +41,10 @@ def command() -> None:
         Path(__file__).with_name("peers.md.jinja"), results=pd.DataFrame(results), findings=findings
     )
     if len(results) == len(PEERS) and not problems:
-        (SPECS / "peers.md").write_text(page, encoding="utf-8")
-        click.echo("Wrote specs/peers.md.")
+        (SPECS / "reference" / "peers.md").write_text(page, encoding="utf-8")
+        click.echo("Wrote specs/reference/peers.md.")
     else:
-        click.echo("\n".join([page, *problems, "specs/peers.md is left as it was."]))
+        click.echo("\n".join([page, *problems, "specs/reference/peers.md is left as it was."]))
     raise SystemExit(1 if problems else 0)
 
 

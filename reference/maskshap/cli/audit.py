@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
-from maskshap import checks
 from maskshap.checks import InputError
 from maskshap.cli.reading import note, reading_options
+from maskshap.columns import Roles
 from maskshap.explaining import GAMES
 from maskshap.models import MODELS
 from maskshap.report.exposure import describe
 from maskshap.report.terminal import drift_table
 from maskshap.report.text import printable
-from maskshap.study.audit import audit_drift
-from maskshap.study.exposure import expose
-from maskshap.study.pairing import read_pair, shortfalls
+from maskshap.study.released import DriftOptions
+from maskshap.tables.options import Reading
+from maskshap.workflows.audit import audit_files
 
 
 @click.command("audit")
@@ -43,7 +43,7 @@ def command(
     keep: tuple[str, ...],
     drop: tuple[str, ...],
     target: tuple[str, ...],
-    reading: dict[str, Any],
+    reading: Reading,
     **drift: Any,
 ) -> None:
     """Measure a file that any tool masked against its original.
@@ -54,21 +54,21 @@ def command(
     drift = {name: value for name, value in drift.items() if value not in (None, ())}
     if drift and not target:
         raise InputError(f"--{next(iter(drift))} has no effect without --target. Name a target.")
-    if max_linkage is not None:
-        checks.amount(max_linkage, "--max-linkage")  # NaN is within any range
-    pair = read_pair(
-        original, masked, target=target, keep=keep, drop=drop, reading=reading, note=note
+    audit = audit_files(
+        original,
+        masked,
+        roles=Roles(target=target, keep=keep, drop=drop),
+        k=k,
+        max_linkage=max_linkage,
+        drift=DriftOptions(**drift),
+        reading=reading,
+        note=note,
     )
-    exposure = expose(pair.original, pair.masked, pair.kept, trust_order=False)
-    click.echo(describe(exposure))
-    if target and exposure.in_order:
-        study = audit_drift(pair.original, pair.masked, target=pair.targets, progress=True, **drift)
-        for sentence in study.notes[len(pair.original.attrs["notes"]) :]:  # the others were said
-            note(sentence)
-        click.echo(f"\n{drift_table(study)}")
-    elif target:
-        note("Drift was not measured: it needs the rows in the original's order.")
-    if k is not None or max_linkage is not None or drop:
-        reasons = "; ".join(shortfalls(pair, exposure, k, max_linkage))
-        click.echo(f"\nFAILED: {printable(reasons)}." if reasons else "\nPASSED what was asked.")
-        raise SystemExit(1 if reasons else 0)
+    click.echo(describe(audit.exposure))
+    if audit.drift:
+        click.echo(f"\n{drift_table(audit.drift)}")
+    if audit.failures:
+        click.echo(f"\nFAILED: {printable('; '.join(audit.failures))}.")
+        raise SystemExit(1)
+    if audit.failures is not None:
+        click.echo("\nPASSED what was asked.")

@@ -1,15 +1,16 @@
 """`maskshap mask`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 from maskshap.cli.reading import note, reading_options
+from maskshap.columns import Roles
+from maskshap.maskings.registry import MASKINGS, one_setting
 from maskshap.report.exposure import describe
 from maskshap.report.text import printable
-from maskshap.study.registry import MASKINGS
-from maskshap.study.release import mask_file, one_setting
+from maskshap.tables.options import Reading
+from maskshap.workflows.mask import mask_file
 
 
 @click.command("mask")
@@ -32,13 +33,31 @@ from maskshap.study.release import mask_file, one_setting
 )
 @click.option("--force", is_flag=True, help="Replace the output file if it exists.")
 @reading_options
-def command(file: Path, setting: str, out: Path, **options: Any) -> None:
+def command(
+    file: Path,
+    setting: str,
+    out: Path,
+    keep: tuple[str, ...],
+    drop: tuple[str, ...],
+    block_size: int | None,
+    force: bool,
+    reading: Reading,
+) -> None:
     """Write a masked copy of FILE, and say how safe it is.
 
     Numeric columns are masked together. Text and identifiers are left out unless kept.
     Noise is new on every run: there is no seed, since a known seed undoes it.
     """
     chosen = one_setting(setting)
-    exposure = mask_file(file, out, chosen, note=note, **options)
+    exposure = mask_file(
+        file,
+        out,
+        chosen,
+        roles=Roles(keep=keep, drop=drop),
+        reading=reading,
+        force=force,
+        block_size=block_size,
+        note=note,
+    )
     click.echo(f"Wrote {printable(out)}, masked with {chosen}.")
     click.echo(describe(exposure))

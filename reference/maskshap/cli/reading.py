@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from maskshap.report.text import printable
+from maskshap.tables.options import Reading
 
-# Each is also an argument of `read_table`.
+# Each is a field of `Reading`.
 FLAGS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "The sheet of an xlsx file."},
     "separator": {"metavar": "CHAR", "help": "What parts the cells: a character, tab or space."},
@@ -30,12 +31,11 @@ FLAGS: dict[str, dict[str, Any]] = {
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the flags to a command, which gets those that were given as the dict `reading`."""
+    """Add the flags to a command, which gets them together as `reading`."""
 
     @functools.wraps(command)
     def gathered(*arguments: Any, **options: Any) -> Any:
-        values = {name: options.pop(name) for name in FLAGS}
-        reading = {name: value for name, value in values.items() if value not in (None, ())}
+        reading = Reading(**{name: options.pop(name) for name in FLAGS})
         return command(*arguments, reading=reading, **options)
 
     for name, settings in reversed(FLAGS.items()):
@@ -46,16 +46,3 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def note(sentence: str) -> None:
     """Say on stderr what was assumed or done."""
     click.echo(f"Note: {printable(sentence)}", err=True)
-
-
-def reading_flags(reading: dict[str, Any]) -> list[str]:
-    """The flags as words of a command line, not yet quoted for a shell.
-
-    >>> reading_flags({"decimal": ",", "missing": ("-999", "x")})
-    ['--decimal', ',', '--missing', '-999', '--missing', 'x']
-    """
-    words = []
-    for name, given in reading.items():
-        for value in given if FLAGS[name].get("multiple") else [given]:
-            words += [f"--{name}", str(value)]
-    return words

@@ -1,21 +1,20 @@
 """`maskshap study`."""
 
-from typing import Any
-
 import click
 
-from maskshap.checks import InputError
-from maskshap.cli.reading import note, reading_flags, reading_options
+from maskshap.cli.reading import note, reading_options
+from maskshap.columns import Roles
 from maskshap.explaining import GAMES
+from maskshap.maskings.registry import MASKINGS
 from maskshap.models import MODELS
 from maskshap.report.terminal import summary
 from maskshap.report.text import printable
-from maskshap.study.data import BUNDLED, TASKS
-from maskshap.study.registry import MASKINGS
+from maskshap.study.data import TASKS
+from maskshap.study.options import Machines, Options
 from maskshap.study.results import Study
 from maskshap.study.run import Interrupted
-from maskshap.studying import FILES, run_study
-from maskshap.tables import read_table
+from maskshap.tables.options import Reading
+from maskshap.workflows.study import FILES, study_table
 
 
 @click.command("study")
@@ -57,23 +56,40 @@ from maskshap.tables import read_table
 @click.option("--out", metavar="DIR", help=f"Write {', '.join(FILES)} there.")
 @click.option("--force", is_flag=True, help="Replace a study that --out already holds.")
 @reading_options
-def command(data: str, reading: dict[str, Any], target: tuple[str, ...], **options: Any) -> None:
+def command(
+    data: str,
+    target: tuple[str, ...],
+    drop: tuple[str, ...],
+    task: str | None,
+    mask: tuple[str, ...],
+    model: tuple[str, ...],
+    game: str,
+    samples: int | None,
+    repeats: int,
+    seed: int,
+    mask_target: bool,
+    max_linkage: float,
+    jobs: int,
+    scheduler: str | None,
+    out: str | None,
+    force: bool,
+    reading: Reading,
+) -> None:
     """Find the masking that keeps a table both safe and explainable.
 
     DATA is a CSV, text or xlsx file, or one of the bundled tables: diabetes (the default) or iris.
     """
-    table: Any = data
-    if data not in BUNDLED:
-        table = read_table(data, **reading)
-        table.attrs |= {"path": data, "reading_flags": reading_flags(reading)}
-    elif reading:
-        raise InputError(f"--{next(iter(reading))} has no effect on {data}. Leave it out.")
+    roles = Roles(target=target, drop=drop)
+    options = Options(
+        roles, task, mask, model, game, samples, repeats, seed, mask_target, max_linkage
+    )
+    machines = Machines(jobs, scheduler, progress=True)
     try:
-        study = run_study(table, target=target or None, progress=True, **options)
+        study = study_table(data, reading, options, machines, out=out, force=force)
     except Interrupted as stop:
-        _show(stop.study, options["out"])
+        _show(stop.study, out)
         raise
-    _show(study, options["out"])
+    _show(study, out)
 
 
 def _show(study: Study, out: str | None) -> None:

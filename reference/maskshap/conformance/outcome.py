@@ -62,7 +62,7 @@ class Outcome:
             "id": self.law.id,
             "level": str(self.law.level),
             "sentence": self.law.sentence,
-            "page": f"specs/{self.law.page}.md",
+            "page": f"specs/formulas/{self.law.page}.md",
             "status": self.status,
             "passed": len(self.passed),
             "failed": list(self.failed),

@@ -119,7 +119,10 @@ def remarks(verdict: Verdict) -> list[str]:
 def lesson(outcome: Outcome) -> str:
     """One failure, told so that it can be mended."""
     law, fields = outcome.law, outcome.failure.as_dict() if outcome.failure else {}
-    lines = [("law", f"{law.sentence} (specs/{law.page}.md)"), ("problem", fields["problem"])]
+    lines = [
+        ("law", f"{law.sentence} (specs/formulas/{law.page}.md)"),
+        ("problem", fields["problem"]),
+    ]
     first, *others = fields.get("inputs", [{}])
     lines += [(name, shown(value)) for name, value in first.items()]
     for number, inputs in enumerate(others, 2):

@@ -7,7 +7,7 @@ import numpy as np
 
 from maskshap.formulas.arrays import Table
 
-STEPS = 200  # sklearn's default too; specs/nmf.md compares the errors
+STEPS = 200  # sklearn's default too; specs/formulas/nmf.md compares the errors
 
 
 def improve(V: Table, W: Table, H: Table) -> Table:

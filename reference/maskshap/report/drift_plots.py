@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from maskshap import checks
 from maskshap.checks import InputError
+from maskshap.maskings.registry import MASKINGS
 from maskshap.report import canvas
-from maskshap.study.registry import MASKINGS
 
 TITLES = {
     "distance_of_means": "distance of mean Shapley values",
@@ -56,7 +56,9 @@ def plot_curves(results: Any, measure: str, *, ax: Axes | None = None) -> Axes:
         entries.append((drawn, ", ".join(map(canvas.label, names))))
     if (settings["parameter"] % 1 == 0).all():
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    kinds = (MASKINGS[n].parameter if n in MASKINGS else "parameter" for n in settings["masking"])
+    kinds = (
+        MASKINGS[n].parameter.name if n in MASKINGS else "parameter" for n in settings["masking"]
+    )
     ax.set_xlabel(" or ".join(dict.fromkeys(kinds)) or "parameter")
     _finish(ax, runs, measure, entries)
     return ax

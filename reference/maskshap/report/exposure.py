@@ -1,9 +1,9 @@
 """What `mask` and `audit` say of a masked file."""
 
 from maskshap.checks import quoted
-from maskshap.measures import Risk
 from maskshap.report.text import printable
-from maskshap.study.exposure import Exposure
+from maskshap.risk.exposure import Exposure
+from maskshap.risk.nearest_row import Risk
 
 
 def describe(exposure: Exposure) -> str:

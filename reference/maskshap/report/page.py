@@ -15,13 +15,12 @@ from matplotlib.figure import Figure
 from maskshap.explaining import Explanation
 from maskshap.report import plot_beeswarm, plot_curves, plot_importances, plot_tradeoff
 from maskshap.report.terminal import figure, headline, legend
-from maskshap.study.advice import sort_models
+from maskshap.study.advice import judged_results
 from maskshap.study.commands import study_command
-from maskshap.study.plan import Plan
+from maskshap.study.example import Example
 from maskshap.study.results import Study
-from maskshap.study.summary import AGREEMENT, named, per_model, ranked
+from maskshap.study.summary import AGREEMENT, per_model, ranked
 from maskshap.study.treatments import CONTROLS
-from maskshap.study.trial import explanation_under
 
 MOST_FEATURES = 12  # in a plot
 
@@ -32,15 +31,13 @@ class Picture:
     png: str  # base64
 
 
-def page(study: Study, plan: Plan) -> str:
+def page(study: Study, example: Example | None) -> str:
     results, limit = study.results, study.settings["max_linkage"]
-    useful, _ = sort_models(results, study.settings["task"])
-    judged = results if useful.empty else useful
+    judged = judged_results(results, study.settings["task"])
     settings = ranked(judged, limit)
     table = per_model(results)
     order = [name for name in dict.fromkeys([*settings.index, *table.index]) if name in table.index]
     advice = study.advice
-    shown = advice.setting or next(iter(settings.index), None)
     templates = Environment(
         loader=PackageLoader("maskshap.report", "."), autoescape=True, undefined=StrictUndefined
     )
@@ -60,7 +57,7 @@ def page(study: Study, plan: Plan) -> str:
             size=(8.5, 4.8),
         ),
         curves=list(_curves(results)),
-        before_and_after=list(_before_and_after(plan, named(judged), shown)),
+        before_and_after=list(_before_and_after(example)) if example else [],
         rerun=study_command(study.settings),
     )
 
@@ -75,22 +72,14 @@ def _curves(results: pd.DataFrame) -> Iterator[Picture]:
         yield _picture(masking, partial(plot, masking), size=(6.4, 3.2))
 
 
-def _before_and_after(plan: Plan, results: pd.DataFrame, setting: str | None) -> Iterator[Picture]:
-    first = results[(results["repeat"] == 0) & (results["setting"] == setting)]
-    if first.empty:
-        return
-    model = first["model"].iloc[0]
-    treatment = next(each for each in plan.maskings if str(each) == setting)
-    before, after = (explanation_under(plan, each, model) for each in (CONTROLS["none"], treatment))
-    size = (6.4, 1.7 + 0.3 * min(len(plan.data.features), MOST_FEATURES))
+def _before_and_after(example: Example) -> Iterator[Picture]:
+    before, after, model, setting = example.before, example.after, example.model, example.setting
+    size = (6.4, 1.7 + 0.3 * min(len(before.feature_names), MOST_FEATURES))
     yield _picture(
         f"Importances for {model}, unmasked and under {setting}.",
         partial(plot_importances, before, after, top=MOST_FEATURES),
         size,
     )
-    # The last output is the last target, or its last class: "yes" where there are two.
-    data = plan.data
-    output = data.targets[-1] + (f" = {[*data.classes[-1].values()][-1]}" if data.classes else "")
 
     def swarm(explanation: Explanation, ax: Axes) -> None:
         last = explanation.values.shape[2] - 1
@@ -98,7 +87,7 @@ def _before_and_after(plan: Plan, results: pd.DataFrame, setting: str | None) ->
         ax.set_xlabel("Shapley value")
 
     for explanation, when in ((before, "unmasked"), (after, f"under {setting}")):
-        caption = f"Per-row values: what moves {output} in {model}, {when}."
+        caption = f"Per-row values: what moves {example.output} in {model}, {when}."
         yield _picture(caption, partial(swarm, explanation), size)
 
 

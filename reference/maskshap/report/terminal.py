@@ -8,8 +8,8 @@ from tabulate import tabulate
 
 from maskshap.checks import quoted
 from maskshap.report.text import printable
-from maskshap.study.advice import against_floors, score_name, sort_models
-from maskshap.study.audit import RELEASED
+from maskshap.study.advice import against_floors, models_that_learn, score_name
+from maskshap.study.released import RELEASED
 from maskshap.study.results import Study
 from maskshap.study.summary import by_setting, per_model, shortlist
 
@@ -20,7 +20,7 @@ def headline(study: Study) -> str:
     settings, data = study.settings, study.data
     width = len(data["features"])
     return (
-        f"Predicting {quoted(settings['target'])} from {width} column{'s' * (width > 1)} of "
+        f"Predicting {quoted(settings['target'])} from {width} column{'s' if width > 1 else ''} of "
         f"{data['rows']:,} rows ({settings['task']}). Game: {settings['game']}. "
         f"Repeats: {settings['repeats']}."
     )
@@ -44,7 +44,7 @@ def summary(study: Study) -> str:
     parts = [
         _paragraphs([headline(study)]),
         _table(table),
-        f"This is the best of each masking. --out writes {hidden} more settings." * bool(hidden),
+        f"This is the best of each masking. --out writes {hidden} more settings." if hidden else "",
         tabulate(legend(study).items(), tablefmt="plain"),
         _paragraphs(advice.sentences),
         advice.command and f"    {printable(advice.command)}",
@@ -54,7 +54,7 @@ def summary(study: Study) -> str:
 
 def drift_table(study: Study) -> str:
     """An audited table's drift against the controls."""
-    useful, sentences = sort_models(study.results, study.settings["task"])
+    useful, sentences = models_that_learn(study.results, study.settings["task"])
     if RELEASED in set(useful["masking"]):
         sentences.insert(0, against_floors(by_setting(useful), RELEASED))
     sentences.append("The file was masked whole, test rows included, which can flatter its score.")

@@ -1,4 +1,4 @@
-"""From results to a decision. specs/study.md states the rules."""
+"""From results to a decision. specs/reference/study.md states the rules."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from maskshap.checks import quoted
+from maskshap.maskings.registry import MASKINGS
 from maskshap.study.commands import mask_command
 from maskshap.study.summary import AGREEMENT, by_setting, named, ranked
 from maskshap.study.treatments import CONTROLS
@@ -27,32 +28,32 @@ class Advice:
 
 
 def advise(results: pd.DataFrame, settings: dict[str, Any], data: dict[str, Any]) -> Advice:
-    useful, blind = sort_models(results, settings["task"])
+    useful, set_aside = models_that_learn(results, settings["task"])
     if useful.empty:
         cure = "So there is no advice. Try another --model, --target or set of columns."
-        return Advice(None, [*blind, cure])
+        return Advice(None, [*set_aside, cure])
 
     limit, floors = settings["max_linkage"], by_setting(useful)
     whole = ranked(useful, limit).loc[lambda each: each["runs"] == floors["runs"]["none"]]
     if whole.empty or not whole["safe"].iloc[0]:
-        return Advice(None, [f"No setting is acceptable: {_too_risky(whole, limit)}", *blind])
+        return Advice(None, [f"No setting is acceptable: {_too_risky(whole, limit)}", *set_aside])
     best = str(whole.index[0])
     if is_destroyed(floors, best):
         verdict = f"No setting is acceptable: the best within a linkage of {limit:g} is {best}."
-        return Advice(None, [verdict, against_floors(floors, best), *blind])
+        return Advice(None, [verdict, against_floors(floors, best), *set_aside])
 
     sentences = [
         f"Use {best}. Of the settings with a linkage of at most {limit:g}, it best keeps the "
         f"explanations, and lets an attacker link up to {whole['linkage'].iloc[0]:.1%} of rows.",
         *_spread_and_score(useful, best, settings["task"]),
         against_floors(floors, best),
-        *blind,
+        *set_aside,
         *_warnings(best, settings, data),
     ]
     return Advice(best, sentences, mask_command(best, settings))
 
 
-def sort_models(results: pd.DataFrame, task: str) -> tuple[pd.DataFrame, list[str]]:
+def models_that_learn(results: pd.DataFrame, task: str) -> tuple[pd.DataFrame, list[str]]:
     """The results of the models that learn something, and a sentence for each other model."""
     useful, sentences = [], []
     for model, runs in results.groupby("model", sort=False):
@@ -68,6 +69,12 @@ def sort_models(results: pd.DataFrame, task: str) -> tuple[pd.DataFrame, list[st
                 f"unmasked, which is no clear gain on shuffled labels ({shuffled.mean():z.2f})."
             )
     return results[results["model"].isin(useful)], sentences
+
+
+def judged_results(results: pd.DataFrame, task: str) -> pd.DataFrame:
+    """The results that the advice rests on; all of them, if no model learns."""
+    useful, _ = models_that_learn(results, task)
+    return results if useful.empty else useful
 
 
 def score_name(task: str) -> str:
@@ -131,11 +138,9 @@ def _spread_and_score(results: pd.DataFrame, setting: str, task: str) -> Iterato
 
 
 def _warnings(setting: str, settings: dict[str, Any], data: dict[str, Any]) -> Iterator[str]:
-    if setting.startswith("restored-mdav"):
-        yield (
-            "restored-mdav discloses the exact means and covariances, and its values can leave "
-            "their columns' ranges."
-        )
+    masking = MASKINGS.get(setting.partition(":")[0]) if ":" in setting else None
+    if masking and masking.caveat:
+        yield masking.caveat
     if not settings["mask_target"]:
         alone = data["unique_target_rows"]
         count = f": {alone:,} of {data['rows']:,} rows have a target that no other row has"

@@ -1,8 +1,7 @@
 """From a user's table to the arrays that a study runs on, with a note of every choice."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,12 +11,21 @@ from sklearn.datasets import load_diabetes, load_iris
 
 from maskshap import checks
 from maskshap.checks import Floats, InputError, quoted
-from maskshap.tables.columns import holds_numbers, named_columns, sort_columns
+from maskshap.columns import (
+    Roles,
+    describe,
+    having,
+    holds_classes,
+    holds_numbers,
+    left_out,
+    names_of,
+)
+from maskshap.kinds import Column, Role
+from maskshap.study.options import Source
 
 BUNDLED = {"diabetes": "progression", "iris": "species"}  # each with its target
-TASKS = ("regression", "classification")
+REGRESSION, CLASSIFICATION = TASKS = ("regression", "classification")
 FEWEST_ROWS = 10  # leaves three test rows
-MOST_CLASSES = 10  # a target of whole numbers with more values is taken for a quantity
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,10 @@ class Data:
     rows: NDArray[np.bool_]  # the table's rows that have a target
     dropped: list[str]
     notes: list[str]
+
+    @property
+    def task(self) -> str:
+        return CLASSIFICATION if self.classes else REGRESSION
 
     @property
     def checksum(self) -> str:
@@ -48,22 +60,18 @@ def bundled(name: str) -> pd.DataFrame:
         loaded = load_iris(as_frame=True)
         target = loaded.target_names[loaded.target]
     frame: pd.DataFrame = loaded.data.assign(**{BUNDLED[name]: target})
-    frame.attrs["source"] = name
     return frame
 
 
-def prepare(
-    frame: pd.DataFrame, target: Sequence[Hashable], drop: Sequence[Hashable], task: str | None
-) -> Data:
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f'Two columns are named "{repeated}". Rename one.')
-    if not target:
+def prepare(frame: pd.DataFrame, source: Source, roles: Roles, task: str | None) -> Data:
+    roles = roles.found_in(frame.columns, source.name)
+    columns = describe(frame, roles)
+    if not roles.target:
         raise InputError(
             f"A study needs a column to predict. Name it with --target: {quoted(frame.columns)}."
         )
-    targets, dropped = named_columns(frame, target, drop, "a target")
-    notes = list(frame.attrs.get("notes", []))
+    targets, dropped = list(roles.target), list(roles.drop)
+    notes = list(source.notes)
     rows = frame[targets].notna().all(axis=1).to_numpy()
     if not rows.all():
         notes.append(f"Left out {(~rows).sum()} of {len(rows)} rows, whose target is missing.")
@@ -72,7 +80,7 @@ def prepare(
             f"A study needs at least {FEWEST_ROWS} rows with a target, but the table has "
             f"{rows.sum()}. Add rows, or choose another --target."
         )
-    features = _features(frame.drop(columns=targets + dropped), notes)
+    features = _features(having(columns, Role.QUASI, Role.IDENTIFIER), notes)
     X = checks.table(frame.loc[rows, features], "the table", allow_nan=True)
     if gaps := [name for name, column in zip(features, X.T, strict=True) if np.isnan(column).any()]:
         notes.append(
@@ -84,17 +92,14 @@ def prepare(
     return Data(X, Y, names[0], names[1], classes, rows, names[2], notes)
 
 
-def _features(frame: pd.DataFrame, notes: list[str]) -> list[Hashable]:
-    kinds = defaultdict(list)
-    for name, kind in sort_columns(frame).items():
-        kinds[kind].append(name)
-    features = kinds.pop("numeric", [])
-    notes += [f"Left out as {kind}: {quoted(names)}." for kind, names in kinds.items()]
+def _features(columns: list[Column], notes: list[str]) -> list[Hashable]:
+    features = [each for each in having(columns, Role.QUASI) if each.is_numeric and each.varies]
+    notes += left_out(column for column in columns if column not in features)
     if not features:
         raise InputError(
             " ".join(["No numeric column is left to predict from.", *notes, "Add or keep one."])
         )
-    return list(features)
+    return names_of(features)
 
 
 def _targets(
@@ -107,13 +112,14 @@ def _targets(
                 f'The target "{column.name}" has one value only. Choose another --target.'
             )
     if task is None:
-        task = TASKS[all(map(_looks_like_classes, columns))]
-        if task == "classification" and all(map(holds_numbers, columns)):
+        classes_only = all(holds_classes(column, len(frame)) for column in describe(frame))
+        task = CLASSIFICATION if classes_only else REGRESSION
+        if task == CLASSIFICATION and all(map(holds_numbers, columns)):
             notes.append(
                 f"Took the few whole numbers in {quoted(frame.columns)} for classes. "
                 "--task regression predicts them as quantities."
             )
-    if task == "classification":
+    if task == CLASSIFICATION:
         values, classes = zip(*map(_classes, columns), strict=True)
         return np.column_stack(values), list(classes)
     if text := [column.name for column in columns if not holds_numbers(column)]:
@@ -124,14 +130,6 @@ def _targets(
     if len(columns) > 1:
         notes.append("Each target counts in its own standard deviations; scores are their mean.")
     return checks.table(frame, "the target"), []
-
-
-def _looks_like_classes(column: pd.Series) -> bool:
-    if not holds_numbers(column):
-        return True
-    values = np.unique(column.to_numpy(float))
-    few = len(values) <= min(MOST_CLASSES, len(column) // 5)
-    return few and bool((values == values.round()).all())
 
 
 def _classes(column: pd.Series) -> tuple[Floats, dict[float, str]]:

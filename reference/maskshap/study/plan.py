@@ -1,7 +1,7 @@
 """What a study will run: its options, checked and resolved."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +12,10 @@ from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from maskshap import checks
 from maskshap.checks import InputError
 from maskshap.explaining import GAMES
+from maskshap.maskings.registry import MASKINGS, parse_settings
 from maskshap.models import MODELS, make_model
-from maskshap.study.data import TASKS, Data, prepare
-from maskshap.study.registry import MASKINGS, parse_settings
+from maskshap.study.data import CLASSIFICATION, REGRESSION, TASKS, Data, prepare
+from maskshap.study.options import Options, Source
 from maskshap.study.treatments import CONTROLS, Treatment, masking, with_rng
 
 WIDEST_LOGISTIC = 11  # features; its probabilities have no shortcut, so each doubles the time
@@ -30,6 +31,9 @@ class Plan:
     repeats: int
     seed: int
     mask_target: bool
+    max_linkage: float
+    source: Source
+    spellable: bool  # whether a command line could ask for it
 
     @property
     def treatments(self) -> list[Treatment]:
@@ -40,45 +44,26 @@ class Plan:
         return np.random.default_rng([self.seed, repeat, zlib.crc32(str(purpose).encode())])
 
 
-def make_plan(
-    frame: pd.DataFrame,
-    *,
-    target: Any,
-    drop: Any = None,
-    task: str | None = None,
-    mask: Any = None,
-    model: Any = None,
-    game: str = "baseline",
-    samples: int | None = None,
-    repeats: int,
-    seed: int,
-    mask_target: bool = False,
-) -> Plan:
-    game = checks.find(game, GAMES, "game")
-    data = prepare(frame, _listed(target), _listed(drop), _task(task, model))
+def make_plan(frame: pd.DataFrame, source: Source, options: Options) -> Plan:
+    if checks.amount(options.max_linkage, "max_linkage") > 1:
+        raise InputError(f"max_linkage = {options.max_linkage} is no share. Use 0.2 for 20%.")
+    game = checks.find(options.game, GAMES, "game")
+    data = prepare(frame, source, options.roles, _task(options.task, options.model))
+    models = _named(options.model) or _named(_default_models(data, game))
+    given = _named(options.mask) + _named(options.model)
     return Plan(
         data=data,
-        maskings=_maskings(mask, data, mask_target),
-        models=_models(_named(model) or _named(_default_models(data, game)), bool(data.classes)),
+        maskings=_maskings(options.mask, data, options.mask_target),
+        models=_models(models, data.task),
         game=game,
-        samples=None if samples is None else checks.whole(samples, "samples"),
-        repeats=checks.whole(repeats, "repeats"),
-        seed=checks.whole(seed, "seed", least=0),
-        mask_target=bool(mask_target),
+        samples=None if options.samples is None else checks.whole(options.samples, "samples"),
+        repeats=checks.whole(options.repeats, "repeats"),
+        seed=checks.whole(options.seed, "seed", least=0),
+        mask_target=bool(options.mask_target),
+        max_linkage=float(options.max_linkage),
+        source=source,
+        spellable=all(isinstance(value, str) and not label for label, value in given),
     )
-
-
-def names_only(*options: Any) -> bool:
-    """Whether a command line could spell these options, as it cannot an estimator or a function."""
-    return all(isinstance(v, str) and not label for each in options for label, v in _named(each))
-
-
-def _listed(given: Any) -> list[Any]:
-    """An option that the command takes several times: none, one, or several."""
-    if given is None:
-        return []
-    several = isinstance(given, Iterable) and not (isinstance(given, str) or hasattr(given, "fit"))
-    return list(given) if several else [given]
 
 
 def _task(task: str | None, model: Any) -> str | None:
@@ -87,7 +72,7 @@ def _task(task: str | None, model: Any) -> str | None:
         return checks.find(task, TASKS, "task")
     for _, estimator in _named(model):
         if isinstance(estimator, BaseEstimator):
-            return TASKS[is_classifier(estimator)]
+            return CLASSIFICATION if is_classifier(estimator) else REGRESSION
     return None
 
 
@@ -96,7 +81,8 @@ def _default_models(data: Data, game: str) -> list[str]:
     return ["forest"] if slow or game == "tree_path" else ["linear", "forest"]
 
 
-def _models(named: list[tuple[str, Any]], classify: bool) -> dict[str, Any]:
+def _models(named: list[tuple[str, Any]], task: str) -> dict[str, Any]:
+    classify = task == CLASSIFICATION
     models: dict[str, Any] = {}
     for label, given in named:
         if isinstance(given, str):
@@ -110,14 +96,14 @@ def _models(named: list[tuple[str, Any]], classify: bool) -> dict[str, Any]:
                 f"Pass one such as Ridge(), or one of {checks.quoted(MODELS)}."
             )
         if is_regressor(given) if classify else is_classifier(given):
-            raise InputError(f"The model {name} is not made for {TASKS[classify]}. Use another.")
+            raise InputError(f"The model {name} is not made for {task}. Use another.")
         _refuse_twice(name, models, "model")
         models[name] = clone(given)
     return models
 
 
 def _maskings(mask: Any, data: Data, mask_target: bool) -> list[Treatment]:
-    columns = len(data.features) + mask_target * len(data.targets)
+    columns = len(data.features) + (len(data.targets) if mask_target else 0)
     chosen: dict[str, Treatment] = {}
     for label, given in _named(mask) or _named(list(MASKINGS)):
         if isinstance(given, str):
@@ -141,8 +127,8 @@ def _maskings(mask: Any, data: Data, mask_target: bool) -> list[Treatment]:
             )
     if not chosen:
         raise InputError(
-            f"Every default setting of {checks.quoted(_listed(mask))} leaves {columns} column(s) "
-            "as they are. Choose another --mask."
+            f"Every default setting of {checks.quoted(checks.listed(mask))} leaves {columns} "
+            "column(s) as they are. Choose another --mask."
         )
     return list(chosen.values())
 
@@ -150,7 +136,7 @@ def _maskings(mask: Any, data: Data, mask_target: bool) -> list[Treatment]:
 def _named(given: Any) -> list[tuple[str, Any]]:
     if isinstance(given, Mapping):
         return [(str(name), value) for name, value in given.items()]
-    return [("", value) for value in _listed(given)]
+    return [("", value) for value in checks.listed(given)]
 
 
 def _refuse_twice(name: str, taken: Mapping[str, object], option: str) -> None:

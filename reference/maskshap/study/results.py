@@ -15,6 +15,7 @@ import pandas as pd
 from maskshap.checks import InputError
 from maskshap.study.advice import Advice, advise
 from maskshap.study.summary import shortlist
+from maskshap.tables.atomic import inert
 
 FORMAT_VERSION = 1
 COLUMNS = (
@@ -79,12 +80,13 @@ def study_json(study: Study) -> str:
 
 
 def results_csv(study: Study) -> str:
-    # A spreadsheet would run a name that starts like a formula; the apostrophe keeps it text.
-    names = {
-        column: study.results[column].str.replace(r"^(?=[=+\-@\t\r'])", "'", regex=True)
-        for column in ("masking", "model")
-    }
+    names = {column: study.results[column].map(_guarded) for column in ("masking", "model")}
     return study.results.assign(**names).to_csv(index=False, lineterminator="\n")
+
+
+def _guarded(name: str) -> str:
+    """A name that a spreadsheet keeps as text. Reading takes one apostrophe off again."""
+    return f"'{name}" if name.startswith("'") else inert(name)
 
 
 def _read_results(folder: Path) -> pd.DataFrame:

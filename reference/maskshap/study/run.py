@@ -10,11 +10,11 @@ import pandas as pd
 from tqdm import tqdm
 
 from maskshap.checks import InputError
-from maskshap.study.data import TASKS
+from maskshap.study.options import Machines
 from maskshap.study.plan import Plan
 from maskshap.study.results import COLUMNS, Study, versions
 from maskshap.study.treatments import TEST_SHARE
-from maskshap.study.trial import MOST_EXPLAINED, Outcome
+from maskshap.study.trial import MOST_EXPLAINED, Findings
 from maskshap.study.workers import Runner, on_cluster, on_this_machine
 
 
@@ -26,23 +26,23 @@ class Interrupted(KeyboardInterrupt):
         self.study = study
 
 
-def run_plan(
-    plan: Plan, settings: dict[str, Any], *, jobs: int, scheduler: str | None, progress: bool
-) -> Study:
-    """Run the plan. `settings` are recorded beside the plan's own."""
-    outcomes: list[Outcome] = []
+def run_plan(plan: Plan, machines: Machines) -> Study:
+    finished: list[Findings] = []
     total = len(plan.treatments) * plan.repeats
-    workers = on_this_machine(plan, jobs) if scheduler is None else on_cluster(plan, scheduler)
+    if machines.scheduler is None:
+        workers = on_this_machine(plan, machines.jobs)
+    else:
+        workers = on_cluster(plan, machines.scheduler)
     try:
-        with workers as run, _bar(total, progress) as bar:
-            for outcome in _outcomes(plan, run):
-                outcomes.append(outcome)
+        with workers as run, _bar(total, machines.progress) as bar:
+            for findings in _trials(plan, run):
+                finished.append(findings)
                 bar.update()
     except KeyboardInterrupt:
-        if not any(outcome.rows for outcome in outcomes):
+        if not any(findings.rows for findings in finished):
             raise
-        raise Interrupted(_gather(plan, settings, outcomes, complete=False)) from None
-    return _gather(plan, settings, outcomes, complete=True)
+        raise Interrupted(_gather(plan, finished, complete=False)) from None
+    return _gather(plan, finished, complete=True)
 
 
 def _bar(total: int, progress: bool) -> "tqdm[Any]":
@@ -50,33 +50,33 @@ def _bar(total: int, progress: bool) -> "tqdm[Any]":
     return tqdm(total=total, desc="Trials", disable=not progress, leave=False, mininterval=every)
 
 
-def _outcomes(plan: Plan, run: Runner) -> Iterator[Outcome]:
+def _trials(plan: Plan, run: Runner) -> Iterator[Findings]:
     none, *others = plan.treatments
     first = {}
-    for outcome in run([(repeat, none, None) for repeat in range(plan.repeats)]):
-        first[outcome.repeat] = outcome
-        yield outcome
-    if not any(outcome.unmasked for outcome in first.values()):
+    for findings in run([(repeat, none, None) for repeat in range(plan.repeats)]):
+        first[findings.repeat] = findings
+        yield findings
+    if not any(findings.unmasked for findings in first.values()):
         problem = next(problem for problem in first[0].problems if problem.failed)
         raise InputError(f"The unmasked {problem.model or 'run'} failed. {problem.message}")
     # A setting at a time, so that an interrupted study holds whole settings.
     yield from run([(r, other, first[r].unmasked) for other in others for r in range(plan.repeats)])
 
 
-def _gather(plan: Plan, settings: dict[str, Any], outcomes: list[Outcome], complete: bool) -> Study:
+def _gather(plan: Plan, finished: list[Findings], complete: bool) -> Study:
     data = plan.data
-    results = _in_plan_order(plan, [row for outcome in outcomes for row in outcome.rows])
-    notes = [*data.notes, *_limit_notes(plan, results), *_problem_notes(plan, outcomes)]
+    results = _in_plan_order(plan, [row for findings in finished for row in findings.rows])
+    notes = [*data.notes, *_limit_notes(plan, results), *_problem_notes(plan, finished)]
     if not complete:
         total = len(plan.treatments) * plan.repeats
-        notes.append(f"The study was interrupted after {len(outcomes)} of {total} trials.")
+        notes.append(f"The study was interrupted after {len(finished)} of {total} trials.")
     _, counts = np.unique(data.Y, axis=0, return_counts=True)
     return Study(
         results=results[list(COLUMNS)],
         settings={
             "target": data.targets,
             "drop": data.dropped,
-            "task": TASKS[bool(data.classes)],
+            "task": data.task,
             "mask": [str(treatment) for treatment in plan.maskings],
             "model": list(plan.models),
             "game": plan.game,
@@ -84,7 +84,10 @@ def _gather(plan: Plan, settings: dict[str, Any], outcomes: list[Outcome], compl
             "repeats": plan.repeats,
             "seed": plan.seed,
             "mask_target": plan.mask_target,
-            **settings,
+            "max_linkage": plan.max_linkage,
+            "source": plan.source.path,
+            "reading": list(plan.source.reading),
+            "custom": not plan.spellable,
         },
         data={
             "sha256": data.checksum,
@@ -125,11 +128,11 @@ def _limit_notes(plan: Plan, results: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _problem_notes(plan: Plan, outcomes: list[Outcome]) -> Iterator[str]:
+def _problem_notes(plan: Plan, finished: list[Findings]) -> Iterator[str]:
     """One note for each message, which names the settings that gave it."""
     settings = defaultdict(set)
-    for outcome in outcomes:
-        for problem in outcome.problems:
+    for findings in finished:
+        for problem in findings.problems:
             settings[not problem.failed, problem.model, problem.message].add(problem.setting)
     for (warned, model, message), names in sorted(settings.items()):
         where = ", ".join(str(each) for each in plan.treatments if str(each) in names)

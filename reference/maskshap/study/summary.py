@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from maskshap.study.exposure import SLACK
-from maskshap.study.registry import spelt
+from maskshap.maskings.registry import spelt
+from maskshap.risk.exposure import SLACK
 from maskshap.study.treatments import CONTROLS
 
 AGREEMENT = "mean_spearman"  # the measure by which settings are ranked
@@ -38,7 +38,7 @@ def ranked(results: pd.DataFrame, max_linkage: float) -> pd.DataFrame:
     """The maskings' settings: the safe ones by falling agreement, then the rest by rising risk."""
     settings = by_setting(results)
     settings = settings[~settings["masking"].isin(list(CONTROLS))]
-    # `linkage` misses NMF's real risk: see specs/study.md.
+    # `linkage` misses NMF's real risk: see specs/reference/study.md.
     settings = settings.assign(linkage=settings["linkage"].mask(settings["masking"] == "nmf", 1.0))
     changes = settings["information_loss"] > 1e-12  # full rank still loses its rounding
     safe = changes & (settings["linkage"] <= max_linkage + SLACK)

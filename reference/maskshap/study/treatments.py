@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from maskshap import checks
 from maskshap.checks import Floats
+from maskshap.formulas.extras.gaps import filled
+from maskshap.maskings.registry import spelt
 from maskshap.study.data import Data
-from maskshap.study.registry import spelt
 
 TEST_SHARE = 0.3
 MaskFunction = Callable[[Floats, np.random.Generator], Any]
@@ -54,16 +54,9 @@ def split(data: Data, rng: np.random.Generator) -> tuple[Part, Part]:
         in_test[members[: round(TEST_SHARE * len(members))]] = True
     train, test = np.sort(order[~in_test]), order[in_test]
 
-    X = filled(data.X, train)
+    X = filled(data.X, like=data.X[train])
     seed = int(rng.integers(2**31))
     return Part(train, X[train], data.Y[train], seed), Part(test, X[test], data.Y[test], seed)
-
-
-def filled(X: Floats, rows: NDArray[np.intp]) -> Floats:
-    """X with each missing cell set to its column's mean over `rows`, or to 0 if they have none."""
-    known = pd.DataFrame(X[rows])
-    means = known.mean().clip(known.min(), known.max())  # the mean of three 0.1s is not 0.1
-    return np.where(np.isnan(X), means.fillna(0), X)
 
 
 def _bootstrap(train: Part, rng: np.random.Generator) -> Part:

@@ -13,11 +13,19 @@ from threadpoolctl import threadpool_limits
 from maskshap.checks import Floats, InputError
 from maskshap.explaining import Explanation, explain
 from maskshap.formulas.utility import accuracy, r_squared
-from maskshap.measures import compare, disclosure_risk, information_loss
+from maskshap.measures.drift import compare
+from maskshap.measures.loss import information_loss
+from maskshap.risk.nearest_row import disclosure_risk
 from maskshap.study.plan import Plan
 from maskshap.study.treatments import CONTROLS, Part, Treatment, split
 
 MOST_EXPLAINED = 1000  # test rows; all of them count for the score
+
+# explain's cures name its own arguments, which a study spells otherwise.
+CURES = {
+    "too-many-coalitions": "Use --model forest, or --samples 2000 for estimates.",
+    "needs-trees": "Use --model forest, or another --game.",
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,9 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Findings:
+    """What one trial found."""
+
     repeat: int
     rows: list[dict[str, Any]] = field(default_factory=list)  # of results.csv
     problems: list[Problem] = field(default_factory=list)
@@ -40,11 +50,11 @@ class Outcome:
 
 def run_trial(
     plan: Plan, repeat: int, treatment: Treatment, unmasked: dict[str, Floats] | None
-) -> Outcome:
+) -> Findings:
     """A row for each model in `unmasked`. Without it, this is the unmasked run of all models."""
-    outcome = Outcome(repeat)
+    findings = Findings(repeat)
     # One thread, as sums come out differently when a library shares them among several.
-    with threadpool_limits(1), _noting(outcome, treatment, ""):
+    with threadpool_limits(1), _noting(findings, treatment, ""):
         train, treated, test = _parts(plan, repeat, treatment)
         before = train.exposed(plan.mask_target)
         after = before if treatment.name in CONTROLS else treated.exposed(plan.mask_target)
@@ -56,13 +66,13 @@ def run_trial(
             **asdict(disclosure_risk(before, after)),
         }
         for model in plan.models if unmasked is None else unmasked:
-            with _noting(outcome, treatment, model):
+            with _noting(findings, treatment, model):
                 explanation, score = _fit_and_explain(plan, model, treated, test)
                 if unmasked is None:
-                    outcome.unmasked[model] = explanation.values
-                drift = compare((unmasked or outcome.unmasked)[model], explanation.values)
-                outcome.rows.append({**shared, **asdict(drift), "model": model, "score": score})
-    return outcome
+                    findings.unmasked[model] = explanation.values
+                drift = compare((unmasked or findings.unmasked)[model], explanation.values)
+                findings.rows.append({**shared, **asdict(drift), "model": model, "score": score})
+    return findings
 
 
 def explanation_under(plan: Plan, treatment: Treatment, model: str) -> Explanation:
@@ -78,29 +88,23 @@ def _parts(plan: Plan, repeat: int, treatment: Treatment) -> tuple[Part, Part, P
 
 
 @contextmanager
-def _noting(outcome: Outcome, treatment: Treatment, model: str) -> Iterator[None]:
+def _noting(findings: Findings, treatment: Treatment, model: str) -> Iterator[None]:
     """Turn warnings and any failure into problems, so that the other results survive."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         try:
             yield
         except Exception as error:  # a user's estimator or masking can raise anything
-            outcome.problems.append(Problem(str(treatment), model, _cause(error), True))
+            findings.problems.append(Problem(str(treatment), model, _cause(error), True))
     for warning in caught or []:
         if not issubclass(warning.category, DeprecationWarning | ResourceWarning):
             first_line = str(warning.message).strip().partition("\n")[0]
-            outcome.problems.append(Problem(str(treatment), model, first_line, False))
+            findings.problems.append(Problem(str(treatment), model, first_line, False))
 
 
 def _cause(error: Exception) -> str:
     if not isinstance(error, InputError):
         return f"{type(error).__name__}: {error}"
-    # explain's cures name its own arguments, which a study spells otherwise.
-    cause, _, cure = str(error).partition(" Pass ")
-    if cure.startswith("samples="):
-        return f"{cause} Use --model forest, or --samples 2000 for estimates."
-    if cure.startswith("game="):
-        return f"{cause} Use --model forest, or another --game."
-    return str(error)
+    return f"{error.cause} {CURES[error.code]}" if error.code in CURES else str(error)
 
 
 def _fit_and_explain(plan: Plan, model: str, train: Part, test: Part) -> tuple[Explanation, float]:

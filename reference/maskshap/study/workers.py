@@ -10,10 +10,10 @@ from joblib import Parallel, delayed
 from maskshap.checks import Floats, InputError
 from maskshap.study.plan import Plan
 from maskshap.study.treatments import Treatment
-from maskshap.study.trial import Outcome, Problem, run_trial
+from maskshap.study.trial import Findings, Problem, run_trial
 
-Trial = tuple[int, Treatment, dict[str, Floats] | None]  # run_trial's arguments after the plan
-Runner = Callable[[list[Trial]], Iterator[Outcome]]  # yields outcomes as they finish
+Task = tuple[int, Treatment, dict[str, Floats] | None]  # run_trial's arguments after the plan
+Runner = Callable[[list[Task]], Iterator[Findings]]  # yields each trial's findings as it ends
 
 PATIENCE = 5  # seconds to wait for a scheduler, and twice that for its first worker
 
@@ -34,7 +34,7 @@ def on_cluster(plan: Plan, address: str) -> Iterator[Runner]:
         # A task, unlike scattered data, is made again when the worker that held it dies.
         shared = client.submit(lambda: plan, pure=False)
 
-        def run(trials: list[Trial]) -> Iterator[Outcome]:
+        def run(trials: list[Task]) -> Iterator[Findings]:
             futures = {client.submit(run_trial, shared, *t, pure=False): t for t in trials}
             for future in as_completed(futures, loop=client.loop):
                 repeat, treatment, _ = futures.pop(future)
@@ -42,7 +42,7 @@ def on_cluster(plan: Plan, address: str) -> Iterator[Runner]:
                     yield future.result()
                 except KilledWorker:
                     lost = Problem(str(treatment), "", "It killed each worker that ran it.", True)
-                    yield Outcome(repeat, problems=[lost])
+                    yield Findings(repeat, problems=[lost])
 
         yield run
 

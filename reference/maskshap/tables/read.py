@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -15,6 +14,7 @@ from maskshap.tables import delimited, limits, values
 from maskshap.tables.grid import JOINT, Dialect, Grid
 from maskshap.tables.layout import Layout, find_layout
 from maskshap.tables.numerals import is_missing, is_number
+from maskshap.tables.options import Reading
 from maskshap.tables.values import Column
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -25,6 +25,8 @@ class Table:
     """A table, and what it takes to write a part of it back as it was."""
 
     frame: pd.DataFrame
+    name: str  # of the file
+    notes: list[str]  # what was assumed
     dialect: Dialect
     written: dict[str, str]  # each column's cells as the file has them, joined
     percent: frozenset[str]
@@ -54,50 +56,34 @@ def read_table(
     - `missing`: more marks of a missing cell, such as "-999".
     - `text`: columns to read as text, whatever they hold.
     """
-    return load(
-        Path(path),
-        sheet=sheet,
-        separator=separator,
-        decimal=decimal,
-        encoding=encoding,
-        header=header,
-        footer=footer,
-        missing=missing,
-        text=text,
-    ).frame
+    reading = Reading(
+        sheet, separator, decimal, encoding, header, footer, _listed(text), _listed(missing)
+    )
+    table = load(Path(path), reading)
+    table.frame.attrs.update(notes=table.notes, source=table.name)
+    return table.frame
 
 
-def load(path: Path, **reading: Any) -> Table:
-    """The table in a file. `reading` holds arguments of `read_table`."""
+def load(path: Path, reading: Reading, *, text_if_present: Iterable[str] = ()) -> Table:
+    """The table in a file. The columns in `text_if_present` are read as text, if it has them."""
     try:
-        return _load(path, **reading)
+        return _load(path, reading, text_if_present)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
     except InputError as error:
         raise InputError(f"Cannot read {path.name}: {error}") from error.__cause__
 
 
-def _load(
-    path: Path,
-    *,
-    sheet: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    header: int | None = None,
-    footer: int | None = None,
-    missing: str | Iterable[str] = (),
-    text: str | Iterable[str] = (),
-    text_if_present: Iterable[str] = (),
-) -> Table:
+def _load(path: Path, reading: Reading, text_if_present: Iterable[str]) -> Table:
+    decimal, header, footer = reading.decimal, reading.header, reading.footer
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal = {decimal!r} is not allowed. Use "." or ",".')
     header = None if header is None else checks.whole(header, "header", least=0)
     footer = None if footer is None else checks.whole(footer, "footer", least=0)
-    marks = _listed(missing)
+    marks, text = list(_listed(reading.missing)), _listed(reading.text)
     notes: list[str] = []
 
-    grid, dialect, other_sheets = _grid(path, sheet, separator, decimal, encoding, notes)
+    grid, dialect, other_sheets = _grid(path, reading, notes)
     layout = find_layout(grid, header, footer, marks, notes)
     columns, row_names = _columns(grid, layout, notes)
     del grid  # the columns hold the same text
@@ -107,29 +93,22 @@ def _load(
         decimal=decimal,
         separator=dialect.separator if dialect.sheet is None else "",
         missing=marks,
-        text={*text_if_present, *(checks.find(name, written, "column") for name in _listed(text))},
+        text={*text_if_present, *(checks.find(name, written, "column") for name in text)},
         notes=notes,
     )
     frame = pd.DataFrame(parsed.columns, index=row_names)
-    frame.attrs.update(notes=notes, source=path.name)
     dialect = replace(dialect, decimal=parsed.decimal)
-    return Table(frame, dialect, written, parsed.percent, other_sheets)
+    return Table(frame, path.name, notes, dialect, written, parsed.percent, other_sheets)
 
 
-def _listed(words: object) -> list[str]:
+def _listed(words: object) -> tuple[str, ...]:
     if isinstance(words, str) or not isinstance(words, Iterable):
-        return [str(words).strip()]
-    return [str(word).strip() for word in words]
+        return (str(words).strip(),)
+    return tuple(str(word).strip() for word in words)
 
 
-def _grid(
-    path: Path,
-    sheet: str | None,
-    separator: str | None,
-    decimal: str | None,
-    encoding: str | None,
-    notes: list[str],
-) -> tuple[Grid, Dialect, list[str]]:
+def _grid(path: Path, reading: Reading, notes: list[str]) -> tuple[Grid, Dialect, list[str]]:
+    sheet, decimal = reading.sheet, reading.decimal
     limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes")
     with path.open("rb") as file:
         data = file.read(-1 if path.is_file() else limits.FILE_BYTES + 1)  # a pipe has no size
@@ -139,7 +118,7 @@ def _grid(
     if not data.startswith(ZIP):
         if sheet is not None:
             raise InputError("it is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
-        return *delimited.read(data, separator, encoding, notes), []
+        return *delimited.read(data, reading.separator, reading.encoding, notes), []
 
     from maskshap.tables import workbook  # openpyxl is slow to import
 

@@ -9,9 +9,9 @@ from typing import BinaryIO
 import pandas as pd
 
 from maskshap.checks import Floats, InputError
+from maskshap.columns import holds_numbers
 from maskshap.tables import delimited
 from maskshap.tables.atomic import inert
-from maskshap.tables.columns import holds_numbers
 from maskshap.tables.grid import JOINT, Dialect
 from maskshap.tables.numerals import is_number, spell
 from maskshap.tables.read import Table

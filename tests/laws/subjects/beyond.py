@@ -7,9 +7,9 @@ from scipy.linalg import expm
 import maskshap
 from maskshap.conformance.law import require, require_close, tolerance
 from maskshap.conformance.lawbook.microaggregation import centred, classes, pairwise_sse
+from maskshap.formulas.extras.refined_mdav import NEIGHBOURS, nearest_rows, refinements
+from maskshap.formulas.extras.restore_covariance import restore_covariance
 from maskshap.formulas.mdav import mdav_groups
-from maskshap.formulas.refined_mdav import NEIGHBOURS, nearest_rows, refinements
-from maskshap.formulas.restore_covariance import restore_covariance
 from maskshap.formulas.sse import aggregate
 from maskshap.formulas.zscores import deviations, z_units
 from tests.laws.strategies import generators, groupings, tables

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from maskshap.conformance.law import Level, require
-from maskshap.formulas.refined_mdav import nearest_rows, refinements
+from maskshap.formulas.extras.refined_mdav import nearest_rows, refinements
 from tests.laws.strategies import generators
 from tests.laws.subject import Subject
 

@@ -1,0 +1,85 @@
+"""Columns of any kind as one array of floats, and back. Formulas work on that array.
+
+A gap is NaN. A category is its place among the column's labels, counted from 0. A date is the
+days since 1970.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from maskshap import checks, dates
+from maskshap.checks import Floats
+from maskshap.columns import Series, names_of
+from maskshap.kinds import Column, Kind
+
+EPOCH, DAY = np.datetime64("1970-01-01", "s"), np.timedelta64(1, "D")
+SECONDS = 86_400  # in a day
+
+
+def encode(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
+    """These columns of the frame. Labels that a column does not list get the numbers after its own.
+
+    >>> from maskshap.columns import describe
+    >>> frame = pd.DataFrame({"sex": ["m", "f", None], "born": ["1970-01-03", None, "1970-02-01"]})
+    >>> encode(frame, describe(frame)).tolist()
+    [[1.0, 2.0], [0.0, nan], [nan, 31.0]]
+    """
+    if not columns:
+        return np.empty((len(frame), 0))
+    numbers = np.column_stack([_encoded(frame[column.name], column) for column in columns])
+    named = pd.DataFrame(numbers, columns=names_of(columns), copy=False)
+    return checks.table(named, "the table", allow_nan=True)
+
+
+def decode(X: Floats, columns: Sequence[Column]) -> pd.DataFrame:
+    """The frame that X stands for. A column keeps its dtype wherever that can hold its values."""
+    cells = {column.name: _decoded(x, column) for column, x in zip(columns, X.T, strict=True)}
+    return pd.DataFrame(cells, index=pd.RangeIndex(len(X)))
+
+
+def _encoded(cells: Series, column: Column) -> Floats:
+    if column.is_quantity:
+        return cells.where(cells.notna(), np.nan).to_numpy(dtype=float, na_value=np.nan)
+    if column.kind == Kind.DATE:
+        moments = dates.parsed(cells, column.date_format).to_numpy("datetime64[s]")
+        return np.asarray((moments - EPOCH) / DAY)
+    known = pd.Series(column.labels, dtype=object)
+    places, _ = pd.factorize(pd.concat([known, cells.astype(object)]))
+    return np.where(places < 0, np.nan, places)[len(known) :]
+
+
+def _decoded(x: Floats, column: Column) -> Series:
+    gaps = np.isnan(x)
+    if column.kind == Kind.DATE:
+        return _dates(x, column)
+    if column.is_quantity:
+        cells = pd.Series(x)
+        if column.dtype.kind in "iu" and not _fits(x[~gaps], column):
+            return cells
+    else:
+        places = np.where(gaps, -1, x).astype(np.intp)
+        cells = pd.Series(column.labels, dtype=object).reindex(places).reset_index(drop=True)
+    holds_gaps = not (isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu")
+    return cells.astype(column.dtype) if holds_gaps or not gaps.any() else cells
+
+
+def _fits(x: Floats, column: Column) -> bool:
+    """Whether a column of integers can hold these numbers as they are."""
+    limits = np.iinfo(getattr(column.dtype, "numpy_dtype", column.dtype))
+    return bool(((x == np.round(x)) & (x >= limits.min) & (x <= limits.max)).all())
+
+
+def _dates(days: Floats, column: Column) -> Series:
+    seconds = np.round(days * SECONDS) if column.has_time else np.round(days) * SECONDS
+    moments = pd.Series(EPOCH + seconds.astype("timedelta64[s]"))
+    if column.date_format:
+        return moments.dt.strftime(column.date_format).astype(column.dtype)
+    if zone := getattr(column.dtype, "tz", None):
+        # A clock skips an hour in spring, and shows one twice in autumn.
+        summer = np.ones(len(moments), bool)
+        moments = moments.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
+    if column.dtype == object and not column.has_time:
+        return moments.dt.date
+    return moments.astype(column.dtype)

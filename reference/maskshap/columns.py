@@ -1,0 +1,242 @@
+"""What each column is, and what it is for. This is the one place that decides.
+
+A column's *kind* comes from its values and its name. Its *role* is what the user named it, and
+otherwise follows from its kind. `specs/reference/columns.md` gives the rules in words.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from maskshap import checks, dates
+from maskshap.checks import InputError, quoted
+from maskshap.kinds import Column, Kind, Role
+
+Series: TypeAlias = "pd.Series[Any]"
+Names: TypeAlias = tuple[Any, ...]
+
+# A column's name is matched in lower case, with one space between its words.
+ID_WORDS = "id|uid|uuid|guid|identifier|ssn|mrn|seqn"
+PEOPLE = "patient|user|customer|subject|client|employee|student|member|person"
+IDENTIFIER_NAME = re.compile(
+    rf"({ID_WORDS})( .*)?|.* ({ID_WORDS})|unnamed \d+|index|idx|row ?names?|({PEOPLE}|record)id"
+    rf"|({PEOPLE}|row|record|case|serial|account|phone) (no|nr|num|number)"
+)
+PERSONAL_NAME = re.compile(
+    rf"(({PEOPLE}|first|last|middle|given|family|full|sur|fore|nick) ?)?name"
+    r"|(.* )?(e ?mail|phone|telephone|mobile|address|street)"
+)
+CODE_NAME = re.compile(r"(.* )?(zip|zipcode|postcode|postalcode|plz|fips|code)")
+FULL_NAME = r"[A-ZÀ-Þ][^\s\d]+,? [A-ZÀ-Þ][^\s\d]+"  # a value such as Ann Lee, or Lee, Ann
+
+SHORTEST_COUNT = 10  # a shorter run of 1, 2, 3… may well be a measurement
+LARGEST_EXACT = 2**53  # past it, float64 merges neighbouring whole numbers
+LONGEST_LABEL = 60  # characters, on average; longer values are sentences
+MOST_TITLES = 30  # more values than this that all look like Ann Lee are people's names
+MOST_CLASSES = 10  # a target of whole numbers with more values is taken for a quantity
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that a user named. A target may also be sensitive or kept."""
+
+    target: Names = ()
+    sensitive: Names = ()
+    person: Names = ()
+    keep: Names = ()
+    drop: Names = ()
+    categorical: Names = ()
+
+    def found_in(self, names: Iterable[Hashable], source: str = "") -> "Roles":
+        """The same roles, spelt as the table spells its columns. A conflict is refused."""
+        known, where = list(names), f" in {source}" if source else ""
+
+        def found(given: Names) -> Names:
+            return tuple(dict.fromkeys(checks.find(n, known, "column", where) for n in given))
+
+        roles = Roles(**{field.name: found(getattr(self, field.name)) for field in fields(self)})
+        for first, second, words in (
+            (roles.target, roles.drop, "a target and dropped"),
+            (roles.keep, roles.drop, "kept and dropped"),
+            (roles.sensitive, roles.drop, "sensitive and dropped"),
+            (roles.categorical, roles.drop, "categorical and dropped"),
+            (roles.sensitive, roles.keep, "sensitive and kept"),
+            (roles.person, roles.target, "the person and a target"),
+            (roles.person, roles.sensitive, "the person and sensitive"),
+        ):
+            if both := [name for name in first if name in second]:
+                raise InputError(f"{quoted(both)} is both {words}. Choose one.")
+        return roles
+
+    def of(self, name: Hashable) -> Role | None:
+        """The role that a column was given, if any. What is released of it comes first."""
+        for role, names in (
+            (Role.PERSON, self.person),
+            (Role.DROPPED, self.drop),
+            (Role.SENSITIVE, self.sensitive),
+            (Role.KEPT, self.keep),
+            (Role.TARGET, self.target),
+        ):
+            if name in names:
+                return role
+        return None
+
+
+def describe(frame: pd.DataFrame, roles: Roles | None = None) -> list[Column]:
+    """Each column's kind and role, in the table's order.
+
+    >>> frame = pd.DataFrame({"PatientID": [7, 3, 9, 4], "Year": [1, 2, 3, 5], "Sex": [*"fmmf"]})
+    >>> [f"{column.kind}, {column.role}" for column in describe(frame, Roles(target=("sex",)))]
+    ['whole number, identifier', 'whole number, quasi-identifier', 'category, target']
+    """
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f'Two columns are named "{repeated}". Rename one.')
+    roles = (roles or Roles()).found_in(frame.columns)
+    columns = []
+    for name, cells in frame.items():
+        column = _by_its_looks(name, cells)
+        if name in roles.categorical and column.kind != Kind.CATEGORY:
+            column = _category(column, cells)
+        if name in roles.categorical:
+            column = replace(column, role=Role.QUASI, doubt="")
+        columns.append(replace(column, role=roles.of(name) or column.role))
+    return columns
+
+
+def having(columns: Iterable[Column], *roles: Role) -> list[Column]:
+    return [column for column in columns if column.role in roles]
+
+
+def names_of(columns: Iterable[Column]) -> list[Any]:
+    return [column.name for column in columns]
+
+
+def left_out(columns: Iterable[Column]) -> list[str]:
+    """A sentence for each reason to leave these columns out."""
+    reasons = defaultdict(list)
+    for column in columns:
+        if not column.distinct:
+            reason = "empty"
+        elif column.is_numeric and not column.varies:
+            reason = "constant"
+        elif column.role == Role.IDENTIFIER and column.kind != Kind.TEXT:
+            reason = "identifier"
+        else:
+            reason = "text"
+        reasons[reason].append(column.name)
+    return [f"Left out as {reason}: {quoted(names)}." for reason, names in reasons.items()]
+
+
+def decisions(columns: Iterable[Column]) -> list[str]:
+    """What a user should know of these columns' kinds, and how to overrule it."""
+    chosen = list(columns)
+    sentences = [
+        f"Taken as {plural}: {quoted(names)}."
+        for kind, plural in ((Kind.CATEGORY, "categories"), (Kind.DATE, "dates"))
+        if (names := [column.name for column in chosen if column.kind == kind])
+    ]
+    return sentences + [f'"{column.name}" {column.doubt}' for column in chosen if column.doubt]
+
+
+def holds_classes(column: Column, rows: int) -> bool:
+    """Whether a model should predict this column's values as classes, and not as a quantity."""
+    if column.kind == Kind.WHOLE:
+        return column.distinct <= min(MOST_CLASSES, rows // 5)
+    return column.kind != Kind.NUMBER
+
+
+def holds_numbers(cells: Series) -> bool:
+    """Whether the cells are real numbers or truth values, whatever their dtype."""
+    if cells.dtype != object:
+        return cells.dtype.kind in "biuf"
+    inferred = pd.api.types.infer_dtype(cells, skipna=True)
+    return inferred in ("integer", "floating", "mixed-integer-float", "decimal")
+
+
+def _by_its_looks(name: Hashable, cells: Series) -> Column:
+    values, words = cells.dropna(), _words(name)
+    column = Column(name, Kind.TEXT, Role.QUASI, cells.dtype, _distinct(values))
+    if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind == "b":
+        column = _category(column, cells)
+    elif holds_numbers(cells):
+        column = _of_numbers(column, values, words)
+    else:
+        column = _of_dates(column, values) or _of_text(column, values, words)
+    # "has_id" and "phone" can be a yes or a no.
+    named = column.distinct > 2 and IDENTIFIER_NAME.fullmatch(words)
+    personal = column.distinct > 2 and PERSONAL_NAME.fullmatch(words) and not column.is_quantity
+    if named and column.kind != Kind.NUMBER:
+        kind = Kind.CATEGORY if column.kind == Kind.TEXT else column.kind
+        return replace(_category(column, cells), kind=kind, role=Role.IDENTIFIER, doubt="")
+    if personal or column.kind == Kind.TEXT:
+        return replace(column, kind=Kind.TEXT, role=Role.IDENTIFIER)
+    return column
+
+
+def _of_numbers(column: Column, values: Series, words: str) -> Column:
+    numbers = values.to_numpy(dtype=float)
+    if not column.distinct or not (np.isfinite(numbers) & (numbers == np.floor(numbers))).all():
+        return replace(column, kind=Kind.NUMBER)
+    counts_rows = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
+    too_long = np.abs(numbers).max() > LARGEST_EXACT and len(np.unique(numbers)) < column.distinct
+    if too_long or (counts_rows and len(numbers) >= SHORTEST_COUNT):
+        return replace(column, kind=Kind.WHOLE, role=Role.IDENTIFIER)
+    if column.distinct > 2 and CODE_NAME.fullmatch(words):
+        doubt = "is named like a code, so its numbers are labels. Rename it if they are amounts."
+        return replace(_category(column, values), doubt=doubt)
+    return replace(column, kind=Kind.WHOLE)
+
+
+def _of_dates(column: Column, values: Series) -> Column | None:
+    formats = dates.formats_of(values)
+    if len(formats) > 1:
+        doubt = "holds dates that may be day first or month first. Write them as 2024-11-05."
+        return replace(column, doubt=doubt)
+    if not formats:
+        return None
+    has_time = dates.has_time(values, formats[0])
+    return replace(column, kind=Kind.DATE, date_format=formats[0], has_time=has_time)
+
+
+def _of_text(column: Column, values: Series, words: str) -> Column:
+    if column.distinct < 2 or CODE_NAME.fullmatch(words):
+        return _category(column, values)
+    if column.distinct > max(2, len(values) / 2):  # most values are one person's own
+        return column
+    labels = pd.Series(values.astype(str).unique())
+    sentences = labels.str.len().mean() > LONGEST_LABEL
+    addresses = labels.str.fullmatch(r"\S+@\S+\.\S+").mean() > 0.5
+    people = len(labels) > MOST_TITLES and labels.str.fullmatch(FULL_NAME).mean() > 0.9
+    return column if sentences or addresses or people else _category(column, values)
+
+
+def _category(column: Column, cells: Series) -> Column:
+    """The column as a category. Labels with no order of their own are sorted, to be repeatable."""
+    dtype = cells.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        labels, ordered = dtype.categories.tolist(), bool(dtype.ordered)
+    else:
+        order = None if holds_numbers(cells) else str
+        labels, ordered = sorted(cells.dropna().unique().tolist(), key=order), False
+    return replace(column, kind=Kind.CATEGORY, labels=tuple(labels), ordered=ordered)
+
+
+def _distinct(values: Series) -> int:
+    try:
+        return values.nunique()
+    except TypeError:  # a list cannot be hashed
+        raise InputError(
+            f'"{values.name}" holds lists or tables in its cells. Drop it from the table first.'
+        ) from None
+
+
+def _words(name: Hashable) -> str:
+    """A column's name as lower-case words: "patient id" for PatientID."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))

@@ -1,0 +1,1 @@
+"""The maskings: a module for each family, and the registry that names them."""

@@ -1,0 +1,55 @@
+"""A masked table given back its mean and covariance."""
+
+from typing import Any
+
+import numpy as np
+
+from maskshap import checks
+from maskshap.checks import Floats, InputError
+from maskshap.formulas.extras import restore_covariance as literal_restore
+from maskshap.formulas.zscores import z_units
+from maskshap.maskings.grouping import mdav
+from maskshap.maskings.traits import GROUP_SIZE, Masking, Options
+
+# Restoring stretches a direction by the inverse of what is left of it, rounding errors included.
+LEAST_SPREAD = 1e-6
+
+
+def restore_covariance(masked: Any, original: Any) -> Any:
+    """Give `masked` the mean and covariance of `original`, by the affine map that moves it least.
+
+    Equal rows stay equal, so k-anonymity is kept. The result discloses the original's
+    covariance, and its values may leave the original's range.
+
+    >>> restore_covariance([[0], [0], [8], [8]], [[-3], [3], [5], [11]]).round(9).ravel().tolist()
+    [-1.0, -1.0, 9.0, 9.0]
+    """
+    after, before = checks.pair(masked, original, ("masked", "original"))
+    if (np.ptp(after, axis=0) / checks.LARGEST > z_units(before)).any():
+        raise InputError("masked varies far too much to be a masking of original. Check the units.")
+    spread, _ = literal_restore.kept_spread(after, before)
+    spanned = np.count_nonzero(spread > LEAST_SPREAD * spread.max(initial=1))
+    if spanned < len(spread):
+        raise InputError(
+            f"The covariance cannot be restored: the masked rows span {spanned} of the original's "
+            f"{len(spread)} dimensions. Mask less, with a smaller k, or drop columns that vary in "
+            "only a few rows."
+        )
+    return checks.like(masked, literal_restore.restore_covariance(after, before))
+
+
+def _restored_mdav(X: Floats, k: int, options: Options) -> Any:
+    masked = mdav(X, k, block_size=options.block_size, progress=options.progress)
+    return restore_covariance(masked, X)
+
+
+RESTORED_MDAV = Masking(
+    "restored-mdav",
+    _restored_mdav,
+    GROUP_SIZE,
+    defaults=(3, 5, 10),
+    k_anonymous=True,
+    in_blocks=True,
+    caveat="restored-mdav discloses the exact means and covariances, and its values can leave "
+    "their columns' ranges.",
+)

@@ -1,0 +1,1 @@
+"""What a masking costs: drift of the explanations, and information loss."""

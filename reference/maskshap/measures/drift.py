@@ -1,0 +1,108 @@
+"""How far masking moves a model's explanations."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from maskshap import checks
+from maskshap.checks import Floats, InputError
+from maskshap.fast.spearman import spearman_by_row
+from maskshap.formulas import comparisons
+from maskshap.formulas.distortion import distortion_rate
+from maskshap.formulas.importance import importances
+from maskshap.formulas.irregularity import irregularity, irregularity_bounded
+from maskshap.formulas.overlap import top_overlap
+from maskshap.formulas.spearman import spearman
+
+
+@dataclass(frozen=True)
+class Drift:
+    """How far two explanations of the same rows lie apart.
+
+    The first four fields are the 2022 paper's comparisons of signed values. The next five
+    compare importances, as the 2024 paper does; `irregularity_bounded` is our repair of its
+    Eq. 4. `constant_rows` counts the rows that have no rank correlation, because all their
+    values are equal on one side; `mean_spearman` is the mean over the others.
+    """
+
+    distance_of_means: float
+    spearman_of_means: float
+    mean_distance: float
+    mean_spearman: float
+    distortion_rate: float
+    irregularity: float
+    irregularity_bounded: float
+    importance_spearman: float
+    top_overlap: float
+    constant_rows: int
+
+
+def compare(original: Any, masked: Any, *, top: int | None = None) -> Drift:
+    """Compare two `Explanation`s, or two arrays of Shapley values, of the same rows.
+
+    `top` is how many leading features `top_overlap` looks at: half of them by default. With
+    several outputs, the four comparisons are averaged over them and importances are summed.
+
+    >>> drift = compare([[4, 3, 2, 1]], [[3, 4, 2, 1]])
+    >>> drift.distortion_rate, drift.mean_spearman, drift.top_overlap
+    (0.5, 0.8, 1.0)
+    """
+    A, B = _same_shape(original, masked)
+    width = A.shape[1]
+    m = max(1, width // 2) if top is None else checks.whole(top, "top")
+    if m > width:
+        raise InputError(f"top = {m} is more than the {width} features. Use a smaller top.")
+    outputs = [(A[:, :, output], B[:, :, output]) for output in range(A.shape[2])]
+    by_row = np.array([spearman_by_row(a, b) for a, b in outputs])
+    before, after = importances(A), importances(B)
+    return Drift(
+        distance_of_means=_mean([comparisons.distance_of_means(a, b) for a, b in outputs]),
+        spearman_of_means=_mean([comparisons.spearman_of_means(a, b) for a, b in outputs]),
+        mean_distance=_mean([comparisons.mean_distance(a, b) for a, b in outputs]),
+        mean_spearman=_mean(by_row),
+        distortion_rate=distortion_rate(before, after),
+        irregularity=irregularity(before, after),
+        irregularity_bounded=irregularity_bounded(before, after),
+        importance_spearman=spearman(before, after),
+        top_overlap=top_overlap(before, after, m),
+        constant_rows=int(np.isnan(by_row).any(axis=0).sum()),
+    )
+
+
+def _mean(values: Any) -> float:
+    """The mean of the values that are defined."""
+    defined = np.asarray(values)[~np.isnan(values)]
+    return float(defined.mean()) if defined.size else np.nan
+
+
+def _same_shape(original: Any, masked: Any) -> tuple[Floats, Floats]:
+    A, B = _shapley_array(original, "original"), _shapley_array(masked, "masked")
+    if A.shape != B.shape:
+        raise InputError(
+            f"original has {A.shape} rows, features and outputs, but masked has {B.shape}. "
+            "Explain the same rows and columns with both models."
+        )
+    names = [getattr(side, "feature_names", None) for side in (original, masked)]
+    if names[0] is not None and names[1] is not None and list(names[0]) != list(names[1]):
+        raise InputError(
+            f"original explains {checks.quoted(names[0])}, but masked explains "
+            f"{checks.quoted(names[1])}. Pass the same columns, in the same order."
+        )
+    if checks.is_frame(original) and checks.is_frame(masked):
+        checks.same_columns(original, masked, ("original", "masked"))
+    return A, B
+
+
+def _shapley_array(explanation: Any, name: str) -> Floats:
+    """Values as (rows, features, outputs). A plain vector is one row."""
+    values = explanation.values if hasattr(explanation, "base_values") else explanation
+    try:
+        shape = np.shape(values)
+    except ValueError:
+        shape = ()  # ragged, which checks.table explains
+    if len(shape) == 1:
+        values = [list(values)]
+    if len(shape) == 3 and all(shape):
+        return checks.table(np.reshape(values, (shape[0], -1)), name).reshape(shape)
+    return checks.table(values, name)[:, :, None]

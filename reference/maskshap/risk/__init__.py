@@ -1,0 +1,1 @@
+"""Disclosure risk: what a masked table gives away."""

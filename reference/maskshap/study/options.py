@@ -1,0 +1,41 @@
+"""What a user asks of a study."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from maskshap.columns import Roles
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the table came from."""
+
+    path: str | None = None  # by which a command finds it: a file, or a bundled table's name
+    reading: tuple[str, ...] = ()  # the flags that read it the same way
+    name: str = ""  # for messages
+    notes: tuple[str, ...] = ()  # what reading it assumed
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `run_study` that bear on the results, not yet checked."""
+
+    roles: Roles
+    task: str | None = None
+    mask: Any = None  # names or functions: one, a list, or a dict that names them
+    model: Any = None  # names or estimators, likewise
+    game: str = "baseline"
+    samples: int | None = None
+    repeats: int = 5
+    seed: int = 0
+    mask_target: bool = False
+    max_linkage: float = 0.2
+
+
+@dataclass(frozen=True)
+class Machines:
+    """Where the trials run, which changes no result."""
+
+    jobs: int = 1
+    scheduler: str | None = None
+    progress: bool = False
