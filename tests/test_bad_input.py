@@ -142,3 +142,19 @@ def test_a_frame_in_another_order_is_refused_and_does_not_look_safe(function):
 def test_bounds_given_as_a_pair_for_each_column_are_refused():
     with pytest.raises(InputError, match="a pair for each column"):
         maskshap.laplace_noise(GOOD[:, :2], epsilon=1, bounds=[(0, 1), (0, 10)])
+
+
+@pytest.mark.parametrize(
+    "huge", [10**400, 10**5000, Fraction(10**400, 1)], ids=["int", "unprintable", "Fraction"]
+)
+def test_a_number_that_no_float_holds_is_refused_as_too_large(huge):
+    for attempt in (
+        lambda: maskshap.mdav(GOOD, huge),
+        lambda: maskshap.mdav([[1, 2], [-huge, 4]], 2),
+        lambda: maskshap.gaussian_noise(GOOD, variance_ratio=huge),
+        lambda: maskshap.laplace_noise(GOOD, epsilon=huge, bounds=(0, 1)),
+        lambda: maskshap.compare(GOOD, GOOD, top=huge),
+        lambda: maskshap.shapley_values(len, huge),
+    ):
+        with pytest.raises(InputError, match="too large"):
+            attempt()

@@ -16,6 +16,7 @@ Seed: TypeAlias = np.random.Generator | np.random.SeedSequence | int | None
 Name = TypeVar("Name", bound=Hashable)
 
 LARGEST = 1e150  # sums of squares of larger numbers overflow
+_LARGEST_WHOLE = 2**1023  # a seed may have hundreds of bits, but it must fit a float
 
 
 class InputError(ValueError):
@@ -30,9 +31,32 @@ class InputError(ValueError):
         self.cause, self.code = cause, code
 
 
-def is_frame(X: object) -> bool:
+def is_pandas(X: object) -> bool:
     """Whether X is a pandas DataFrame, found without importing pandas."""
     return "pandas" in sys.modules and isinstance(X, sys.modules["pandas"].DataFrame)
+
+
+def is_frame(X: object) -> bool:
+    """Whether X is a frame of pandas, polars or Arrow. It imports none of them."""
+    if not hasattr(X, "columns"):
+        return False
+    from narwhals.dependencies import is_into_dataframe
+
+    return is_into_dataframe(X)
+
+
+def column_names(X: Any) -> list[Any] | None:
+    """The names of a table's columns, or None if it has none, as an array has not."""
+    if is_pandas(X):
+        return list(X.columns)
+    # Arrow's `columns` are the cells.
+    names = X.column_names if hasattr(X, "column_names") else getattr(X, "columns", None)
+    return None if names is None else list(names)
+
+
+def refuse_lazy(X: object, name: str) -> None:
+    if not is_pandas(X) and hasattr(X, "collect"):
+        raise InputError(f"{name} is a lazy frame, with no rows yet.", f"Pass {name}.collect().")
 
 
 def table(X: Any, name: str = "X", *, allow_nan: bool = False) -> Floats:
@@ -56,7 +80,8 @@ def table(X: Any, name: str = "X", *, allow_nan: bool = False) -> Floats:
             raise InputError(f"{name} has NaN in {place}. Fill or drop the missing cells first.")
         if np.isinf(value):
             raise InputError(f"{name} has infinity in {place}. Replace it or drop the row.")
-        raise InputError(f"{name} has {value:g} in {place}, too large to square. Rescale it.")
+        size = "a number past 1e308" if abs(value) == sys.float_info.max else f"{value:g}"
+        raise InputError(f"{name} has {size} in {place}, too large to square. Rescale it.")
     view = values.view()
     view.flags.writeable = False  # the caller's array may stand behind it
     return view
@@ -67,6 +92,9 @@ def _cells(X: Any, name: str) -> NDArray[Any]:
         raise InputError(f"{name} is a sparse matrix. Pass {name}.toarray().")
     if np.ma.isMaskedArray(X) and np.ma.is_masked(X):
         raise InputError(f"{name} is a masked array with hidden cells. Fill or drop them first.")
+    refuse_lazy(X, name)
+    if is_frame(X) and not is_pandas(X):
+        return _frame_cells(X, name)
     try:
         cells = np.asarray(X)
     except ValueError:
@@ -75,6 +103,22 @@ def _cells(X: Any, name: str) -> NDArray[Any]:
         ) from None
     # numpy turns a whole list into text when one cell is text, which would hide the culprit
     return np.asarray(X, dtype=object) if cells.dtype.kind in "US" else cells
+
+
+def _frame_cells(X: Any, name: str) -> NDArray[Any]:
+    """The cells of a polars or Arrow frame. Left to itself, polars turns dates into numbers."""
+    import narwhals as nw
+
+    if len(set(column_names(X) or ())) < X.shape[1]:
+        raise InputError(f"{name} has two columns of one name.", "Rename one.")
+    frame = nw.from_native(X, eager_only=True)
+    if 0 in frame.shape:
+        return np.empty(frame.shape)
+    if all(dtype.is_numeric() or dtype == nw.Boolean for dtype in frame.schema.values()):
+        return np.asarray(frame.select(nw.all().cast(nw.Float64)).to_numpy())
+    cells = np.empty(frame.shape, dtype=object)
+    cells[:] = frame.rows()
+    return cells
 
 
 def _floats(X: Any, cells: NDArray[Any], name: str) -> Floats:
@@ -88,7 +132,7 @@ def _floats(X: Any, cells: NDArray[Any], name: str) -> Floats:
         if cell is None or cell is missing:
             values[row, column] = np.nan
         elif isinstance(cell, numbers.Real | Decimal | np.bool_):
-            values[row, column] = cell
+            values[row, column] = _float(cell)
         else:
             kind = "text" if isinstance(cell, str | bytes) else f"a {type(cell).__name__}"
             raise InputError(
@@ -98,27 +142,43 @@ def _floats(X: Any, cells: NDArray[Any], name: str) -> Floats:
     return values
 
 
+def _float(number: Any) -> float:
+    """A real number as a float. One that no float holds, such as 10**400, is the largest."""
+    try:
+        return float(number)
+    except OverflowError:
+        return sys.float_info.max if number > 0 else -sys.float_info.max
+
+
 def _place(X: Any, row: int, column: int) -> str:
-    return f"row {row}, column " + (f'"{X.columns[column]}"' if is_frame(X) else str(column))
+    names = column_names(X)
+    return f"row {row}, column " + (str(column) if names is None else f'"{names[column]}"')
 
 
 def like(X: Any, values: Floats) -> Any:
-    """The values, with the index and column names of X if it is a DataFrame."""
-    if is_frame(X):
+    """The values as a frame of X's kind, with its names and index, if X is a frame."""
+    if is_pandas(X):
         return sys.modules["pandas"].DataFrame(values, index=X.index, columns=X.columns)
-    return values
+    if not is_frame(X):
+        return values
+    import narwhals as nw
+
+    frame = nw.from_native(X, eager_only=True)
+    columns = dict(zip(frame.columns, np.array(values.T, order="C"), strict=True))
+    return nw.from_dict(columns, backend=frame.implementation).to_native()
 
 
 def same_columns(a: Any, b: Any, names: tuple[str, str]) -> None:
-    """Refuse two checked tables whose columns differ in number or, for DataFrames, in name."""
+    """Refuse two checked tables whose columns differ in number or, for frames, in name."""
     width_a, width_b = np.shape(a)[1], np.shape(b)[1]
     if width_a != width_b:
         raise InputError(
             f"{names[0]} has {width_a} columns, but {names[1]} has {width_b}. "
             "Pass the same columns in both."
         )
-    if is_frame(a) and is_frame(b):
-        for mine, theirs in zip(a.columns, b.columns, strict=True):
+    names_a, names_b = column_names(a), column_names(b)
+    if names_a is not None and names_b is not None:
+        for mine, theirs in zip(names_a, names_b, strict=True):
             if mine != theirs:
                 raise InputError(
                     f'{names[0]} has the column "{mine}" where {names[1]} has "{theirs}". '
@@ -135,7 +195,7 @@ def pair(a: Any, b: Any, names: tuple[str, str]) -> tuple[Floats, Floats]:
             f"{names[0]} has {len(first)} rows, but {names[1]} has {len(second)}. "
             "Pass the same records, in the same order."
         )
-    framed = is_frame(a) and is_frame(b)
+    framed = is_pandas(a) and is_pandas(b)
     if framed and not a.index.equals(b.index) and set(a.index) == set(b.index):
         raise InputError(
             f"{names[1]} has the index of {names[0]} in another order. Put its rows back in "
@@ -144,12 +204,14 @@ def pair(a: Any, b: Any, names: tuple[str, str]) -> tuple[Floats, Floats]:
     return first, second
 
 
-def whole(value: Any, name: str, *, least: int = 1) -> int:
-    """A whole number. 3.0 is one; 2.5 and True are not."""
+def whole(value: Any, name: str, *, least: int = 1, most: int = _LARGEST_WHOLE) -> int:
+    """A whole number from `least` to `most`. 3.0 is one; 2.5 and True are not."""
     if not _is_finite(value) or value != int(value) or value < least:
         raise InputError(
             f"{name} = {_shown(value)} is not allowed. Use a whole number, {least} or more."
         )
+    if value > most:
+        raise InputError(f"{name} = {_shown(value)} is too large. Use {_shown(most)} or less.")
     return int(value)
 
 
@@ -158,14 +220,20 @@ def amount(value: Any, name: str, *, zero: bool = True) -> float:
     if not _is_finite(value) or value < 0 or (value == 0 and not zero):
         wanted = "0 or more" if zero else "above 0"
         raise InputError(f"{name} = {_shown(value)} is not allowed. Use a finite number, {wanted}.")
+    if _float(value) == sys.float_info.max:
+        raise InputError(f"{name} = {_shown(value)} is too large. Use a number below 1e308.")
     return float(value)
 
 
 def _is_finite(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return is_number and math.isfinite(_float(value))
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, numbers.Rational) and abs(int(value)) > 10**30:
+        # Python refuses to print a whole number of thousands of digits.
+        return f"{Decimal(int(value)):.3g}"
     return repr(value.item() if isinstance(value, np.generic) else value)
 
 
@@ -175,7 +243,8 @@ def generator(rng: Seed) -> np.random.Generator:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):
         raise InputError(
-            f"rng = {rng!r} is no seed. Pass a whole number from 0, a numpy Generator or None."
+            f"rng = {_shown(rng)} is no seed.",
+            "Pass a whole number from 0, a numpy Generator or None.",
         ) from None
 
 

@@ -229,7 +229,7 @@ def _background(f: Predictor, X: Any, background: Any, game: str) -> Floats:
 
 def _feature_names(f: Predictor, X: Any) -> list[str]:
     if checks.is_frame(X):
-        return [str(name) for name in X.columns]
+        return [str(name) for name in checks.column_names(X) or ()]
     return fitted_names(f.owner) or [f"x{j}" for j in range(np.shape(X)[1])]
 
 

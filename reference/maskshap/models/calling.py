@@ -136,7 +136,7 @@ def require_columns(model: Any, X: Any, name: str) -> None:
             "Pass the columns that it was fitted on."
         )
     if names is not None and checks.is_frame(X):
-        for given, fitted in zip(X.columns, names, strict=True):
+        for given, fitted in zip(checks.column_names(X) or (), names, strict=True):
             if given != fitted:
                 raise InputError(
                     f'{name} has the column "{given}" where the model was fitted on "{fitted}". '
