@@ -1,6 +1,6 @@
 """How far masking moves a model's explanations."""
 
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,21 @@ from maskshap.checks import Floats, InputError
 from maskshap.fast.spearman import spearman_by_row
 from maskshap.formulas import comparisons
 from maskshap.formulas.distortion import distortion_rate
+from maskshap.formulas.extras.significant import significant
 from maskshap.formulas.importance import importances
 from maskshap.formulas.irregularity import irregularity, irregularity_bounded
 from maskshap.formulas.overlap import top_overlap
 from maskshap.formulas.spearman import spearman
+
+
+@dataclass(frozen=True, eq=False)
+class RowDrift:
+    """Each row's own drift. `shift` has a column for each feature: how far its value moved."""
+
+    spearman: Floats
+    top_spearman: Floats
+    distance: Floats
+    shift: Floats
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,9 @@ class Drift:
     compare importances, as the 2024 paper does; `irregularity_bounded` is our repair of its
     Eq. 4. `constant_rows` counts the rows that have no rank correlation, because all their
     values are equal on one side; `mean_spearman` is the mean over the others.
+
+    `top_spearman` is `mean_spearman` for each row's most significant values alone, and `by_row`
+    has each row's own drift. `==` looks at neither.
     """
 
     distance_of_means: float
@@ -36,13 +50,23 @@ class Drift:
     importance_spearman: float
     top_overlap: float
     constant_rows: int
+    top_spearman: float = field(default=np.nan, compare=False)
+    rows: InitVar[RowDrift | None] = None  # no field, so that `asdict` gives plain numbers
+
+    def __post_init__(self, rows: RowDrift | None) -> None:
+        object.__setattr__(self, "_rows", rows)
+
+    @property
+    def by_row(self) -> RowDrift | None:
+        """Each row's own drift; None unless this came from `compare`."""
+        return getattr(self, "_rows", None)
 
 
 def compare(original: Any, masked: Any, *, top: int | None = None) -> Drift:
     """Compare two `Explanation`s, or two arrays of Shapley values, of the same rows.
 
-    `top` is how many leading features `top_overlap` looks at: half of them by default. With
-    several outputs, the four comparisons are averaged over them and importances are summed.
+    `top` is how many leading features `top_overlap` and `top_spearman` look at: half of them by
+    default. With several outputs, the comparisons are averaged and importances are summed.
 
     >>> drift = compare([[4, 3, 2, 1]], [[3, 4, 2, 1]])
     >>> drift.distortion_rate, drift.mean_spearman, drift.top_overlap
@@ -55,6 +79,9 @@ def compare(original: Any, masked: Any, *, top: int | None = None) -> Drift:
         raise InputError(f"top = {m} is more than the {width} features. Use a smaller top.")
     outputs = [(A[:, :, output], B[:, :, output]) for output in range(A.shape[2])]
     by_row = np.array([spearman_by_row(a, b) for a, b in outputs])
+    top_by_row = np.array(
+        [spearman_by_row(significant(a, m), significant(b, m)) for a, b in outputs]
+    )
     before, after = importances(A), importances(B)
     return Drift(
         distance_of_means=_mean([comparisons.distance_of_means(a, b) for a, b in outputs]),
@@ -67,7 +94,20 @@ def compare(original: Any, masked: Any, *, top: int | None = None) -> Drift:
         importance_spearman=spearman(before, after),
         top_overlap=top_overlap(before, after, m),
         constant_rows=int(np.isnan(by_row).any(axis=0).sum()),
+        top_spearman=_mean(top_by_row),
+        rows=RowDrift(
+            spearman=_mean_over_outputs(by_row),
+            top_spearman=_mean_over_outputs(top_by_row),
+            distance=np.linalg.norm(A - B, axis=1).mean(axis=1),
+            shift=np.abs(A - B).sum(axis=2),
+        ),
     )
+
+
+def _mean_over_outputs(rho: Floats) -> Floats:
+    """Each column's mean over the outputs that have a ρ; NaN if none has."""
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.nansum(rho, axis=0) / (~np.isnan(rho)).sum(axis=0))
 
 
 def _mean(values: Any) -> float:
