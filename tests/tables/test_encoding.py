@@ -20,7 +20,7 @@ def test_a_byte_order_mark_overrules_the_flag(read):
     ("encoding", "names"),
     [
         ("cp1252", ["Größe", "Prix en €"]),
-        ("cp1251", ["Возраст пациента", "Город проживания", "Уровень глюкозы"]),
+        ("gb18030", ["患者年龄", "居住城市"]),
         ("cp932", ["患者の年齢", "住んでいる都市", "血糖値のレベル"]),
     ],
 )
@@ -28,6 +28,25 @@ def test_a_code_page_is_guessed_and_noted(read, encoding, names):
     frame = read(f"{','.join(names)}\n{','.join('1' * len(names))}\n".encode(encoding))
     assert frame.columns.tolist() == names
     assert f"read as {encoding}; --encoding" in frame.attrs["notes"][0]
+
+
+def test_cyrillic_needs_the_flag_and_is_told_so(read):
+    data = "Возраст,Город\n41,Москва\n".encode("cp1251")
+    guessed = read(data)
+    assert guessed.iloc[0, 0] == 41
+    assert "--encoding" in guessed.attrs["notes"][0]
+    assert read(data, encoding="cp1251").to_dict("list") == {"Возраст": [41], "Город": ["Москва"]}
+
+
+@pytest.mark.parametrize("cell", ["£30", "30 €", "3\u00a0000"])
+def test_a_lone_sign_of_windows_1252_leaves_its_column_numbers(read, cell):
+    frame = read(("town,fee\n" + "Ulm,12.5\n" * 30 + f"Graz,{cell}\n").encode("cp1252"))
+    assert frame["fee"].iloc[-1] in (30, 3000)
+
+
+@pytest.mark.parametrize("name", ["BMI", "MZ", "ID3"])
+def test_a_first_name_that_starts_like_a_picture_or_a_program_is_a_name(read, name):
+    assert read(f"{name},Größe\n1,2\n").columns.tolist() == [name, "Größe"]
 
 
 def test_a_named_encoding_is_used(read):

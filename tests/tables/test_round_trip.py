@@ -95,9 +95,10 @@ def assert_same(found, expected):
 @given(frame=tables(), way=WAYS)
 def test_a_table_reads_back_equal_or_its_reader_is_told_of_the_decimal_flag(read, frame, way):
     saved = way.save(frame)
-    assert_same(read(saved, decimal=way.decimal), frame)
+    named = {"encoding": "cp1252"} if way.encoding == "cp1252" else {}  # éé is also Chinese
+    assert_same(read(saved, decimal=way.decimal, **named), frame)
     try:
-        found = read(saved)
+        found = read(saved, **named)
     except InputError as refusal:
         found, said = None, str(refusal)
     else:

@@ -1,5 +1,6 @@
 """CSV and its kin: text with a separator between the cells."""
 
+import codecs
 import csv
 import io
 import re
@@ -10,13 +11,15 @@ from typing import BinaryIO
 
 from maskshap.checks import InputError
 from maskshap.tables import limits
-from maskshap.tables.encoding import SAMPLE, find_encoding
+from maskshap.tables.encoding import decode
 from maskshap.tables.grid import Dialect, Grid, gather
 from maskshap.tables.layout import SAMPLE_ROWS, has_amounts, usual_width
 from maskshap.tables.numerals import is_number
 
 # A tie goes to the earlier one, since commas and spaces also occur inside cells.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+SAMPLE = 1_000_000  # characters, in which the dialect shows
+LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 NUL_PADDING = re.compile(r'(?<=[^\W\d])\0+(?=[\t;|,"\r\n])')  # fixed-width exports leave it
 NEEDS_QUOTES = re.compile(r'[\t;|"\r\n]|^ | $')
 
@@ -25,8 +28,8 @@ def read(
     data: bytes, separator: str | None, encoding: str | None, notes: list[str]
 ) -> tuple[Grid, Dialect]:
     """The file's cells, and its dialect but for the decimal mark."""
-    encoding, bom = find_encoding(data, encoding, notes)
-    start = data[: 16 * SAMPLE].decode(encoding, errors="ignore").removeprefix("\ufeff")
+    text, encoding = decode(data, encoding, notes)
+    start = text[:SAMPLE]
     if re.match(r'<[!?]|<html|<table|\[?\s*\{\s*"|\[\s*\[', start.lstrip(), re.IGNORECASE):
         raise InputError("it holds HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
     announced = re.match(r'"?sep=(.)"?[\r\n]', start)  # Excel's convention
@@ -36,13 +39,10 @@ def read(
         separator = announced[1] if announced else _find_separator(start)
         if separator != ",":
             notes.append(f"Cells are separated by a {SEPARATORS.get(separator, separator)}.")
-    text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-    text.read(1 if bom else 0)
     line_end = re.search(r"\r\n|\r|\n", re.sub(r'"[^"]*"', "", start))
     dialect = Dialect(
         separator=separator,
         encoding=encoding,
-        bom=bom,
         line_end=line_end[0] if line_end else "\n",
         quotes_text=re.match(rf'("[^"]*"{re.escape(separator)}?)+[\r\n]', start) is not None,
     )
@@ -60,7 +60,10 @@ def _character(separator: str) -> str:
 
 
 def _find_separator(start: str) -> str:
-    """The separator that cuts the first lines evenly, and best into names above numbers."""
+    """The separator that cuts the first lines evenly, and best into names above numbers.
+
+    csv.Sniffer and CleverCSV know nothing of titles or decimal commas, and misread such files.
+    """
     counts, merits = {}, {}
     for separator in SEPARATORS:
         rows: list[list[str]] = []
@@ -77,7 +80,7 @@ def _find_separator(start: str) -> str:
         counts[separator] = len(even)
         merits[separator] = (numbers and named, numbers and separator != " ", separator != " ")
     plausible = [s for s in counts if 2 * counts[s] > max(counts.values())]
-    return max(plausible, key=merits.__getitem__, default=",")
+    return max(plausible, key=lambda separator: merits[separator], default=",")
 
 
 def _reader(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
@@ -86,12 +89,13 @@ def _reader(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[l
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _records(text: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     count = 0
 
     def lines() -> Iterator[str]:
         nonlocal count
-        for count, line in enumerate(text, 1):
+        for count, match in enumerate(LINE.finditer(text), 1):
+            line = match[0]
             if len(line) > SAMPLE and '"' not in line and separator != " ":
                 limits.check(line.count(separator), limits.COLUMNS, "columns")
             if "\0" in line and "\0" in (line := NUL_PADDING.sub("", line)):
@@ -126,9 +130,7 @@ def write(file: BinaryIO, rows: Iterable[Sequence[str]], dialect: Dialect) -> No
         blank = not cell and dialect.separator == " "
         return '"' + cell.replace('"', '""') + '"' if needed or usual or blank else cell
 
-    if dialect.bom:
-        file.write("\ufeff".encode(dialect.encoding))
+    writer = codecs.getwriter(dialect.encoding)(file)
     for row in rows:
         separator = dialect.separator if len(row) > 1 else ","  # as one column will be read
-        line = separator.join(quote(cell, separator) for cell in row) + dialect.line_end
-        file.write(line.encode(dialect.encoding))
+        writer.write(separator.join(quote(cell, separator) for cell in row) + dialect.line_end)

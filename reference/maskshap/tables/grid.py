@@ -18,7 +18,6 @@ class Dialect:
     separator: str = ","
     decimal: str = "."
     encoding: str = "utf-8"
-    bom: bool = False
     line_end: str = "\n"
     quotes_text: bool = False
     sheet: str | None = None

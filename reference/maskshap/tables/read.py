@@ -17,7 +17,7 @@ from maskshap.tables.numerals import is_missing, is_number
 from maskshap.tables.options import Reading
 from maskshap.tables.values import Column
 
-ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ZIP, GZIP, OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -115,6 +115,8 @@ def _grid(path: Path, reading: Reading, notes: list[str]) -> tuple[Grid, Dialect
     limits.check(len(data), limits.FILE_BYTES, "bytes")
     if data.startswith(OLD_EXCEL):
         raise InputError("it is an old .xls workbook, or has a password. Save it as plain xlsx.")
+    if data.startswith(GZIP):
+        raise InputError("it is binary, packed with gzip. Unpack it first.")
     if not data.startswith(ZIP):
         if sheet is not None:
             raise InputError("it is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
