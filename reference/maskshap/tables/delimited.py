@@ -98,7 +98,9 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
             line = match[0]
             if len(line) > SAMPLE and '"' not in line and separator != " ":
                 limits.check(line.count(separator), limits.COLUMNS, "columns")
-            if "\0" in line and "\0" in (line := NUL_PADDING.sub("", line)):
+            if "\0" in line:
+                line = NUL_PADDING.sub("", line)
+            if "\0" in line:
                 raise InputError(
                     f"line {count} holds a NUL byte, so the file is binary or damaged. "
                     "Save it again as CSV or xlsx."
@@ -126,7 +128,7 @@ def write(file: BinaryIO, rows: Iterable[Sequence[str]], dialect: Dialect) -> No
 
     def quote(cell: str, separator: str) -> str:
         needed = separator in cell or NEEDS_QUOTES.search(cell)
-        usual = not is_number(cell) if cell and dialect.quotes_text else False
+        usual = dialect.quotes_text and cell and not is_number(cell)
         blank = not cell and dialect.separator == " "
         return '"' + cell.replace('"', '""') + '"' if needed or usual or blank else cell
 

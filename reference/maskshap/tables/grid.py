@@ -68,3 +68,7 @@ def excerpt(text: str) -> str:
     """The start of a cell or a line, in quotes, for a message."""
     words = " ".join(text.replace(JOINT, " ").split())
     return f'"{words}"' if len(words) <= 50 else f'"{words[:47]}..."'
+
+
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

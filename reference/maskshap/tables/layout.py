@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from maskshap.checks import InputError
-from maskshap.tables.grid import JOINT, Grid, excerpt
+from maskshap.tables.grid import JOINT, Grid, counted, excerpt
 from maskshap.tables.numerals import is_missing, is_number
 
 SAMPLE_ROWS = 200
@@ -81,7 +81,7 @@ def find_layout(
         named = _holds_names(grid, top, pattern)
         if not named:
             notes.append("The first row holds numbers and was read as a record; see --header.")
-    start = top + named
+    start = top + 1 if named else top
     _note_left_out(grid, range(top), "a title", "--header names the line of the header", notes)
     if named and start < len(grid) and _is_units_row(grid, start, pattern, header is not None):
         _note_left_out(grid, range(start, start + 1), "units", "it holds no number", notes)
@@ -91,7 +91,7 @@ def find_layout(
         raise InputError("it has a header but no rows of data. Save the whole table.")
     _note_left_out(grid, range(stop, len(grid)), "a footer", "--footer 0 keeps all rows", notes)
     if gaps := sum(start <= row < stop for row in grid.after_gap):
-        notes.append(f"Empty rows were skipped, in {gaps:,} place{'s' * (gaps > 1)}.")
+        notes.append(f"Empty rows were skipped, in {counted(gaps, 'place')}.")
     layout = Layout(grid.cells(top) if named else None, range(start, stop), pattern.width)
     _refuse_ragged(grid, layout, top)
     return layout
@@ -228,6 +228,6 @@ def _ragged(grid: Grid, row: int, model: int) -> InputError:
             "Correct the line, or say how to read the file with --separator, --header or --footer."
         )
     return InputError(
-        f"line {grid.lines[row]} has {found} cell{'s' * (found > 1)}, "
+        f"line {grid.lines[row]} has {counted(found, 'cell')}, "
         f"but line {grid.lines[model]} has {wanted}. {cure}"
     )

@@ -172,15 +172,15 @@ def _are_row_names(joined: str) -> bool:
 def _distinct(header: list[str], notes: list[str]) -> list[str]:
     """Names that can be typed: on one line, composed, present and all different."""
     tidy = [unicodedata.normalize("NFC", " ".join(name.split())) for name in header]
-    taken, names, made = {*tidy}, dict[str, None](), []
+    names: list[str] = []
+    made: list[str] = []
     for place, name in enumerate(tidy, 1):
         if not name or name in names:
             name = f"{name}_{place}" if name else f"V{place}"
-            while name in taken:
+            while name in tidy or name in names:
                 name += "_"
-            taken.add(name)
             made.append(name)
-        names[name] = None
+        names.append(name)
     if made:
         notes.append(f"Columns with no name of their own were named {quoted(made, 5)}.")
-    return list(names)
+    return names

@@ -1,7 +1,7 @@
 """From columns of text to columns of values: which are numbers, and with what decimal mark."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -39,10 +39,10 @@ class Column:
         text = self.joined.split(JOINT, row + 1)[row]
         return f'line {self.lines[row]} has {excerpt(text)} in the column "{self.name}"'
 
-    def first(self, wanted: Callable[[str], bool]) -> str:
+    def first(self, wanted: Collection[str]) -> str:
         """The first cell whose shape is wanted, and its place."""
         forms = numerals.shape(self.joined).split(JOINT)
-        return self.cell(next(row for row, form in enumerate(forms) if wanted(form)))
+        return self.cell(next(row for row, form in enumerate(forms) if form in wanted))
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def parse(
         for habit in _habits(column, mark):
             assumed[habit].append(column.name)
     notes += [ASSUMED[key].format(quoted(assumed[key], 5)) for key in ASSUMED if key in assumed]
-    unsure = [c for c in numeric if not (usual or shown[c.name]) and _has_ambiguous(c)]
+    unsure = [c for c in numeric if not (usual or shown[c.name]) and _ambiguous(c)]
     if unsure:
         notes.append("The decimal mark was taken to be a point; --decimal names the other.")
     if gaps := sum(column.census.missing.total() for column in numeric):
@@ -103,7 +103,7 @@ def _is_numeric(column: Column, notes: list[str]) -> bool:
     numbers, others = column.census.numbers.total(), column.census.others
     if not others or not numbers:
         return not others
-    stray = column.first(others.__contains__)
+    stray = column.first(others)
     if numbers >= others.total() and (len(others) <= 3 or numbers >= 19 * others.total()):
         raise InputError(
             f"{stray}, which otherwise holds numbers. Correct the cell, name it as a missing "
@@ -119,17 +119,17 @@ def _shown_mark(column: Column) -> str:
     return mark if column.census.votes(mark) else ""
 
 
-def _has_ambiguous(column: Column) -> bool:
-    return any(map(numerals.is_ambiguous, column.census.numbers))
+def _ambiguous(column: Column) -> set[str]:
+    return set(filter(numerals.is_ambiguous, column.census.numbers))
 
 
 def _likely_mark(column: Column, separator: str, shown: Collection[str]) -> str:
     """The point, unless the column's values depend on a mark that nothing in the file settles."""
     has_comma = any("," in form for form in column.census.numbers)
     doubtful = shown or separator == ";" or (has_comma and separator != ",")
-    if doubtful and _has_ambiguous(column):
+    if doubtful and _ambiguous(column):
         raise InputError(
-            f"{column.first(numerals.is_ambiguous)}, whose mark may set off decimals or "
+            f"{column.first(_ambiguous(column))}, whose mark may set off decimals or "
             "thousands. Name the decimal mark with --decimal . or --decimal ,"
         )
     return "."
@@ -139,7 +139,7 @@ def _numbers(column: Column, mark: str, missing: Collection[str]) -> Floats | ND
     misfits = {form for form in column.census.numbers if mark not in marks_of(form)}
     if misfits:
         raise InputError(
-            f"{column.first(misfits.__contains__)}, where the decimal mark is a "
+            f"{column.first(misfits)}, where the decimal mark is a "
             f"{MARK_NAMES[mark]}. Correct the cell, name the mark with --decimal, or read the "
             "column as text with --text."
         )
