@@ -16,9 +16,12 @@ from maskshap.fast.classes import Indices, aggregate
 from maskshap.fast.mondrian import mondrian_groups
 from maskshap.fast.neighbours import nearest_rows
 from maskshap.formulas import mdav as literal_mdav
+from maskshap.formulas.extras import mixed
+from maskshap.formulas.extras.mixed_mdav import mixed_mdav_steps
 from maskshap.formulas.extras.refined_mdav import NEIGHBOURS, refinements
 from maskshap.formulas.zscores import z_units
-from maskshap.maskings.traits import GROUP_SIZE, Masking
+from maskshap.maskings.coded import scales_of, stand_ins
+from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
 
 _bar: Callable[..., Any] = partial(tqdm, delay=2, leave=False)
 
@@ -142,21 +145,37 @@ def _group_size(k: int, values: Floats) -> int:
     return k
 
 
-MDAV = Masking(
-    "mdav",
-    lambda X, k, options: mdav(X, k, block_size=options.block_size, progress=options.progress),
-    GROUP_SIZE,
+def _on_any(numeric: Callable[[Floats, int, Options], Any]) -> Callable[..., Any]:
+    def run(X: Floats, k: int, options: Options) -> Any:
+        scales, gaps = scales_of(options.columns), np.isnan(X)
+        if not scales.any() and not gaps.any():
+            return numeric(X, k, options)
+        X = np.where(gaps, stand_ins(X, scales), X)
+        groups = np.empty(len(X), np.intp)
+        steps = mixed_mdav_steps(X, _group_size(k, X), scales, mixed.units(X, scales))
+        for number, rows in enumerate(steps):
+            groups[rows] = number
+        return np.where(
+            aggregate(gaps + 0.0, groups) > 0, np.nan, mixed.aggregate(X, groups, scales)
+        )
+
+    return run
+
+
+_entry = partial(
+    Masking,
+    parameter=GROUP_SIZE,
     defaults=(3, 5, 10),
+    kinds=MIXED,
+    takes_gaps=True,
     k_anonymous=True,
+)
+MDAV = _entry(
+    "mdav",
+    _on_any(lambda X, k, o: mdav(X, k, block_size=o.block_size, progress=o.progress)),
     in_blocks=True,
 )
-MONDRIAN = Masking(
-    "mondrian", lambda X, k, _: mondrian(X, k), GROUP_SIZE, defaults=(3, 5, 10), k_anonymous=True
-)
-REFINED_MDAV = Masking(
-    "refined-mdav",
-    lambda X, k, options: refined_mdav(X, k, progress=options.progress),
-    GROUP_SIZE,
-    defaults=(3, 5, 10),
-    k_anonymous=True,
+MONDRIAN = _entry("mondrian", _on_any(lambda X, k, _: mondrian(X, k)))
+REFINED_MDAV = _entry(
+    "refined-mdav", _on_any(lambda X, k, o: refined_mdav(X, k, progress=o.progress))
 )

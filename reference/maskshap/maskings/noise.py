@@ -85,6 +85,7 @@ GAUSSIAN = Masking(
     lambda X, ratio, options: gaussian_noise(X, variance_ratio=ratio, rng=options.rng),
     VARIANCE_RATIO,
     defaults=(0.5, 1, 1.5),
+    studied_in_pair=True,
 )
 LAPLACE = Masking(
     "laplace",

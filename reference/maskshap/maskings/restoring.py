@@ -1,5 +1,6 @@
 """A masked table given back its mean and covariance."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,12 @@ import numpy as np
 from maskshap import checks
 from maskshap.checks import Floats, InputError
 from maskshap.formulas.extras import restore_covariance as literal_restore
+from maskshap.formulas.extras.gaps import filled
+from maskshap.formulas.extras.mixed import Scale
 from maskshap.formulas.zscores import z_units
-from maskshap.maskings.grouping import mdav
-from maskshap.maskings.traits import GROUP_SIZE, Masking, Options
+from maskshap.maskings.coded import scales_of
+from maskshap.maskings.grouping import MDAV
+from maskshap.maskings.traits import Options
 
 # Restoring stretches a direction by the inverse of what is left of it, rounding errors included.
 LEAST_SPREAD = 1e-6
@@ -38,18 +42,23 @@ def restore_covariance(masked: Any, original: Any) -> Any:
     return checks.like(masked, literal_restore.restore_covariance(after, before))
 
 
-def _restored_mdav(X: Floats, k: int, options: Options) -> Any:
-    masked = mdav(X, k, block_size=options.block_size, progress=options.progress)
-    return restore_covariance(masked, X)
+def _restored_mdav(X: Floats, k: int, options: Options) -> Floats:
+    """MDAV on all columns, and then the covariance of the numbers restored."""
+    masked: Floats = MDAV.run(X, k, options)
+    numeric = np.ones(X.shape[1], bool)
+    if options.columns:
+        numeric = scales_of(options.columns) == Scale.NUMERIC
+    if numeric.any():
+        before, after = X[:, numeric], masked[:, numeric]
+        restored = restore_covariance(filled(after, like=before), filled(before, like=before))
+        masked[:, numeric] = np.where(np.isnan(after), np.nan, restored)
+    return masked
 
 
-RESTORED_MDAV = Masking(
-    "restored-mdav",
-    _restored_mdav,
-    GROUP_SIZE,
-    defaults=(3, 5, 10),
-    k_anonymous=True,
-    in_blocks=True,
+RESTORED_MDAV = replace(
+    MDAV,
+    name="restored-mdav",
+    run=_restored_mdav,
     caveat="restored-mdav discloses the exact means and covariances, and its values can leave "
     "their columns' ranges.",
 )

@@ -1,15 +1,18 @@
 """What a masking declares about itself, so that no other code need know it by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from maskshap.checks import Floats, InputError
-from maskshap.kinds import Kind
+from maskshap.fast.classes import Indices
+from maskshap.kinds import Column, Kind, Role
 
-QUANTITIES = frozenset({Kind.NUMBER, Kind.WHOLE})
+QUANTITIES = frozenset({Kind.NUMBER, Kind.WHOLE, Kind.DATE})
+CATEGORIES = frozenset({Kind.CATEGORY})
+MIXED = QUANTITIES | CATEGORIES
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,9 @@ class Parameter:
     whole: bool
     least: float
     is_idle: Callable[[float, int], bool]  # whether a value masks nothing in so many columns
-    stronger: str  # how to mask more
+    stronger: str  # how to mask more, in words
     most: float = np.inf
+    step: Callable[[float], float] = lambda value: 2 * value  # the next stronger value to try
 
     def checked(self, value: float, name: str) -> float:
         in_range = np.isfinite(value) and self.least <= value <= self.most
@@ -33,13 +37,48 @@ class Parameter:
             f"{name} = {value:.15g} is not allowed. Use {kind}, {self.least:g} {span}."
         )
 
+    def after(self, value: float) -> float:
+        """The next stronger value that is allowed, or this one if there is none."""
+        return min(max(self.step(value), self.least), self.most)
 
-GROUP_SIZE = Parameter("group size", True, 1, lambda k, _: k == 1, "Use a larger group size.")
-COMPONENTS = Parameter("components", True, 1, lambda k, width: k >= width, "Use fewer components.")
+
+def _next_group_size(k: float) -> float:
+    return next((size for size in (3, 5, 10, 20, 50, 100) if size > k), 2 * k)
+
+
+GROUP_SIZE = Parameter(
+    "group size", True, 1, lambda k, _: k == 1, "Use a larger group size.", step=_next_group_size
+)
+COMPONENTS = Parameter(
+    "components",
+    True,
+    1,
+    lambda k, width: k >= width,
+    "Use fewer components.",
+    step=lambda k: k // 2,
+)
 VARIANCE_RATIO = Parameter(
     "variance ratio", False, 0, lambda ratio, _: ratio == 0, "Use a larger variance ratio."
 )
 SCALE = Parameter("scale", False, 0, lambda scale, _: scale == 0, "Use a larger scale.")
+
+
+@dataclass(frozen=True)
+class Secret:
+    """A sensitive column, coded as numbers."""
+
+    column: Column
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What each group must hold besides k rows. Only a masking that forms groups can meet it."""
+
+    people: Indices | None = None  # whose each row is; a group then needs k different people
+    secrets: tuple[Secret, ...] = ()
+    l: int | None = None  # noqa: E741  # the fewest different values of each secret
+    t: float | None = None  # how far a group's secrets may be from the whole table's
 
 
 @dataclass(frozen=True)
@@ -49,16 +88,38 @@ class Options:
     rng: np.random.Generator | None = None  # None draws from fresh entropy
     block_size: int | None = None
     progress: bool = False
+    columns: tuple[Column, ...] = ()  # what each column of X is; none if all are plain numbers
+    demands: Demands = field(default_factory=Demands)
+
+    @property
+    def targets(self) -> list[int]:
+        """Which columns of X a model predicts."""
+        return [j for j, column in enumerate(self.columns) if column.role == Role.TARGET]
 
 
 @dataclass(frozen=True)
 class Masking:
+    """A registry entry.
+
+    `run` gets a table coded as `coding.py` says, the parameter's value and the options. It returns
+    a table of that shape, row i for record i, with a label's number wherever a category stood.
+    """
+
     name: str
-    run: Callable[[Floats, Any, Options], Any]  # the table, the parameter's value and the options
+    run: Callable[[Floats, Any, Options], Any]
     parameter: Parameter
     defaults: tuple[float, ...]  # what a study tries when it is given no values
     kinds: frozenset[Kind] = QUANTITIES  # of the columns that it takes
-    needs_target: bool = False
+    takes_ordered: bool = False  # whether it also takes categories that have an order
+    takes_gaps: bool = False  # if not, gaps are filled for `run`, and put back afterwards
+    needs_target: bool = False  # it reads the target, and masks it with the rest
     k_anonymous: bool = False  # whether every row is shared by as many rows as its parameter says
     in_blocks: bool = False  # whether `Options.block_size` has an effect
+    studied: bool = True  # whether a study tries it unasked, on a table that it takes
+    studied_in_pair: bool = False  # and, with a partner for them, on a table with categories
     caveat: str = ""  # what whoever releases its result should know
+
+    def takes(self, column: Column) -> bool:
+        if column.kind in self.kinds or (column.ordered and self.takes_ordered):
+            return True
+        return column.is_numeric and Kind.NUMBER in self.kinds

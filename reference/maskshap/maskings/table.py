@@ -1,0 +1,122 @@
+"""Masking a whole frame by its columns' roles: the one way in for a study, `mask` and `release`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from maskshap import checks, coding
+from maskshap.checks import Floats, InputError, Seed
+from maskshap.columns import having, names_of
+from maskshap.fast.classes import Indices
+from maskshap.formulas.extras.gaps import filled
+from maskshap.kinds import Column, Kind, Role
+from maskshap.maskings.coded import scales_of, stand_ins
+from maskshap.maskings.plausible import made_plausible
+from maskshap.maskings.registry import Setting
+from maskshap.maskings.traits import Demands, Options, Secret
+
+RELEASED = (Role.QUASI, Role.TARGET, Role.SENSITIVE, Role.KEPT)
+
+
+def mask_table(
+    frame: pd.DataFrame,
+    columns: Sequence[Column],
+    setting: Setting,
+    *,
+    rng: Seed = None,
+    plausible: bool = True,
+    l: int | None = None,  # noqa: E741
+    t: float | None = None,
+    block_size: int | None = None,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """The frame as it may be released: row i is record i, with the frame's index.
+
+    Quasi-identifiers and targets are masked, sensitive and kept columns are untouched, and the
+    rest are left out. `columns` may describe a larger table, of which `frame` holds some rows.
+
+    - `plausible`: keep each column's dtype, range, decimals and gaps. If false, a gap in numbers
+      is first filled with the mean, and numbers and truth values come back as unrounded floats.
+    - `l`, `t`: a masking that forms groups merges them until each sensitive column is l-diverse
+      and t-close. With a person column, its groups hold k different people.
+    """
+    setting.check(columns)
+    shares = setting.shares(columns)
+    if not shares:
+        raise InputError(
+            "No column is left to mask.", "Keep or drop fewer.", code="nothing-to-mask"
+        )
+    demands = _demands(frame, columns, l, t)
+    options = Options(checks.generator(rng), block_size, progress, demands=demands)
+    new = [_masked(frame, share, half, options, plausible) for half, share in shares]
+    untouched = frame[names_of(having(columns, Role.SENSITIVE, Role.KEPT))]
+    whole = pd.concat([*new, untouched.reset_index(drop=True)], axis=1)
+    return whole[names_of(having(columns, *RELEASED))].set_axis(frame.index)
+
+
+def _masked(
+    frame: pd.DataFrame, columns: list[Column], setting: Setting, options: Options, plausible: bool
+) -> pd.DataFrame:
+    X = coding.encode(frame, columns).copy()
+    if Kind.NUMBER in setting.masking.kinds and (setting.numbers_only or not plausible):
+        for j, column in enumerate(columns):
+            if column.is_numeric and not column.is_quantity:  # false and true are 0 and 1
+                X[:, j] = frame[column.name].to_numpy(dtype=float, na_value=np.nan)
+                columns[j] = replace(column, kind=Kind.WHOLE)
+    quantities = np.array([column.kind != Kind.CATEGORY for column in columns])
+    if not plausible:
+        X = np.where(quantities, filled(X, like=X), X)
+        floats = np.dtype(float)
+        columns = [replace(each, dtype=floats) if each.is_numeric else each for each in columns]
+    masked = _run(X, columns, setting, options)
+    if plausible:
+        for j in np.flatnonzero(quantities):
+            masked[:, j] = made_plausible(masked[:, j], X[:, j], columns[j])
+    return coding.decode(masked, columns)
+
+
+def _run(X: Floats, columns: list[Column], setting: Setting, options: Options) -> Floats:
+    """Mask all but the quantities that have one value and no gap, or no value at all."""
+    gaps = np.isnan(X)
+    fixed = np.array([not each.varies and each.role != Role.TARGET for each in columns])
+    active = ~gaps.all(axis=0) & (~fixed | gaps.any(axis=0))
+    masked = X.copy()
+    if not active.any():
+        return masked
+    chosen = tuple(columns[j] for j in np.flatnonzero(active))
+    options, values = replace(options, columns=chosen), np.ascontiguousarray(X[:, active])
+    if setting.masking.takes_gaps:
+        masked[:, active] = setting.run(values, options)
+    else:
+        whole = np.where(np.isnan(values), stand_ins(values, scales_of(chosen)), values)
+        masked[:, active] = setting.run(whole, options)
+        masked[gaps] = np.nan
+    return masked
+
+
+def _demands(
+    frame: pd.DataFrame,
+    columns: Sequence[Column],
+    l: int | None,  # noqa: E741
+    t: float | None,
+) -> Demands:
+    people = _people(frame, having(columns, Role.PERSON))
+    if l is None and t is None:
+        return Demands(people)
+    sensitive = having(columns, Role.SENSITIVE)
+    secrets = map(Secret, sensitive, coding.encode(frame, sensitive).T)
+    return Demands(
+        people,
+        tuple(secrets),
+        None if l is None else checks.whole(l, "l"),
+        None if t is None else checks.amount(t, "t"),
+    )
+
+
+def _people(frame: pd.DataFrame, columns: list[Column]) -> Indices | None:
+    """A number for each row's person. Rows that name nobody might all be one person's."""
+    if not columns:
+        return None
+    return frame.groupby(names_of(columns), dropna=False, observed=True).ngroup().to_numpy(np.intp)
