@@ -72,13 +72,16 @@ def from_pandas(frame: "pd.DataFrame", like: Any) -> Any:
     given = nw.from_native(like, eager_only=True)
     if frame.columns.empty:
         return given.select([]).to_native()
-    columns = {}
+    columns = []
     for name, cells in frame.items():
         column = _native_column(str(name), cells, given.implementation)
-        columns[str(name)] = (
-            _in_dtype(column, given[str(name)]) if name in given.columns else column
-        )
-    return nw.from_dict(columns, backend=given.implementation).to_native()
+        if name in given.columns:
+            column = _in_dtype(column, given[str(name)])
+        elif cells.dtype == "category" and column.dtype == nw.String:
+            column = column.cast(nw.Categorical)
+        columns.append(column)
+    # narwhals' `from_dict` would turn an Enum into a Categorical.
+    return columns[0].to_frame().with_columns(columns[1:]).to_native()
 
 
 def _native_column(name: str, cells: "pd.Series[Any]", backend: Any) -> Any:
@@ -88,9 +91,7 @@ def _native_column(name: str, cells: "pd.Series[Any]", backend: Any) -> Any:
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biuf" and not cells.hasnans:
         return nw.new_series(name, cells.to_numpy(), backend=backend)
     values = cells.astype(object).where(cells.notna(), None).tolist()
-    column = nw.new_series(name, values, backend=backend)
-    is_category = cells.dtype == "category" and column.dtype == nw.String
-    return column.cast(nw.Categorical) if is_category else column
+    return nw.new_series(name, values, backend=backend)
 
 
 def _in_dtype(column: Any, given: Any) -> Any:
@@ -99,6 +100,8 @@ def _in_dtype(column: Any, given: Any) -> Any:
 
     # The libraries' own casts, as narwhals has no words for some of their types.
     cells, wanted = column.to_native(), given.to_native()
+    if column.dtype == given.dtype and column.dtype.is_numeric():
+        return column
     try:
         is_arrow = given.implementation.is_pyarrow()
         cast = _arrow_cast(cells, wanted) if is_arrow else cells.cast(wanted.dtype)
