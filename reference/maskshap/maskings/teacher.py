@@ -1,0 +1,181 @@
+"""The models of the original that label distilled rows: steps 5 and 6 of distillation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Any, TypeAlias
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+    VotingClassifier,
+    VotingRegressor,
+)
+from sklearn.impute import SimpleImputer
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from maskshap import coding
+from maskshap.checks import Floats, InputError
+from maskshap.columns import holds_classes
+from maskshap.fast.classes import Indices
+from maskshap.formulas.extras.keep_least_squares import FLAT, keep_least_squares
+from maskshap.formulas.extras.made_up_rows import by_quota
+from maskshap.formulas.extras.shared_values import common_labels, neighbour_means
+from maskshap.kinds import Column, Kind
+
+MOST_TAUGHT = 50_000  # rows that a teacher learns from, and that least squares reads at a time
+MOST_INDICATORS = 50  # of one column; its rarer labels share the last
+MOST_IN_A_TREE = 20_000  # rows
+LANDMARKS = 200  # of the kernel model
+
+
+# It takes a block's made-up features, and the numbers of the records that they were made from.
+Labeller: TypeAlias = Callable[[Floats, Indices], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """The original's coded features, and who is to learn from them."""
+
+    X: Floats
+    columns: tuple[Column, ...]
+    k: int
+    teacher: Any = None  # the user's estimator
+
+    @property
+    def nominal(self) -> list[bool]:
+        return [column.is_nominal for column in self.columns]
+
+    def labeller(self, y: Floats, target: Column, rng: np.random.Generator) -> Labeller:
+        if target.kind != Kind.DATE and holds_classes(target, len(y)):
+            return self._of_classes(common_labels(y, self.k), target, rng)
+        return self._of_numbers(y, target, rng)
+
+    def _of_classes(self, y: Floats, target: Column, rng: np.random.Generator) -> Labeller:
+        known = rng.permutation(np.flatnonzero(~np.isnan(y)))
+        classes, first, numbers = np.unique(y[known], return_index=True, return_inverse=True)
+        if len(classes) < 2:
+            raise InputError(
+                f'Fewer than two classes of "{target.name}" have k = {self.k} rows.',
+                "Use a smaller k, or another target.",
+            )
+        taught = np.union1d(np.arange(len(known))[:MOST_TAUGHT], first)  # and every class is there
+        predict = self._taught(known[taught], numbers[taught], rng, classify=True)
+
+        def label(X: Floats, records: Indices) -> Floats:
+            quota = y[records][~np.isnan(y[records])]
+            return by_quota(quota, predict(X)[:, np.isin(classes, quota)])
+
+        return label
+
+    def _of_numbers(self, y: Floats, target: Column, rng: np.random.Generator) -> Labeller:
+        known = rng.permutation(np.flatnonzero(~np.isnan(y)))
+        if len(known) < 2 * self.k:
+            raise InputError(
+                f'k = {self.k} needs {2 * self.k} values of "{target.name}", '
+                f"but it has {len(known)}.",
+                "Use a smaller k, or another target.",
+            )
+        taught = known[:MOST_TAUGHT]
+        predict = self._taught(taught, y[taught], rng, classify=False)
+        design, coefficients = self._least_squares(y, known)
+        shared = neighbour_means(y[known], self.k)
+        limits, ends = (y[known].min(), y[known].max()), (shared.min(), shared.max())
+
+        def label(X: Floats, _: Indices) -> Floats:
+            labels, D = predict(X).clip(*ends), design(X)
+            if len(X) < self.k * D.shape[1]:  # the coefficients would tell of single records
+                return labels
+            return keep_least_squares(D, labels, D @ coefficients, limits, ends)
+
+        return label
+
+    def _taught(
+        self, rows: Indices, y: Any, rng: np.random.Generator, *, classify: bool
+    ) -> Callable[[Floats], Floats]:
+        """The fitted teacher, as a function from coded rows to numbers or probabilities."""
+        method = "predict_proba" if classify else "predict"
+        if self.teacher is None:
+            seed = int(rng.integers(2**31))
+            ours = _default_teacher(self.nominal, self.k, len(rows), classify=classify, seed=seed)
+            return getattr(ours.fit(self.X[rows], y), method)  # type: ignore[no-any-return]
+        if isinstance(self.teacher, type) or not all(
+            hasattr(self.teacher, name) for name in ("fit", "get_params", method)
+        ):
+            wanted = "RandomForestClassifier()" if classify else "RandomForestRegressor()"
+            raise InputError(
+                f"teacher is no sklearn estimator with {method}, which this target needs.",
+                f"Pass one such as {wanted}.",
+            )
+        theirs = clone(self.teacher).fit(coding.decode(self.X[rows], self.columns), y)
+
+        def predict(X: Floats) -> Floats:
+            answers = np.asarray(getattr(theirs, method)(coding.decode(X, self.columns)), float)
+            if not np.isfinite(answers).all():
+                raise InputError("teacher predicted NaN or infinity.", "Pass another teacher.")
+            return answers if classify else answers.reshape(len(X))
+
+        return predict
+
+    def _least_squares(self, y: Floats, rows: Indices) -> tuple[Callable[[Floats], Floats], Floats]:
+        """How coded rows become a design, and the coefficients that fit y in these rows."""
+        encoder = _encoder(self.nominal, self.k, mark_gaps=False).fit(self.X[rows[:MOST_TAUGHT]])
+
+        def design(X: Floats) -> Floats:
+            return np.column_stack([np.ones(len(X)), encoder.transform(X)])
+
+        R = np.empty((0, design(self.X[:1]).shape[1] + 1))  # of a QR: it stands for the rows so far
+        for part in np.array_split(rows, ceil(len(rows) / MOST_TAUGHT)):
+            more = np.column_stack([design(self.X[part]), y[part]])
+            R = np.linalg.qr(np.vstack([R, more]), mode="r")
+        return design, np.linalg.lstsq(R[:, :-1], R[:, -1], rcond=FLAT)[0]
+
+
+def _default_teacher(
+    nominal: Sequence[bool], k: int, rows: int, *, classify: bool, seed: int
+) -> Any:
+    """The mean of a forest, two boosted models and a kernel model, for a coded table.
+
+    Each leaf of each tree holds k rows or more.
+    """
+    leaves = {"min_samples_leaf": k, "random_state": seed}
+    forest = RandomForestClassifier if classify else RandomForestRegressor
+    boosting = HistGradientBoostingClassifier if classify else HistGradientBoostingRegressor
+    smooth = make_pipeline(
+        StandardScaler(),
+        Nystroem(n_components=min(rows, LANDMARKS), random_state=seed),
+        LogisticRegression(C=10, max_iter=1000) if classify else Ridge(),
+    )
+    members = [
+        ("forest", forest(50, max_features=0.5, max_samples=min(rows, MOST_IN_A_TREE), **leaves)),
+        ("shallow", boosting(max_depth=3, early_stopping=False, **leaves)),
+        ("deep", boosting(max_leaf_nodes=16, max_iter=60, early_stopping=False, **leaves)),
+        ("smooth", smooth),
+    ]
+    encoder = _encoder(nominal, k, mark_gaps=True)
+    if classify:
+        return make_pipeline(encoder, VotingClassifier(members, voting="soft"))
+    model = make_pipeline(encoder, VotingRegressor(members))
+    return TransformedTargetRegressor(model, transformer=StandardScaler(), check_inverse=False)
+
+
+def _encoder(nominal: Sequence[bool], k: int, *, mark_gaps: bool) -> Any:
+    """Indicators for labels, and z-scores for the rest: sklearn's trees see only float32."""
+    indicators = OneHotEncoder(
+        min_frequency=k,
+        max_categories=MOST_INDICATORS,
+        handle_unknown="infrequent_if_exist",
+        sparse_output=False,
+    )
+    filling = SimpleImputer(add_indicator=mark_gaps, keep_empty_features=True)
+    return make_column_transformer(
+        (indicators, np.flatnonzero(nominal)), remainder=make_pipeline(filling, StandardScaler())
+    )

@@ -1,0 +1,169 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator
+from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+from maskshap import InputError
+from maskshap.columns import Roles, describe
+from maskshap.maskings import distill as module
+from maskshap.maskings import teacher
+from maskshap.maskings.distill import DISTILL, distill
+from maskshap.maskings.registry import Setting
+from maskshap.maskings.table import mask_table
+
+
+def patients(rows=200):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "age": rng.integers(20, 80, rows),
+            "weight": rng.normal(70, 9, rows).round(1),
+            "ward": rng.choice(["east", "west", "north"], rows),
+            "stage": pd.Categorical.from_codes(rng.integers(3, size=rows), [*"CBA"], ordered=True),
+            "smokes": rng.random(rows) < 0.3,
+            "seen": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=rows), "D"),
+        }
+    )
+    table["wait"] = np.where(table["ward"] == "east", np.nan, rng.exponential(5, rows).round(2))
+    table["cost"] = 10 * table["age"] + 200 * (table["ward"] == "west") + rng.normal(0, 30, rows)
+    table["band"] = np.select([table["age"] < 35, table["age"] < 60], ["young", "middle"], "old")
+    return table.set_axis(table.index + 1000)
+
+
+def coefficients(table):
+    X = pd.get_dummies(table.drop(columns="cost"), drop_first=True)
+    return LinearRegression().fit(X, table["cost"]).coef_
+
+
+@pytest.fixture(scope="module")
+def by_band():
+    return distill(patients(), 5, target="band", rng=0)
+
+
+def test_every_kind_of_column_keeps_its_dtype_its_gaps_and_the_index(by_band):
+    table = patients()
+    assert by_band.dtypes.equals(table.dtypes)
+    assert by_band.index.equals(table.index)
+    assert by_band.isna().sum().equals(table.isna().sum())
+    assert by_band["weight"].equals(by_band["weight"].round(1))
+
+
+def test_a_gap_stays_with_the_label_that_causes_it(by_band):
+    assert (by_band["wait"].isna() == (by_band["ward"] == "east")).mean() > 0.95
+
+
+def test_three_classes_keep_their_sizes_and_their_rule(by_band):
+    assert by_band["band"].value_counts().equals(patients()["band"].value_counts())
+    age = by_band["age"]
+    assert (
+        by_band["band"] == np.select([age < 35, age < 60], ["young", "middle"], "old")
+    ).mean() > 0.9
+
+
+def test_a_seed_repeats_the_result_and_no_seed_does_not():
+    table = patients(40)[["age", "weight", "cost"]]
+    first, again = (distill(table, 3, target="cost", rng=1) for _ in range(2))
+    assert first.equals(again)
+    fresh = [distill(table, 3, target="cost", teacher=DummyRegressor()) for _ in range(2)]
+    assert not fresh[0].equals(fresh[1])
+
+
+def test_least_squares_is_exact_across_blocks_and_with_categories(monkeypatch):
+    monkeypatch.setattr(module, "BLOCK", 70)
+    monkeypatch.setattr(teacher, "MOST_TAUGHT", 90)
+    table = patients()[["age", "weight", "ward", "cost"]]
+    new = distill(table, 5, target="cost", rng=0)
+    assert coefficients(new) == pytest.approx(coefficients(table))
+
+
+def test_least_squares_is_not_kept_where_a_coefficient_has_fewer_than_k_rows():
+    table = patients(14)[["age", "weight", "cost"]]
+    new = distill(table, 5, target="cost", teacher=DummyRegressor(), rng=0)
+    assert new["cost"].to_numpy() == pytest.approx(table["cost"].mean())
+
+
+def test_a_rare_class_reaches_a_teacher_that_learns_from_a_sample(monkeypatch):
+    monkeypatch.setattr(module, "BLOCK", 50)
+    monkeypatch.setattr(teacher, "MOST_TAUGHT", 10)
+    table = patients()[["age", "band"]]
+    table.loc[table["age"].nlargest(3).index, "band"] = "eldest"
+    new = distill(table, 3, target="band", teacher=DecisionTreeClassifier(random_state=0), rng=0)
+    assert new["band"].value_counts().equals(table["band"].value_counts())
+
+
+def test_a_users_teacher_gets_columns_by_name_and_is_left_unfitted():
+    table = patients()[["age", "ward", "band"]]
+    by_ward = make_pipeline(
+        make_column_transformer((OneHotEncoder(), ["ward"])), DecisionTreeClassifier()
+    )
+    table["band"] = np.where(table["ward"] == "west", "far", "near")
+    new = distill(table, 5, target="band", teacher=by_ward, rng=0)
+    assert (new["band"] == "far").equals(new["ward"] == "west")
+    assert not hasattr(by_ward[-1], "tree_")
+
+
+def test_the_setting_masks_several_targets_with_gaps_and_leaves_a_sensitive_column():
+    table = patients(90)
+    table.loc[table["age"] > 70, ["cost", "band"]] = np.nan
+    columns = describe(table, Roles(target=("cost", "band"), sensitive=("smokes",)))
+    new = mask_table(table, columns, Setting(DISTILL, 3), rng=0)
+    assert new.isna().sum().equals(table.isna().sum())
+    assert new["smokes"].equals(table["smokes"])
+    assert not new["cost"].dropna().isin(table["cost"]).any()
+    assert new.loc[new["cost"].isna(), "age"].mean() > 60
+
+
+def test_an_array_gives_an_array():
+    X = patients(30)[["age", "wait", "cost"]].to_numpy()
+    new = distill(X, 3, target=2, teacher=DummyRegressor(), rng=0)
+    assert (type(new), new.shape, new.dtype) == (np.ndarray, X.shape, float)
+
+
+@pytest.mark.peers
+def test_a_polars_frame_gives_a_polars_frame():
+    import polars as pl
+
+    table = pl.DataFrame(patients(30)[["age", "ward", "band"]].to_dict("list"))
+    assert distill(table, 3, target="band", teacher=DummyClassifier()).schema == table.schema
+
+
+class Lost(BaseEstimator):
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), np.nan)
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({}, {"k": 1}, "whole number, 2 or more"),
+        ({}, {"k": 16}, "needs at least 32 rows"),
+        ({}, {"target": "cots"}, 'Did you mean "cost"'),
+        ({}, {"target": None}, "not one column"),
+        ({}, {"target": ["cost", "age"]}, "not one column"),
+        ({}, {"teacher": DummyRegressor}, "no sklearn estimator"),
+        ({}, {"teacher": DummyRegressor(), "target": "band"}, "predict_proba"),
+        ({}, {"teacher": Lost()}, "NaN"),
+        ({"band": ["ill"] * 2 + ["well"] * 28}, {"target": "band"}, "Fewer than two classes"),
+        ({"cost": [1.5, 2.5] + [np.nan] * 28}, {}, "but it has 2"),
+        ({"name": [f"N{i}" for i in range(30)]}, {}, 'cannot be distilled: "name"'),
+        ({"age": np.inf}, {}, "inf"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(change, options, message):
+    table = patients(30)[["age", "band", "cost"]].assign(**change)
+    with pytest.raises(InputError, match=message):
+        distill(table, **{"k": 3, "target": "cost"} | options)
+
+
+def test_a_target_alone_is_refused():
+    with pytest.raises(InputError, match="there is none"):
+        distill(patients(30)[["cost"]], 3, target="cost")
