@@ -151,9 +151,9 @@ def test_classes_bound_the_linkage_in_any_order():
 
 
 @pytest.mark.parametrize("ratio", [0.2, 1.5, 100])
-def test_noise_is_not_taken_for_another_order_and_has_the_librarys_linkage(ratio):
+def test_noise_is_not_taken_for_another_order_and_links_at_least_as_the_nearest_row(ratio):
     linkage = maskshap.disclosure_risk(people(), noisy(ratio)).linkage
-    assert figures(audit(noisy(ratio)))[1] == round(100 * linkage, 1)
+    assert figures(audit(noisy(ratio)))[1] >= round(100 * linkage, 1)
 
 
 def test_a_second_sheet_fails_the_gate():
@@ -182,7 +182,6 @@ def test_a_masked_target_counts():
 @pytest.mark.parametrize(
     ("change", "words", "cause"),
     [
-        (lambda masked: masked[1:], "", "60 rows, but out.csv has 59"),
         (lambda masked: masked.add_prefix("new "), "", "none of the original's columns"),
         (lambda masked: masked[:0], "", "Cannot read out.csv"),
         (lambda masked: masked[["age"]], "--keep age --k 2", "none is left to judge"),

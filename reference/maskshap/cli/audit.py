@@ -10,9 +10,9 @@ from maskshap.cli.reading import note, reading_options
 from maskshap.columns import Roles
 from maskshap.explaining import GAMES
 from maskshap.models import MODELS
-from maskshap.report.exposure import describe
+from maskshap.report.exposure import describe, verdict
 from maskshap.report.terminal import drift_table
-from maskshap.report.text import printable
+from maskshap.risk.gates import Gates
 from maskshap.study.released import DriftOptions
 from maskshap.tables.options import Reading
 from maskshap.workflows.audit import audit_files
@@ -58,17 +58,16 @@ def command(
         original,
         masked,
         roles=Roles(target=target, keep=keep, drop=drop),
-        k=k,
-        max_linkage=max_linkage,
+        gates=Gates(k=k, max_linkage=max_linkage),
+        control=None,
+        record=None,
         drift=DriftOptions(**drift),
         reading=reading,
         note=note,
     )
-    click.echo(describe(audit.exposure))
+    click.echo(describe(audit.assessment, audit.loss))
     if audit.drift:
         click.echo(f"\n{drift_table(audit.drift)}")
-    if audit.failures:
-        click.echo(f"\nFAILED: {printable('; '.join(audit.failures))}.")
-        raise SystemExit(1)
-    if audit.failures is not None:
-        click.echo("\nPASSED what was asked.")
+    if audit.judgement:
+        click.echo(f"\n{verdict(audit.judgement)}")
+        raise SystemExit(0 if audit.judgement.passed else 1)

@@ -21,23 +21,28 @@ REACH = 1 + 1e-9  # a sum of a few dozen gaps rounds by far less
 
 def linked_share(X: Floats, masked: Floats, unit: Floats) -> float:
     """The share of records whose nearest masked row is their own; 1/t where t rows tie."""
+    return float(np.mean(chances(X, masked, unit, np.arange(len(X)))))
+
+
+def chances(X: Floats, masked: Floats, unit: Floats, records: Indices) -> Floats:
+    """For each of these records, the chance that a nearest masked row is its own."""
     # A unit near 1e-200 can overflow a distance. Every test below then leaves the pair in doubt.
     with np.errstate(over="ignore", invalid="ignore"):
-        attack = _Attack(X, np.where(np.isfinite(unit), masked, 0), unit)
+        attack = _Attack(X, np.where(np.isfinite(unit), masked, 0), unit, records)
         # A record's own box is the likeliest to beat it, and so to spare it the others.
         attack.search(home=True)
         attack.search(home=False)
-    return float(np.mean(attack.unbeaten / attack.ties))
+    return np.asarray(attack.unbeaten / attack.ties)
 
 
 class _Attack:
-    def __init__(self, X: Floats, masked: Floats, unit: Floats) -> None:
-        first, self.own, self.copies = classes(masked)
-        self.X, self.points, self.unit = X, masked[first], unit
-        self.distance = screen.distances(masked, X, unit)
+    def __init__(self, X: Floats, masked: Floats, unit: Floats, records: Indices) -> None:
+        first, own, self.copies = classes(masked)
+        self.X, self.own, self.points, self.unit = X[records], own[records], masked[first], unit
+        self.distance = screen.distances(masked[records], self.X, unit)
         self.place = np.zeros(len(first), np.intp)  # of each point in its box
         self.ties = self.copies[self.own]
-        self.unbeaten = np.ones(len(X), bool)
+        self.unbeaten = np.ones(len(records), bool)
 
     def search(self, *, home: bool) -> None:
         """Search each box for the records that lie in it, or else for those within reach."""

@@ -1,45 +1,89 @@
-"""What `mask` and `audit` say of a masked file."""
+"""What `mask`, `release` and `audit` say of a masked file."""
+
+from collections.abc import Iterator
 
 from maskshap.checks import quoted
 from maskshap.report.text import printable
+from maskshap.risk.estimate import Estimate
 from maskshap.risk.exposure import Exposure
+from maskshap.risk.gates import Judgement
 from maskshap.risk.nearest_row import Risk
+from maskshap.risk.results import Assessment, Basis
+
+LABEL = 19  # characters before a figure
+SOURCES = {Basis.SAMPLE: " (from a sample)", Basis.RECORD: " (from the record)"}
 
 
-def describe(exposure: Exposure) -> str:
-    """Three figures, and a sentence on each thing that bears on them."""
-    risk, loss = exposure.risk, exposure.information_loss
-    bound = "" if exposure.in_order else "at most "
+def describe(found: Assessment | Exposure, loss: float | None = None) -> str:
+    """The figures, and a sentence on each thing that bears on them. `loss` is in percent."""
+    if isinstance(found, Exposure):
+        found, loss = found.assessment, found.loss
+    figures = [f"{label + ':':<{LABEL}}{figure}" for label, figure in _figures(found, loss)]
+    return "\n".join(map(printable, [*figures, *_sentences(found)]))
 
+
+def verdict(judgement: Judgement) -> str:
+    """One line, which says why a file failed, or what its pass does not cover."""
+    if not judgement.passed:
+        return printable(f"FAILED: {'; '.join(each.sentence for each in judgement.failures)}.")
+    if not judgement.caveats:
+        return "PASSED what was asked."
+    caveats = "; ".join(each.sentence for each in judgement.caveats)
+    return printable(f"PASSED what was asked, but {caveats}.")
+
+
+def _figures(found: Assessment, loss: float | None) -> Iterator[tuple[str, str]]:
+    yield "Smallest class", f"{found.smallest_class}{' (in people)' if found.person else ''}"
+    yield "Linkage", _linkage(found, found.linkage) + SOURCES.get(found.basis, "")
+    if len(found.attacks) > 1:
+        yield "  best attacker", max(found.attacks, key=found.attacks.__getitem__)
+        if found.outlier_linkage is not None:
+            yield "  of outliers", f"{found.outlier_linkage:.1%} of the most extreme 5% of records"
+    if found.copies:
+        yield "Copies", f"{found.copies:,} of {found.rows:,} rows equal a record"
+    if found.diversity is not None:
+        alike = f" ({found.homogeneous:,} rows are in a class with one sensitive value)"
+        yield "Diversity (l)", f"{found.diversity}{alike if found.homogeneous else ''}"
+        yield "Closeness (t)", f"{found.closeness:.3f}"
+    for name, estimate in found.inferences.items():
+        yield "Inference", f'{_interval(estimate)} for "{name}"'
+    for name, estimate in found.rare_inferences.items():
+        yield "Inference", f'{_interval(estimate)} for "{name}", which no gate covers'
+    if found.membership_estimate:
+        yield "Membership", _interval(found.membership_estimate)
+    yield "Information loss", "not measured" if loss is None else f"{loss:.2f}%"
+
+
+def _linkage(found: Assessment, share: float) -> str:
+    return f"{'at most ' if found.basis == Basis.BOUND else ''}{share:.1%}"
+
+
+def _interval(estimate: Estimate) -> str:
+    return f"{estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f})"
+
+
+def _sentences(found: Assessment) -> Iterator[str]:
     def figures(risk: Risk) -> str:
-        return (
-            f"the smallest class is {risk.smallest_class} and linkage is {bound}{risk.linkage:.1%}"
-        )
+        linkage = _linkage(found, risk.linkage)
+        return f"the smallest class is {risk.smallest_class} and linkage is {linkage}"
 
-    lines = [
-        f"Smallest class:    {risk.smallest_class}",
-        f"Linkage:           {bound}{risk.linkage:.1%}",
-        f"Information loss:  {'not measured' if loss is None else f'{loss:.2f}%'}",
-    ]
-    if not exposure.in_order:
-        lines.append(
+    if found.basis == Basis.BOUND:
+        yield (
             "The rows do not seem to be in the original's order, which hides links from an audit "
-            "but not from an attacker. Audit the file before its rows are shuffled or sorted."
+            "but not from an attacker. So linkage is an upper bound. Audit the file before its "
+            "rows are shuffled, or pass the --record of its release."
         )
-    if exposure.unmasked:
-        lines.append(
-            f"Counted as known to an attacker, being unchanged, text or new: "
-            f"{quoted(exposure.unmasked)}. --keep leaves a column out of the figures."
+    if found.unmasked:
+        yield (
+            "Counted as known to an attacker, being unchanged, recoded or new: "
+            f"{quoted(found.unmasked)}. --keep leaves a column out of the figures."
         )
-    if exposure.masked_risk:
-        lines.append(f"On the masked numbers alone, {figures(exposure.masked_risk)}.")
-    if exposure.gaps:
-        lines.append(f"Missing cells, which tell rows apart, remain in {quoted(exposure.gaps, 5)}.")
-    if exposure.close and risk.smallest_class == 1:
-        lines.append(f"Barely masked, and easy to link by: {quoted(exposure.close)}.")
-    if exposure.kept_risk:
-        lines.append(
-            f"Kept, and not counted above: {quoted(exposure.kept)}. For someone who knows those "
-            f"values too, {figures(exposure.kept_risk)}."
+    if found.masked_alone:
+        yield f"On the masked numbers alone, {figures(found.masked_alone)}."
+    if found.with_kept:
+        yield (
+            f"Kept, and not counted above: {quoted(found.kept)}. For someone who knows those "
+            f"values too, {figures(found.with_kept)}."
         )
-    return "\n".join(map(printable, lines))
+    for finding in (*found.order_leaks, *found.warnings):
+        yield f"{finding.sentence[0].upper()}{finding.sentence[1:]}."

@@ -1,4 +1,4 @@
-"""Reading a masked file beside its original, and judging it."""
+"""Reading a masked file, or a control, beside its original."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ import pandas as pd
 
 from maskshap.checks import InputError, quoted
 from maskshap.columns import Roles, holds_numbers
-from maskshap.risk.exposure import SLACK, Exposure, is_unchanged
+from maskshap.risk.results import Finding
 from maskshap.tables.options import Reading
 from maskshap.tables.read import Table, load
 
@@ -22,9 +22,8 @@ ROW_NAMES = "row names"
 class Pair:
     original: pd.DataFrame
     masked: pd.DataFrame  # under the original's names
-    targets: list[str]
-    kept: list[str]
-    faults: list[str]  # reasons to fail any gate, whatever the figures
+    roles: Roles  # as the files spell them
+    faults: list[Finding]  # reasons to fail any gate, whatever the figures
 
 
 def read_pair(
@@ -36,40 +35,41 @@ def read_pair(
 ) -> Pair:
     source = load(original_path, reading)
     original = source.frame
-    table = _load_masked(masked_path, original, reading)
+    table = _load_like(masked_path, original, reading)
     for each in (source, table):
         for sentence in each.notes:
             note(f"{each.name}: {sentence}")
-    if len(table.frame) != len(original):
-        raise InputError(
-            f"{original_path.name} has {len(original):,} rows, but {masked_path.name} has "
-            f"{len(table.frame):,}. An audit needs the same records in the same order."
-        )
     masked = table.frame.rename(columns=counterparts(table.frame.columns, original.columns))
     if not isinstance(masked.index, pd.RangeIndex):  # released like any other column
         masked.insert(0, f"{ROW_NAMES}_" if ROW_NAMES in masked else ROW_NAMES, masked.index)
     original, masked = original.reset_index(drop=True), masked.reset_index(drop=True)
 
-    targets = list(Roles(target=roles.target).found_in(original.columns, source.name).target)
-    either = dict.fromkeys([*original.columns, *masked.columns])
-    named = Roles(keep=roles.keep, drop=roles.drop).found_in(either, "either file")
-    kept, dropped = list(named.keep), named.drop
-    kept += [n for n in targets if n in masked and is_unchanged(original[n], masked[n])]
-    if all(name in kept for name in masked.columns):
-        raise InputError("Every released column is kept, so none is left to judge. Keep fewer.")
+    Roles(target=roles.target, person=roles.person).found_in(original.columns, source.name)
+    roles = roles.found_in(dict.fromkeys([*original.columns, *masked.columns]), "either file")
     if withheld := [name for name in original.columns if name not in masked]:
         note(f"Not in {masked_path.name}: {quoted(withheld)}.")
 
     faults = []
-    if present := [name for name in dropped if name in masked]:
-        faults.append(f"the file holds {quoted(present)}, which --drop rules out")
+    if present := [name for name in roles.drop if name in masked]:
+        faults.append(Finding("drop", f"the file holds {quoted(present)}, which --drop rules out"))
     if table.other_sheets:
-        faults.append(f"the workbook has sheets that were not judged: {quoted(table.other_sheets)}")
-    return Pair(original, masked, targets, [name for name in kept if name in masked], faults)
+        sentence = f"the workbook has sheets that were not judged: {quoted(table.other_sheets)}"
+        faults.append(Finding("not-judged", sentence))
+    return Pair(original, masked, roles, faults)
 
 
-def _load_masked(path: Path, original: pd.DataFrame, reading: Reading) -> Table:
-    """The masked file, read as the original was or, if that fails, by its own looks."""
+def read_control(
+    path: Path, original: pd.DataFrame, reading: Reading, note: Callable[[str], object]
+) -> pd.DataFrame:
+    """Records that were not masked, under the original's names."""
+    table = _load_like(path, original, reading, replace(reading, text=()))
+    for sentence in table.notes:
+        note(f"{table.name}: {sentence}")
+    return table.frame.rename(columns=counterparts(table.frame.columns, original.columns))
+
+
+def _load_like(path: Path, original: pd.DataFrame, reading: Reading, *first: Reading) -> Table:
+    """A file, read as the original was or, if that fails, by its own looks."""
     alike = replace(
         reading,
         text=(),
@@ -78,7 +78,7 @@ def _load_masked(path: Path, original: pd.DataFrame, reading: Reading) -> Table:
     )
     own = Reading(missing=reading.missing)
     text = [name for name in original.columns if not holds_numbers(original[name])]
-    for flags in (alike, own):
+    for flags in (*first, alike, own):
         with suppress(InputError):
             table = load(path, flags, text_if_present=text)
             if counterparts(table.frame.columns, original.columns):
@@ -111,16 +111,3 @@ def counterparts(masked: Iterable[str], original: Iterable[str]) -> dict[str, st
 
 def _bare(name: str) -> str:
     return re.sub(r"^X(?=[\d._])|[\W_]", "", name).casefold()
-
-
-def shortfalls(
-    pair: Pair, exposure: Exposure, k: int | None, max_linkage: float | None
-) -> list[str]:
-    """Why the file fails the gate. It passes if there is no reason."""
-    risk, reasons = exposure.risk, []
-    if k is not None and risk.smallest_class < k:
-        reasons.append(f"the smallest class is {risk.smallest_class}, below --k {k}")
-    if max_linkage is not None and risk.linkage > max_linkage + SLACK:
-        verb = "is" if exposure.in_order else "may be"
-        reasons.append(f"linkage {verb} {risk.linkage:.4g}, above --max-linkage {max_linkage:g}")
-    return reasons + pair.faults

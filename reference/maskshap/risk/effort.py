@@ -1,0 +1,37 @@
+"""How much work an assessment may take. Past these sizes it samples, and says so."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from maskshap.fast.classes import Indices
+
+Step = TypeVar("Step")
+
+
+@dataclass(frozen=True)
+class Effort:
+    rng: np.random.Generator
+    progress: bool = False
+    tried: int = 5_000  # records on which the attackers are compared
+    work: float = 1e12  # products that the best of them may take at worst, seeking all records
+    dense: int = 5_000  # the most rows for an assignment among all pairs
+    matched: int = 40_000  # the most rows for any assignment
+    guessed: int = 5_000  # members, and outsiders, whose secrets are guessed
+    remasked: int = 5_000  # records that are split and masked again
+
+    @classmethod
+    def quick(cls, rng: np.random.Generator, progress: bool) -> "Effort":
+        return cls(rng, progress, tried=500, work=1e10, dense=500, matched=10_000, guessed=2_000)
+
+    def sample(self, count: int, most: int) -> Indices:
+        """The numbers below `count`, or `most` of them at random."""
+        if count <= most:
+            return np.arange(count)
+        return np.sort(self.rng.choice(count, most, replace=False))
+
+    def steps(self, steps: Collection[Step], title: str) -> Iterable[Step]:
+        return tqdm(steps, title, delay=2, leave=False, disable=None) if self.progress else steps

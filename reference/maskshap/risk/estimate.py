@@ -1,0 +1,67 @@
+"""An attacker's advantage over a baseline, with its interval."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+Z = 1.96  # standard errors on each side of a 95% interval
+LEAST_BASELINE = 1e-9  # below it, there is no error left for the release to remove
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The share of an attacker's error that goes away for a record that was in the table.
+
+    >>> estimate = Estimate(error=0.2, baseline=0.5, variance=0.05**2)
+    >>> round(estimate.value, 3), round(estimate.low, 3), round(estimate.high, 3)
+    (0.6, 0.404, 0.796)
+    """
+
+    error: float  # on members
+    baseline: float  # on outsiders, or of a blind guess
+    variance: float  # of their difference
+    splits: int = 1
+
+    @property
+    def value(self) -> float:
+        return self._share(0)
+
+    @property
+    def low(self) -> float:
+        return self._share(-Z)
+
+    @property
+    def high(self) -> float:
+        return self._share(Z)
+
+    def _share(self, standard_errors: float) -> float:
+        gain = self.baseline - self.error + standard_errors * math.sqrt(self.variance)
+        return float(np.clip(gain / max(self.baseline, LEAST_BASELINE), -1, 1))
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"value": self.value, "low": self.low, "high": self.high, **asdict(self)}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Estimate":
+        numbers = (float(stored[name]) for name in ("error", "baseline", "variance"))
+        return cls(next(numbers), next(numbers), next(numbers), int(stored["splits"]))
+
+
+def pooled(estimates: Iterable[Estimate]) -> Estimate:
+    """One estimate from several random splits of one table.
+
+    The variance of a split is what the splits claim or what they show, whichever is larger.
+    """
+    each = list(estimates)
+    gains = [one.baseline - one.error for one in each]
+    claimed = np.mean([one.variance for one in each])
+    shown = np.var(gains, ddof=1) if len(each) > 1 else 0.0
+    return Estimate(
+        error=float(np.mean([one.error for one in each])),
+        baseline=float(np.mean([one.baseline for one in each])),
+        variance=float(max(claimed, shown) / len(each)),
+        splits=sum(one.splits for one in each),
+    )

@@ -1,0 +1,139 @@
+"""What `assess` finds."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from maskshap.checks import Floats
+from maskshap.risk.estimate import Estimate, pooled
+from maskshap.risk.nearest_row import Risk
+
+
+class Basis(StrEnum):
+    """Where a figure of linkage comes from."""
+
+    MEASURED = "measured"  # on every record
+    SAMPLE = "sample"  # on some records, each sought among all rows
+    BOUND = "bound"  # the most that any order of the rows could give
+    RECORD = "record"  # measured before the rows were shuffled, and stored
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something to tell the user. `code` names its kind, so that nobody parses the sentence."""
+
+    code: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What a released table gives away. A figure is None where it could not be measured.
+
+    - `smallest_class`: the fewest rows, or people, that share all counted values. This is k.
+    - `linkage`: the share of records whose row the best attacker finds. `attacks` has each
+      attacker's share, and `basis` says whether it was measured or is an upper bound.
+    - `record_risk`: that attacker's chance for each record, or NaN for one outside its sample.
+      `outlier_linkage` is the best share among the most extreme 5% of records.
+    - `copies`: released rows that equal a record and stand alone, or in a class smaller than k.
+    - `diversity` and `closeness`: l and t, for the worst sensitive column. `homogeneous` counts
+      the rows whose class has one sensitive value.
+    - `inference`: the share of an attacker's error about a secret that goes away for a member, for
+      the worst secret. `inferences` has each one's interval.
+    - `membership`: how well members can be told from outsiders, as 2·AUC − 1.
+    - `order_leaks`: columns that the order of the rows gives away.
+    - `warnings`: what these figures do not cover.
+    """
+
+    smallest_class: int
+    linkage: float
+    attacks: dict[str, float] = field(default_factory=dict)
+    record_risk: Floats | None = field(default=None, repr=False, compare=False)
+    copies: int = 0
+    diversity: int | None = None
+    closeness: float | None = None
+    inference: float | None = field(init=False, default=None)
+    membership: float | None = field(init=False, default=None)
+
+    inferences: dict[Any, Estimate] = field(default_factory=dict)
+    membership_estimate: Estimate | None = None
+    rare_inferences: dict[Any, Estimate] = field(default_factory=dict)  # of columns not named
+    outlier_linkage: float | None = None
+    homogeneous: int | None = None
+    paired: bool = True  # whether row i was taken for record i
+    basis: Basis = Basis.MEASURED
+    order_leaks: tuple[Finding, ...] = ()
+    warnings: tuple[Finding, ...] = ()
+    with_kept: Risk | None = None  # for an attacker who knows the kept columns too
+    masked_alone: Risk | None = None  # on the changed columns, if others count too
+
+    records: int = 0  # in the original
+    rows: int = 0  # in the release
+    suppressed: int = 0  # rows that are blank in every counted column
+    counted: tuple[Any, ...] = ()  # the columns that an attacker is taken to know
+    unmasked: tuple[Any, ...] = ()  # of those: unchanged, recoded or new
+    recoded: tuple[Any, ...] = ()  # of those: with intervals, stars or labels of their own
+    kept: tuple[Any, ...] = ()
+    sensitive: tuple[Any, ...] = ()
+    person: tuple[Any, ...] = ()
+
+    def __post_init__(self) -> None:
+        worst = max((estimate.value for estimate in self.inferences.values()), default=None)
+        object.__setattr__(self, "inference", worst)
+        if self.membership_estimate:
+            object.__setattr__(self, "membership", self.membership_estimate.value)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The figures as plain data for JSON. Nothing in it is about a single record."""
+        names = [each.name for each in fields(self) if each.name != "record_risk"]
+        return {name: _plain(getattr(self, name)) for name in names}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Estimate):
+        return value.as_dict()
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    if isinstance(value, dict):
+        return {str(name): _plain(item) for name, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item) if is_dataclass(item) else str(item) for item in value]
+    return str(value) if isinstance(value, Basis) else value
+
+
+def pooled_by_name(splits: Iterable[dict[Any, Estimate]]) -> dict[Any, Estimate]:
+    each = list(splits)
+    names = dict.fromkeys(name for split in each for name in split)
+    return {name: pooled(split[name] for split in each if name in split) for name in names}
+
+
+def combined(assessments: Sequence[Assessment]) -> Assessment:
+    """One assessment from the repeats of a study: shares are averaged, and counts are the worst."""
+
+    def over(values: Iterable[Any], summary: Callable[[list[Any]], Any]) -> Any:
+        measured = [value for value in values if value is not None]
+        return summary(measured) if measured else None
+
+    def mean(values: list[float]) -> float:
+        return float(np.mean(values))
+
+    each = assessments
+    attackers = dict.fromkeys(name for one in each for name in one.attacks)
+    return replace(
+        min(each, key=lambda one: one.paired),
+        smallest_class=min(one.smallest_class for one in each),
+        linkage=mean([one.linkage for one in each]),
+        attacks={name: over((one.attacks.get(name) for one in each), mean) for name in attackers},
+        record_risk=None,
+        copies=max(one.copies for one in each),
+        diversity=over((one.diversity for one in each), min),
+        closeness=over((one.closeness for one in each), max),
+        homogeneous=over((one.homogeneous for one in each), max),
+        outlier_linkage=over((one.outlier_linkage for one in each), mean),
+        inferences=pooled_by_name(one.inferences for one in each),
+        rare_inferences=pooled_by_name(one.rare_inferences for one in each),
+        membership_estimate=over((one.membership_estimate for one in each), pooled),
+    )

@@ -1,0 +1,175 @@
+"""The ways in which an attacker can measure how far a record is from a released row.
+
+Each view turns records, rows and outsiders into points, so that one search serves all. A new
+attacker is a new entry in `VIEWS`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from maskshap.checks import Floats
+from maskshap.formulas.extras.attackers import LEAST_SPREAD, agreement_weight, quantiles
+from maskshap.formulas.zscores import z_units
+from maskshap.risk.compared import Compared
+
+WIDEST = 16  # coordinates of a category, however many labels it has
+MISMATCH = 2.0  # the squared distance between labels, as between two z-scores on average
+
+
+@dataclass(frozen=True)
+class Points:
+    records: Floats
+    rows: Floats
+    outsiders: Floats
+    unit: Floats  # of each coordinate
+
+    def scaled(self) -> "Points":
+        """The same distances, with no unit left to divide by."""
+        centre = self.records[0]
+        parts = [(part - centre) / self.unit for part in (self.records, self.rows, self.outsiders)]
+        return Points(parts[0], parts[1], parts[2], np.ones(len(self.unit)))
+
+
+def beside(parts: Sequence[Points]) -> Points:
+    return Points(
+        np.hstack([part.records for part in parts]),
+        np.hstack([part.rows for part in parts]),
+        np.hstack([part.outsiders for part in parts]),
+        np.concatenate([part.unit for part in parts]),
+    )
+
+
+def _raw(raw: Points) -> Points:
+    return raw
+
+
+def _z_scores(raw: Points) -> Points:
+    return Points(raw.records, raw.rows, raw.outsiders, z_units(raw.records))
+
+
+def _ranges(raw: Points) -> Points:
+    span = np.ptp(raw.records, axis=0)
+    return Points(raw.records, raw.rows, raw.outsiders, np.where(span > 0, span, np.inf))
+
+
+def _standardised(raw: Points) -> Points:
+    """Each file in its own z-scores, which undoes a change of units."""
+    X, Y = raw.records, raw.rows
+    mean, sd = X.mean(axis=0), z_units(X)
+    rows = (Y - Y.mean(axis=0)) / z_units(Y)
+    return Points((X - mean) / sd, rows, (raw.outsiders - mean) / sd, np.ones(X.shape[1]))
+
+
+def _weighted(raw: Points) -> Points:
+    """Each column counts by how well it was kept, so that a noisy one does not distract."""
+    z = _standardised(raw)
+    kept = (z.records * z.rows).mean(axis=0)
+    return _expecting(kept * z.records, z.rows, kept * z.outsiders)
+
+
+def _ranks(raw: Points) -> Points:
+    """Ranks undo any rescaling that keeps the order, such as a logarithm."""
+
+    def ranked(table: Floats, among: Floats) -> Floats:
+        return np.column_stack([quantiles(a, b) for a, b in zip(table.T, among.T, strict=True)])
+
+    X, Y = raw.records, raw.rows
+    ranks = Points(ranked(X, X), ranked(Y, Y), ranked(raw.outsiders, X), raw.unit)
+    return _weighted(ranks)
+
+
+def _regression(raw: Points) -> Points:
+    """Each released column is predicted from all of the record's, which repeats a projection."""
+    z = _standardised(raw)
+    U, sizes, Vt = np.linalg.svd(z.records, full_matrices=False)
+    real = sizes > LEAST_SPREAD * sizes[0]
+    slopes = (Vt[real].T / sizes[real]) @ (U[:, real].T @ z.rows)
+    # Each record's prediction is that of a fit without it, which cannot have learnt its noise.
+    leverage = (U[:, real] ** 2).sum(axis=1, keepdims=True) + 1 / len(U)
+    residuals = (z.rows - z.records @ slopes) / np.maximum(1 - leverage, LEAST_SPREAD)
+    return _expecting(z.rows - residuals, z.rows, z.outsiders @ slopes)
+
+
+def _expecting(expected: Floats, rows: Floats, outsiders: Floats) -> Points:
+    """Each record stands where its row is expected, and the unit is the usual miss."""
+    miss = np.sqrt(((rows - expected) ** 2).mean(axis=0))
+    return Points(expected, rows, outsiders, np.maximum(miss, LEAST_SPREAD))
+
+
+@dataclass(frozen=True)
+class View:
+    of_numbers: Callable[[Points], Points]
+    learns: bool = False  # whether it learns from paired rows how well each column was kept
+
+
+VIEWS = {
+    "z-scores": View(_z_scores),
+    "raw units": View(_raw),
+    "ranges": View(_ranges),
+    "standardised": View(_standardised),
+    "weighted": View(_weighted, learns=True),
+    "ranks": View(_ranks, learns=True),
+    "regression": View(_regression, learns=True),
+}
+
+
+class Space:
+    """Some columns, ready to be seen in any view."""
+
+    def __init__(self, columns: Sequence[Compared], *, paired: bool) -> None:
+        self.paired = paired
+        self.numbers = [column for column in columns if not column.nominal]
+        self.labels = [column for column in columns if column.nominal]
+
+    @property
+    def views(self) -> list[str]:
+        """The views that can be taken here, and that differ."""
+        if not self.numbers:
+            return ["z-scores", "weighted"] if self.paired else ["z-scores"]
+        names = [name for name, view in VIEWS.items() if self.paired or not view.learns]
+        rows, width = self.raw.records.shape
+        if self.paired and not 1 < width < rows // 2:
+            names.remove("regression")
+        return names
+
+    def points(self, name: str) -> Points:
+        view = VIEWS[name]
+        parts = [view.of_numbers(self.raw)] if self.numbers else []
+        for column, corners in zip(self.labels, self._corners, strict=True):
+            weight = MISMATCH
+            if view.learns:
+                weight = agreement_weight(column.filled(column.before), column.filled(column.after))
+            unit = np.full(len(corners.unit), np.sqrt(MISMATCH / weight) if weight else np.inf)
+            parts.append(Points(corners.records, corners.rows, corners.outsiders, unit))
+        return beside(parts)
+
+    @cached_property
+    def raw(self) -> Points:
+        return Points(
+            np.column_stack([column.filled(column.before) for column in self.numbers]),
+            np.column_stack([column.filled(column.after) for column in self.numbers]),
+            np.column_stack([column.filled(column.outside) for column in self.numbers]),
+            np.ones(len(self.numbers)),
+        )
+
+    @cached_property
+    def _corners(self) -> list[Points]:
+        return [_corners(column) for column in self.labels]
+
+
+def _corners(column: Compared) -> Points:
+    """A point for each label, all equally far apart or, if there are many, nearly so."""
+    parts = [column.before, column.after, column.outside]
+    codes = [column.filled(part).astype(np.intp) for part in parts]
+    count = max(part.max(initial=0) for part in codes) + 2  # the last is for cells with no label
+    if count <= WIDEST:
+        corners = np.eye(count)
+    else:
+        # Random directions are nearly at right angles. They are constants, hence the fixed seed.
+        corners = np.random.default_rng(0).normal(size=(count, WIDEST))
+        corners /= np.linalg.norm(corners, axis=1, keepdims=True)
+    records, rows, outsiders = (corners[part] for part in codes)
+    return Points(records, rows, outsiders, np.ones(corners.shape[1]))
