@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,11 @@ PATIENCE = 16  # failures before the screen turns from float32 to float64
 
 def mdav_steps(X: Floats, k: int, unit: Floats) -> Iterator[Indices]:
     """MDAV's groups as they form. The rows within a group are in no special order."""
-    left = _Left(X - np.median(X, axis=0), k, unit)
+    return steps_of(Left(X - np.median(X, axis=0), k, unit))
+
+
+def steps_of(left: "Left") -> Iterator[Indices]:
+    k = left.k
     while left.count >= 2 * k:
         r = left.farthest_from_centroid()
         yield left.take_nearest(r)
@@ -26,7 +31,7 @@ def mdav_steps(X: Floats, k: int, unit: Floats) -> Iterator[Indices]:
     yield np.flatnonzero(left.free)
 
 
-class _Left:
+class Left:
     """The rows that have no group yet.
 
     Those in play fill the first `size` slots. Of equal rows only the first k are in play, since
@@ -55,7 +60,7 @@ class _Left:
             return np.asarray(self.X[self.rows[0]])
         if self.stale:
             self._fit_screen()
-        centroid = self.total / self.count
+        centroid = self._centroid()
         winner = self._clear_winner(centroid)
         if winner is None:
             self._draw_shortlist(centroid)
@@ -73,7 +78,7 @@ class _Left:
         top = float(rough[rough.argmax()])
         rows = self.rows[self._passing(rough >= top - 2 * self._slack(top))]
         if len(rows) > 1:
-            far = screen.distances(self.X.take(rows, axis=0), point, self.unit)
+            far = self._distances(rows, point)
             rows = np.sort(rows[far == far.max()])
         return np.asarray(self.X[rows[0]])
 
@@ -83,12 +88,23 @@ class _Left:
         slots = self._passing(rough <= kth + 2 * self._slack(kth))
         if len(slots) > self.k:
             rows = self.rows[slots]
-            near = screen.distances(self.X.take(rows, axis=0), point, self.unit)
+            near = self._distances(rows, point)
             slots = slots[np.lexsort((rows, near))[: self.k]]
         rows = self.rows[slots]
         for slot in sorted(slots.tolist(), reverse=True):
             self._vacate(slot)
         return rows
+
+    def _centroid(self) -> Floats:
+        return np.asarray(self.total / self.count)
+
+    def _offsets(self, rows: Floats, point: Floats) -> Floats:
+        """How far these rows are from the point in each column, in its unit."""
+        return (rows - point) / self.unit
+
+    def _distances(self, rows: Indices, point: Floats) -> Floats:
+        """Squared distances, rounded exactly as the formula rounds them."""
+        return np.asarray((self._offsets(self.X.take(rows, axis=0), point) ** 2).sum(axis=1))
 
     def _vacate(self, slot: int) -> None:
         row = self.rows.item(slot)
@@ -118,7 +134,7 @@ class _Left:
         """The shortlisted row that is the farthest wherever the formula's centroid may lie."""
         if not len(self.shortlist):
             return None
-        Z = (self.listed - centroid) / self.unit
+        Z = self._offsets(self.listed, centroid)
         squares = np.einsum("ij,ij->i", Z, Z)
         far = squares[:-1] * self.free[self.shortlist]
         best = far.argmax()
@@ -135,7 +151,7 @@ class _Left:
         # the total, and in the formula; the last term is for distances that underflow.
         sizes = np.ones(self.count) @ np.abs(rest) / self.unit
         self.drift = self.count * (2 * screen.EPSILON * math.hypot(*sizes) + 1e-150)
-        return np.asarray(self.total / self.count)
+        return self._centroid()
 
     def _fit_screen(self) -> None:
         """Centre and scale the screen on the rows in play."""
@@ -143,19 +159,25 @@ class _Left:
         values = self.X.take(self.rows[: self.size], axis=0)
         width = values.shape[1]
         self.centre = np.median(values[:: self.size // 64 + 1], axis=0)
-        Z = (values - self.centre) / self.unit
         self._exact_centroid()
-        self.scale = max(screen.scale_of(Z), self.drift)  # so that any centroid is within ±2
-        self.columns = screen.lifted(Z / self.scale, dtype)
+        self._lay_out(values, dtype)
         self.probe: screen.Rough = np.ones(width + 1, dtype)
         self.rough: screen.Rough = np.empty(self.size, dtype)
         self.gamma = screen.precision(width, dtype)
         self.shortlist, self.stale = np.empty(0, np.intp), False
 
+    def _lay_out(self, values: Floats, dtype: type[np.floating[Any]]) -> None:
+        Z = (values - self.centre) / self.unit
+        self.scale = max(screen.scale_of(Z), self.drift)  # so that any centroid is within ±2
+        self.columns = screen.lifted(Z / self.scale, dtype)
+
     def _screen(self, point: Floats) -> screen.Rough:
+        self._aim(point)
+        return np.matmul(self.probe, self.columns[:, : self.size], out=self.rough[: self.size])
+
+    def _aim(self, point: Floats) -> None:
         probe = (point - self.centre) / self.unit * (-2 / self.scale)
         self.probe[:-1], self.norm = probe, float(probe.dot(probe)) / 4
-        return np.matmul(self.probe, self.columns[:, : self.size], out=self.rough[: self.size])
 
     def _slack(self, rough: float) -> float:
         return float(screen.slack(self.gamma, self.norm, rough + self.norm))

@@ -1,6 +1,6 @@
 """Microaggregation: similar rows form groups, and each row gives way to its group's centre."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,18 +9,23 @@ import numpy as np
 from tqdm import tqdm
 
 from maskshap import checks
-from maskshap.checks import Floats, InputError
+from maskshap.checks import InputError
 from maskshap.fast import mdav as fast_mdav
 from maskshap.fast.blocks import blocks
 from maskshap.fast.classes import Indices, aggregate
+from maskshap.fast.mixed import centres
+from maskshap.fast.mixed_mdav import mixed_mdav_steps
 from maskshap.fast.mondrian import mondrian_groups
 from maskshap.fast.neighbours import nearest_rows
 from maskshap.formulas import mdav as literal_mdav
-from maskshap.formulas.extras import mixed
-from maskshap.formulas.extras.mixed_mdav import mixed_mdav_steps
+from maskshap.formulas.extras.label_points import points
+from maskshap.formulas.extras.mixed import distances
+from maskshap.formulas.extras.mixed_mondrian import mixed_mondrian_groups
 from maskshap.formulas.extras.refined_mdav import NEIGHBOURS, refinements
 from maskshap.formulas.zscores import z_units
-from maskshap.maskings.coded import scales_of, stand_ins
+from maskshap.maskings.direct import is_mixed, mask_frame
+from maskshap.maskings.forming import Method, group_size, microaggregate
+from maskshap.maskings.space import Space
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
 
 _bar: Callable[..., Any] = partial(tqdm, delay=2, leave=False)
@@ -57,6 +62,9 @@ def mdav(
 ) -> Any:
     """Replace each row by the mean of its MDAV group of k to 2k − 1 similar rows.
 
+    A frame may also hold dates and categories, and then gaps too. A group takes its commonest
+    label, or the median of labels that have an order. `standardize` and `trace` need numbers alone.
+
     - `standardize`: measure distances on z-scores; if false, in the table's own units.
     - `block_size`: first cut the table into blocks of at most this many similar rows. Time then
       grows with the rows and not with their square, and a little more information is lost.
@@ -68,114 +76,125 @@ def mdav(
     group 1, the rest: rows 0, 1, 2, 3 become (1.5)
     [1.5, 1.5, 1.5, 1.5, 101.0, 101.0, 101.0]
     """
+    options = Options(block_size=block_size, progress=progress)
+    if is_mixed(X):
+        if trace is not None or not standardize:
+            raise InputError(
+                "trace and standardize=False are for tables of numbers alone.",
+                "Leave them out, or pass only the columns of numbers.",
+            )
+        return mask_frame(X, MDAV, group_size(k, len(X)), options)
     values = checks.table(X)
     if trace is not None and not callable(trace):
         raise InputError(f"trace = {trace!r} cannot be called. Pass a function, such as print.")
     unit = z_units(values) if standardize else np.ones(values.shape[1])
-    groups = _mdav_groups(values, _group_size(k, values), unit, block_size, progress, trace)
+    space = Space(values, np.zeros(len(unit), np.intp), unit)
+    groups = _mdav_groups(space, group_size(k, len(values)), options, trace)
     return checks.like(X, aggregate(values, groups))
 
 
 def mondrian(X: Any, k: int) -> Any:
     """Replace each row by the mean of its Mondrian group of k to 2k − 1 rows.
 
+    A frame may hold dates and categories, as for `mdav`.
+
     >>> mondrian([[0], [2], [7], [8], [9]], 2).ravel().tolist()
     [1.0, 1.0, 8.0, 8.0, 8.0]
     """
+    if is_mixed(X):
+        return mask_frame(X, MONDRIAN, group_size(k, len(X)), Options())
     values = checks.table(X)
-    return checks.like(X, aggregate(values, mondrian_groups(values, _group_size(k, values))))
+    return checks.like(X, aggregate(values, mondrian_groups(values, group_size(k, len(values)))))
 
 
 def refined_mdav(X: Any, k: int, *, progress: bool = False) -> Any:
     """MDAV, then swaps and moves between nearby groups. It never loses more than MDAV does.
 
-    Groups keep k to 2k − 1 rows, and the same table always gives the same result.
+    Groups keep k to 2k − 1 rows, and the same table always gives the same result. A frame may
+    hold dates and categories, as for `mdav`.
 
     >>> X = [[0], [1], [2], [10], [11]]
     >>> refined_mdav(X, 2).ravel().tolist()
     [1.0, 1.0, 1.0, 10.5, 10.5]
     """
-    values = checks.table(X)
-    k, unit = _group_size(k, values), z_units(values)
-    start = _mdav_groups(values, k, unit, None, progress)
-    Z = (values - np.median(values, axis=0)) / unit
-    sweeps = refinements(Z, start, k, nearest_rows(Z, NEIGHBOURS))
-    groups = start
-    for refined in _bar(sweeps, "Refining", unit=" sweeps") if progress else sweeps:
-        groups = refined
-    return checks.like(X, aggregate(values, groups))
+    options = Options(progress=progress)
+    if is_mixed(X):
+        return mask_frame(X, REFINED_MDAV, group_size(k, len(X)), options)
+    return checks.like(X, REFINED_MDAV.run(checks.table(X), k, options))
 
 
 def _mdav_groups(
-    values: Floats,
-    k: int,
-    unit: Floats,
-    block_size: int | None,
-    progress: bool,
-    trace: Callable[[Group], object] | None = None,
+    space: Space, k: int, options: Options, trace: Callable[[Group], object] | None = None
 ) -> Indices:
-    size = (
-        len(values) if block_size is None else checks.whole(block_size, "block_size", least=2 * k)
-    )
-    # Only the formula lists a group's rows by distance, as a trace shows them.
-    steps = fast_mdav.mdav_steps if trace is None else literal_mdav.mdav_steps
+    X, unit = space.X, space.unit
+    steps: Callable[..., Iterable[Indices]] = partial(mixed_mdav_steps, scales=space.scales)
+    if space.is_numeric:  # only the formula lists a group's rows by distance, as a trace shows them
+        steps = fast_mdav.mdav_steps if trace is None else literal_mdav.mdav_steps
     formed = (
         (block[members], step == len(block) // k)
-        for block in blocks(values, k, unit, size)
-        for step, members in enumerate(steps(values[block], k, unit), start=1)
+        for block in _blocks(space, k, options.block_size)
+        for step, members in enumerate(steps(X[block], k, unit=unit), start=1)
     )
-    if progress:
-        formed = _bar(formed, "MDAV", len(values) // k, unit=" groups")
-    groups = np.empty(len(values), np.intp)
+    if options.progress:
+        formed = _bar(formed, "MDAV", len(X) // k, unit=" groups")
+    groups = np.empty(len(X), np.intp)
     for number, (rows, is_rest) in enumerate(formed):
         groups[rows] = number
         if trace is not None:
             around = None if is_rest else int(rows[0])
-            centroid = aggregate(values[np.sort(rows)], np.zeros_like(rows))[0]
+            centroid = aggregate(X[np.sort(rows)], np.zeros_like(rows))[0]
             trace(Group(number, tuple(rows.tolist()), around, tuple(centroid.tolist())))
     return groups
 
 
-def _group_size(k: int, values: Floats) -> int:
-    k = checks.whole(k, "k")
-    if k > len(values):
-        raise InputError(
-            f"k = {k} needs at least {k} rows, but the table has {len(values)}. Use a smaller k."
-        )
-    return k
+def _blocks(space: Space, k: int, block_size: int | None) -> Iterable[Indices]:
+    """Labels lie on no axis, so with categories the blocks are Mondrian's groups."""
+    if block_size is None:
+        return [np.arange(len(space.X))]
+    size = checks.whole(block_size, "block_size", least=2 * k)
+    if space.is_numeric:
+        return blocks(space.X, k, space.unit, size)
+    block = mixed_mondrian_groups(space.X, (size + 1) // 2, space.scales)
+    return np.split(np.argsort(block, stable=True), np.bincount(block).cumsum()[:-1])
 
 
-def _on_any(numeric: Callable[[Floats, int, Options], Any]) -> Callable[..., Any]:
-    def run(X: Floats, k: int, options: Options) -> Any:
-        scales, gaps = scales_of(options.columns), np.isnan(X)
-        if not scales.any() and not gaps.any():
-            return numeric(X, k, options)
-        X = np.where(gaps, stand_ins(X, scales), X)
-        groups = np.empty(len(X), np.intp)
-        steps = mixed_mdav_steps(X, _group_size(k, X), scales, mixed.units(X, scales))
-        for number, rows in enumerate(steps):
-            groups[rows] = number
-        return np.where(
-            aggregate(gaps + 0.0, groups) > 0, np.nan, mixed.aggregate(X, groups, scales)
-        )
-
-    return run
+def _mondrian_groups(space: Space, k: int, _: Options) -> Indices:
+    if space.is_numeric:
+        return mondrian_groups(space.X, k)
+    return mixed_mondrian_groups(space.X, k, space.scales)
 
 
-_entry = partial(
-    Masking,
-    parameter=GROUP_SIZE,
-    defaults=(3, 5, 10),
-    kinds=MIXED,
-    takes_gaps=True,
-    k_anonymous=True,
-)
-MDAV = _entry(
-    "mdav",
-    _on_any(lambda X, k, o: mdav(X, k, block_size=o.block_size, progress=o.progress)),
-    in_blocks=True,
-)
-MONDRIAN = _entry("mondrian", _on_any(lambda X, k, _: mondrian(X, k)))
-REFINED_MDAV = _entry(
-    "refined-mdav", _on_any(lambda X, k, o: refined_mdav(X, k, progress=o.progress))
-)
+def _refined_groups(space: Space, k: int, options: Options) -> Indices:
+    start = _mdav_groups(space, k, Options(progress=options.progress))
+    Z = points(space.X, space.scales, space.unit)
+    sweeps = refinements(Z, start, k, nearest_rows(Z, NEIGHBOURS))
+    groups = start
+    for refined in _bar(sweeps, "Refining", unit=" sweeps") if options.progress else sweeps:
+        groups = refined
+    if space.is_numeric:
+        return groups
+    # The search measures from the mean of a group's points, but a label is what is released.
+    return min(start, groups, key=partial(_squared_error, space))
+
+
+def _squared_error(space: Space, groups: Indices) -> float:
+    released = centres(space.X, groups, space.scales)[groups]
+    return float(distances(space.X, released, space.scales, space.unit).sum())
+
+
+def _entry(name: str, method: Method, *, in_blocks: bool = False) -> Masking:
+    return Masking(
+        name,
+        partial(microaggregate, method),
+        GROUP_SIZE,
+        defaults=(3, 5, 10),
+        kinds=MIXED,
+        takes_gaps=True,
+        k_anonymous=True,
+        in_blocks=in_blocks,
+    )
+
+
+MDAV = _entry("mdav", _mdav_groups, in_blocks=True)
+MONDRIAN = _entry("mondrian", _mondrian_groups)
+REFINED_MDAV = _entry("refined-mdav", _refined_groups)

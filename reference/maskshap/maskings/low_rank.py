@@ -7,24 +7,25 @@ from maskshap.checks import Floats, InputError
 from maskshap.formulas import nmf as literal_nmf
 from maskshap.formulas import pca as literal_pca
 from maskshap.formulas import svd as literal_svd
+from maskshap.maskings.direct import numbers_of
 from maskshap.maskings.traits import COMPONENTS, Masking
 
 
 def svd(X: Any, k: int) -> Any:
     """Rebuild the table, neither centred nor scaled, from its k largest singular values."""
-    values = checks.table(X)
+    values = numbers_of(X)
     return checks.like(X, literal_svd.svd(values, _rank(k, values)))
 
 
 def pca(X: Any, k: int) -> Any:
     """Rebuild the table, centred but not scaled, from its first k principal components."""
-    values = checks.table(X)
+    values = numbers_of(X)
     return checks.like(X, literal_pca.pca(values, _rank(k, values)))
 
 
 def nmf(X: Any, k: int) -> Any:
     """Rebuild the table from k non-negative parts. Columns are scaled to [0, 1] and back."""
-    values = checks.table(X)
+    values = numbers_of(X)
     return checks.like(X, literal_nmf.nmf(values, _rank(k, values)))
 
 

@@ -1,5 +1,7 @@
 """Noise added to each cell."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,7 +9,8 @@ import numpy as np
 from maskshap import checks
 from maskshap.checks import Floats, InputError, Seed
 from maskshap.formulas import gaussian, laplace
-from maskshap.maskings.traits import SCALE, VARIANCE_RATIO, Masking
+from maskshap.maskings.direct import numbers_of
+from maskshap.maskings.traits import SCALE, VARIANCE_RATIO, Masking, Options
 
 
 def gaussian_noise(X: Any, *, variance_ratio: float, rng: Seed = None) -> Any:
@@ -15,7 +18,7 @@ def gaussian_noise(X: Any, *, variance_ratio: float, rng: Seed = None) -> Any:
 
     Whoever knows a seed can subtract its noise, so leave `rng` out for a real release.
     """
-    values, ratio = checks.table(X), checks.amount(variance_ratio, "variance_ratio")
+    values, ratio = numbers_of(X), checks.amount(variance_ratio, "variance_ratio")
     return checks.like(X, gaussian.gaussian_noise(values, ratio, checks.generator(rng)))
 
 
@@ -38,7 +41,7 @@ def laplace_noise(
     Floating-point noise leaks through its low bits, so this is not production-grade
     differential privacy. Whoever knows a seed can subtract its noise.
     """
-    values, generator = checks.table(X), checks.generator(rng)
+    values, generator = numbers_of(X), checks.generator(rng)
     ways = {"variance_ratio": variance_ratio, "scale": scale, "epsilon": epsilon}
     given = [name for name, value in ways.items() if value is not None]
     if len(given) != 1:
@@ -71,7 +74,7 @@ def _bounds(bounds: Any, width: int) -> tuple[Floats, Floats]:
         raise InputError(f"epsilon needs bounds, which limit what one record can reveal. {cure}")
     try:
         low, high = (np.broadcast_to(np.asarray(side, dtype=float), width) for side in bounds)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError(f"bounds = {bounds!r} does not fit {width} columns. {cure}") from None
     if width == 2 and not isinstance(bounds, tuple) and np.ndim(bounds[0]):
         raise InputError(f"bounds = {bounds!r} could be a pair for each column. {cure}")
@@ -80,18 +83,32 @@ def _bounds(bounds: Any, width: int) -> tuple[Floats, Floats]:
     return low, high
 
 
+def _on_known(noise: Callable[..., Any], X: Floats, ratio: float, options: Options) -> Any:
+    """Noise in proportion to the variance of the known cells, which filled gaps would shrink."""
+    add = partial(noise, variance_ratio=ratio, rng=checks.generator(options.rng))
+    if not np.isnan(X).any():
+        return add(X)
+    masked = X.copy()
+    for x in masked.T:
+        known = ~np.isnan(x)
+        x[known] = add(x[known, None])[:, 0]
+    return masked
+
+
 GAUSSIAN = Masking(
     "gaussian",
-    lambda X, ratio, options: gaussian_noise(X, variance_ratio=ratio, rng=options.rng),
+    partial(_on_known, gaussian_noise),
     VARIANCE_RATIO,
     defaults=(0.5, 1, 1.5),
+    takes_gaps=True,
     studied_in_pair=True,
 )
 LAPLACE = Masking(
     "laplace",
-    lambda X, ratio, options: laplace_noise(X, variance_ratio=ratio, rng=options.rng),
+    partial(_on_known, laplace_noise),
     VARIANCE_RATIO,
     defaults=(0.5, 1, 1.5),
+    takes_gaps=True,
 )
 LAPLACE_SCALE = Masking(
     "laplace-scale",

@@ -2,13 +2,61 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from maskshap import checks
-from maskshap.checks import Floats
+from maskshap import checks, frames
+from maskshap.checks import Floats, InputError, Seed
 from maskshap.formulas.extras import pram as literal
+from maskshap.maskings.direct import mask_frame
 from maskshap.maskings.traits import CATEGORIES, Masking, Options, Parameter
+
+
+def pram(
+    X: Any, *, keep: float | None = None, epsilon: float | None = None, rng: Seed = None
+) -> Any:
+    """Change labels at random. How many stay is set in exactly one of two ways.
+
+    - `keep`: the chance that a cell keeps its label. Otherwise it takes any of its column's other
+      labels, with equal chance. In a column of m labels, a chance below 1/m counts as 1/m.
+    - `epsilon`: randomised response, with ε split evenly over the columns.
+
+    X is a frame of categories, or an array of text or whole numbers. Gaps stay gaps. A column's
+    labels are those of its categorical dtype, or else those that occur. ε protects neither the
+    gaps nor labels that are read from the data. Whoever knows a seed can undo its changes.
+
+    >>> pram([["yes"], ["no"], ["no"]], keep=1).ravel().tolist()
+    ['yes', 'no', 'no']
+    """
+    if (keep is None) == (epsilon is None):
+        raise InputError("pram needs its strength.", "Pass exactly one of keep and epsilon.")
+    if keep is None:
+        masking, value = PRAM_EPSILON, checks.amount(epsilon, "epsilon")
+    else:
+        masking, value = PRAM, KEEP.checked(checks.amount(keep, "keep"), "keep")
+    options = Options(checks.generator(rng))
+    if frames.is_frame(X):
+        return mask_frame(X, masking, value, options)
+    return _on_array(X, masking, value, options)
+
+
+def _on_array(X: Any, masking: Masking, value: float, options: Options) -> Any:
+    """An array has no dtype to mark labels with, so its whole numbers are taken for them."""
+    import pandas as pd
+
+    cells = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
+    checks.table(pd.isna(cells))  # refuses a shape that is no table's
+    frame = pd.DataFrame(cells).infer_objects()
+    for j, column in frame.items():
+        if column.dtype.kind == "f" and (column.dropna() % 1).any():
+            raise InputError(
+                f"pram cannot mask column {j}, which holds fractions.",
+                "Mask it with gaussian_noise or rank_swap.",
+                code="cannot-take",
+            )
+    masked = mask_frame(frame.astype("category"), masking, value, options)
+    return np.where(frame.isna(), cells, masked.astype(object)).astype(cells.dtype)
 
 
 def _keeping(X: Floats, keep: float, options: Options) -> Floats:

@@ -67,10 +67,10 @@ class Setting:
         own = [self.masking.caveat] if self.masking.caveat else []
         return own + (self.partner.caveats if self.partner else [])
 
-    def run(self, X: Floats, options: Options) -> Floats:
-        """X masked by `masking` alone. `mask_table` gives a partner its columns."""
-        value = int(self.parameter) if self.masking.parameter.whole else self.parameter
-        return np.asarray(self.masking.run(X, value, options))
+    @property
+    def value(self) -> float:
+        """The parameter as its masking takes it."""
+        return int(self.parameter) if self.masking.parameter.whole else self.parameter
 
     def apply(
         self,
@@ -81,7 +81,7 @@ class Setting:
         progress: bool = False,
     ) -> Floats:
         """A table of plain numbers, masked. Without `rng`, noise comes from fresh entropy."""
-        return self.run(X, Options(rng, block_size, progress))
+        return np.asarray(self.masking.run(X, self.value, Options(rng, block_size, progress)))
 
     def masks_nothing(self, columns: int) -> bool:
         """Whether the parameter alone shows that a table of this width comes back as it is."""

@@ -1,19 +1,54 @@
 """Rank swapping: each column keeps its values, and gives them to other rows."""
 
+from typing import Any
+
 import numpy as np
 
-from maskshap import checks
-from maskshap.checks import Floats
-from maskshap.formulas.extras import rank_swap as literal
+from maskshap import checks, frames
+from maskshap.checks import Floats, Seed
+from maskshap.fast.classes import Indices
+from maskshap.fast.rank_swap import partners
+from maskshap.formulas.extras.rank_swap import reach
+from maskshap.maskings.direct import columns_for, is_mixed
 from maskshap.maskings.traits import Masking, Options, Parameter
 
 
+def rank_swap(X: Any, percent: float, *, rng: Seed = None) -> Any:
+    """In each column, swap values in pairs whose ranks are at most `percent` of the rows apart.
+
+    Each column keeps exactly its values, its dtype and its gaps. A frame may hold dates and
+    categories that have an order. Whoever knows a seed can undo its swaps.
+
+    >>> rank_swap([[30], [10], [40], [20]], 25).ravel().tolist()
+    [40.0, 20.0, 30.0, 10.0]
+    """
+    percent = PERCENT.checked(checks.amount(percent, "percent"), "percent")
+    if is_mixed(X):
+        from maskshap.coding import encode
+
+        values = encode(frames.to_pandas(X), columns_for(frames.to_pandas(X), RANK_SWAP))
+    else:
+        values = checks.table(X, allow_nan=True)
+    sources = _sources(values, percent, checks.generator(rng))
+    if not frames.is_frame(X):
+        return np.take_along_axis(values, sources, axis=0)
+    masked = frames.to_pandas(X).copy()
+    for j, rows in enumerate(sources.T):  # the cells themselves move, so that no digit is lost
+        masked.isetitem(j, masked.iloc[rows, j].set_axis(masked.index))
+    return frames.from_pandas(masked, like=X)
+
+
+def _sources(X: Floats, percent: float, rng: np.random.Generator) -> Indices:
+    """For each cell, the row whose value it takes."""
+    sources = np.indices(X.shape)[0]
+    for x, source in zip(X.T, sources.T, strict=True):
+        known = np.flatnonzero(~np.isnan(x))
+        source[known] = known[partners(x[known], reach(len(known), percent), rng)]
+    return sources
+
+
 def _swapped(X: Floats, percent: float, options: Options) -> Floats:
-    rng, masked = checks.generator(options.rng), X.copy()
-    for x in masked.T:
-        known = ~np.isnan(x)
-        x[known] = literal.rank_swap(x[known], percent, rng)
-    return masked
+    return np.take_along_axis(X, _sources(X, percent, checks.generator(options.rng)), axis=0)
 
 
 PERCENT = Parameter(

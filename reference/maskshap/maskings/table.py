@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from maskshap import checks, coding
-from maskshap.checks import Floats, InputError, Seed
+from maskshap.checks import InputError, Seed
 from maskshap.columns import having, names_of
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.gaps import filled
 from maskshap.kinds import Column, Kind, Role
-from maskshap.maskings.coded import scales_of, stand_ins
+from maskshap.maskings.coded import run_coded
 from maskshap.maskings.plausible import made_plausible
 from maskshap.maskings.registry import Setting
 from maskshap.maskings.traits import Demands, Options, Secret
@@ -70,30 +70,11 @@ def _masked(
         X = np.where(quantities, filled(X, like=X), X)
         floats = np.dtype(float)
         columns = [replace(each, dtype=floats) if each.is_numeric else each for each in columns]
-    masked = _run(X, columns, setting, options)
+    masked = run_coded(setting.masking, X, setting.value, replace(options, columns=tuple(columns)))
     if plausible:
         for j in np.flatnonzero(quantities):
             masked[:, j] = made_plausible(masked[:, j], X[:, j], columns[j])
     return coding.decode(masked, columns)
-
-
-def _run(X: Floats, columns: list[Column], setting: Setting, options: Options) -> Floats:
-    """Mask all but the quantities that have one value and no gap, or no value at all."""
-    gaps = np.isnan(X)
-    fixed = np.array([not each.varies and each.role != Role.TARGET for each in columns])
-    active = ~gaps.all(axis=0) & (~fixed | gaps.any(axis=0))
-    masked = X.copy()
-    if not active.any():
-        return masked
-    chosen = tuple(columns[j] for j in np.flatnonzero(active))
-    options, values = replace(options, columns=chosen), np.ascontiguousarray(X[:, active])
-    if setting.masking.takes_gaps:
-        masked[:, active] = setting.run(values, options)
-    else:
-        whole = np.where(np.isnan(values), stand_ins(values, scales_of(chosen)), values)
-        masked[:, active] = setting.run(whole, options)
-        masked[gaps] = np.nan
-    return masked
 
 
 def _demands(

@@ -25,7 +25,8 @@ class Scale(IntEnum):
 def centre(X: Table, scales: Scales) -> Vector:
     """The mean of numbers, the median of ordinal labels and the commonest nominal label.
 
-    Of two medians or two commonest labels, it is the lower.
+    Of two medians it is the lower. Of labels that are equally common it is the first in the rows,
+    so that none is favoured for its spelling.
 
     >>> X = np.array([[0.0, 0, 0], [1, 1, 5], [2, 4, 7], [9, 4, 7]])
     >>> centre(X, np.array([Scale.NUMERIC, Scale.ORDINAL, Scale.NOMINAL])).tolist()
@@ -35,8 +36,8 @@ def centre(X: Table, scales: Scales) -> Vector:
     for j in np.flatnonzero(scales == Scale.ORDINAL):
         point[j] = np.sort(X[:, j])[(len(X) - 1) // 2]
     for j in np.flatnonzero(scales == Scale.NOMINAL):
-        labels, counts = np.unique(X[:, j], return_counts=True)
-        point[j] = labels[counts.argmax()]
+        _, label, counts = np.unique(X[:, j], return_inverse=True, return_counts=True)
+        point[j] = X[counts[label].argmax(), j]
     return np.asarray(point)
 
 
@@ -61,7 +62,7 @@ def units(X: Table, scales: Scales) -> Vector:
 
 
 def distances(X: Table, point: Vector, scales: Scales, unit: Vector) -> Vector:
-    """Each row's squared distance from a point.
+    """Each row's squared distance from a point, or from its own row of a second table.
 
         d²(x, y) = Σ_j (difference(x_j, y_j) / unit_j)²
 
@@ -78,3 +79,24 @@ def aggregate(X: Table, groups: Groups, scales: Scales) -> Table:
     for group in np.unique(groups):
         masked[groups == group] = centre(X[groups == group], scales)
     return masked
+
+
+def column_loss(x: Vector, masked: Vector, scale: Scale) -> float | None:
+    """A column's squared error, as a percentage of the error of leaving only its centre c.
+
+        IL = 100 · Σ difference(x, x′)² / Σ difference(x, c)²
+
+    Rows in which x has a gap do not count, and a value that became a gap counts as c. A column
+    that does not vary has nothing to lose, and gives None.
+
+    One label changed, and two are not the commonest:
+
+    >>> column_loss(np.array([0.0, 0, 0, 1, 2]), np.array([0.0, 0, 0, 1, 1]), Scale.NOMINAL)
+    50.0
+    """
+    known, scales = ~np.isnan(x), np.array([scale])
+    X, M = x[known, None], masked[known, None]
+    if len(np.unique(X)) < 2:
+        return None
+    M = np.where(np.isnan(M), centre(X, scales), M)
+    return float(100 * ((differences(X, M, scales) / units(X, scales)) ** 2).mean())

@@ -1,0 +1,131 @@
+"""Merging groups until each has k rows, k people, l values of each secret, and is t-close.
+
+A union of groups that meet these demands meets them too, so groups whose centres coincide, or are
+rounded to the same row, do no harm.
+"""
+
+import heapq
+
+import numpy as np
+from tqdm import tqdm
+
+from maskshap.checks import Floats, InputError
+from maskshap.fast.classes import Indices
+from maskshap.fast.mixed import centres
+from maskshap.fast.secrets import Spread
+from maskshap.formulas.extras.mixed import Scale, centre
+from maskshap.maskings.space import Space
+from maskshap.maskings.traits import Demands
+
+NEAREST = 8  # partners that are always weighed; past them, every twice as distant one in rank
+MARGIN = 1e-9  # below t, so that a judge who adds up in another order finds no more than t
+
+
+class Shortfall:
+    """How far sets of rows are from meeting the demands. Demands that none can meet are refused."""
+
+    def __init__(self, k: int, demands: Demands) -> None:
+        self.k, self.t = k, demands.t
+        self.secrets = [
+            Spread(secret.values, ordered=not secret.column.is_nominal)
+            for secret in demands.secrets
+        ]
+        self.varieties: list[tuple[Spread, int]] = []  # columns, and the values that each needs
+        if demands.people is not None:
+            self._need(Spread(demands.people.astype(float)), "k", k, "people in the table")
+        for secret, spread in zip(demands.secrets, self.secrets, strict=True):
+            if demands.l is not None:
+                self._need(spread, "l", demands.l, f'values in "{secret.column.name}"')
+
+    def _need(self, spread: Spread, name: str, least: int, what: str) -> None:
+        if (there := int(spread.is_known.sum())) < least:
+            raise InputError(
+                f"{name} = {least} needs at least {least} different {what}, which has {there}.",
+                f"Use a smaller {name}.",
+                code="unreachable",
+            )
+        self.varieties.append((spread, least))
+
+    def __call__(self, rows: Indices, sets: Indices) -> Floats:
+        """For each set, the shares that it lacks of each demand, added up and times its rows."""
+        sizes = np.bincount(sets)
+        lacking = np.maximum(1 - sizes / self.k, 0)
+        for spread, least in self.varieties:
+            lacking += np.maximum(1 - spread.distinct(rows, sets) / least, 0)
+        if self.t is not None:
+            for spread in self.secrets:
+                lacking += np.maximum(spread.distance(rows, sets) - self.t + MARGIN, 0)
+        return np.asarray(lacking * sizes)
+
+
+def merged(space: Space, groups: Indices, shortfall: Shortfall, progress: bool) -> Indices:
+    """The groups, numbered from 0, once none falls short or one is left.
+
+    The smallest group that falls short goes first. It joins the group that removes the most
+    shortfall for the squared error that it adds, or the cheapest if none removes any.
+    """
+    short = shortfall(np.arange(len(groups)), groups)
+    if not short.any():
+        return groups
+    state = _Groups(space, groups)
+    waiting = [(len(state.rows[group]), group) for group in np.flatnonzero(short).tolist()]
+    heapq.heapify(waiting)
+    with tqdm(desc="Merging", unit=" groups", delay=2, leave=False, disable=not progress) as bar:
+        while waiting and len(state.rows) > 1:
+            size, group = heapq.heappop(waiting)
+            if len(state.rows.get(group, ())) != size:  # it has been merged since
+                continue
+            others, costs = state.candidates(group)
+            after = shortfall(*state.unions(group, others))
+            gains = short[group] + short[others] - after
+            helps = gains > MARGIN * size
+            best = np.where(helps, costs / np.where(helps, gains, 1), np.inf).argmin()
+            state.join(group, int(others[best]))
+            short[group] = after[best]
+            if short[group]:
+                heapq.heappush(waiting, (len(state.rows[group]), group))
+            bar.update()
+    numbered = np.empty_like(groups)
+    for number, rows in enumerate(state.rows.values()):
+        numbered[rows] = number
+    return numbered
+
+
+class _Groups:
+    """Groups as they merge: the rows of those that are left, and their sizes and centres."""
+
+    def __init__(self, space: Space, groups: Indices) -> None:
+        self.space, self.sizes = space, np.bincount(groups)
+        members = np.split(np.argsort(groups, stable=True), self.sizes.cumsum()[:-1])
+        self.rows = dict(enumerate(members))
+        self.centres = centres(space.X, groups, space.scales).T.copy()  # a line for each column
+
+    def candidates(self, group: int) -> tuple[Indices, Floats]:
+        """Some other groups, the cheapest first, and about how much squared error each would add.
+
+        Distant ones are among them, as all near ones may share the secret that is too common.
+        """
+        squares = np.zeros(len(self.sizes))
+        for line, scale, unit in zip(self.centres, self.space.scales, self.space.unit, strict=True):
+            if scale == Scale.NOMINAL:
+                squares += (line != line[group]) / unit**2
+            else:
+                squares += ((line - line[group]) / unit) ** 2
+        others = np.flatnonzero(self.sizes)
+        others = others[others != group]
+        size, sizes = self.sizes[group], self.sizes[others]
+        costs = size * sizes / (size + sizes) * squares[others]  # Ward's, exact for numbers
+        ranks = np.append(np.arange(NEAREST), NEAREST * 2 ** np.arange(32))
+        chosen = np.argsort(costs, stable=True)[ranks[ranks < len(others)]]
+        return others[chosen], costs[chosen]
+
+    def unions(self, group: int, others: Indices) -> tuple[Indices, Indices]:
+        """The group together with each of the others, as `Shortfall` takes sets."""
+        parts = [rows for other in others.tolist() for rows in (self.rows[group], self.rows[other])]
+        sets = np.repeat(np.arange(len(others)), self.sizes[group] + self.sizes[others])
+        return np.concatenate(parts), sets
+
+    def join(self, group: int, other: int) -> None:
+        rows = self.rows[group] = np.sort(np.append(self.rows[group], self.rows.pop(other)))
+        self.sizes[group], self.sizes[other] = len(rows), 0
+        self.centres[:, group] = centre(self.space.X[rows], self.space.scales)
