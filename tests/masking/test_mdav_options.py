@@ -87,7 +87,7 @@ def test_progress_goes_to_stderr_and_only_on_request(name, monkeypatch, capsys):
     assert "MDAV" in err
 
 
-@pytest.mark.parametrize("name", MASKINGS)
+@pytest.mark.parametrize("name", [name for name in MASKINGS if not MASKINGS[name].needs_target])
 def test_a_block_size_reaches_just_the_maskings_that_take_it(name):
     setting = parse_settings(name)[0]
     plain = setting.apply(X, np.random.default_rng(0))

@@ -9,7 +9,7 @@ import numpy as np
 from maskshap import checks
 from maskshap.checks import Floats, InputError, quoted
 from maskshap.kinds import Column, Kind, Role
-from maskshap.maskings import grouping, low_rank, noise, randomising, restoring, swapping
+from maskshap.maskings import distill, grouping, low_rank, noise, randomising, restoring, swapping
 from maskshap.maskings.traits import CATEGORIES, QUANTITIES, Masking, Options
 
 MASKINGS = {
@@ -28,6 +28,7 @@ MASKINGS = {
         swapping.RANK_SWAP,
         randomising.PRAM,
         randomising.PRAM_EPSILON,
+        distill.DISTILL,
     )
 }
 PLUS = re.compile(r"\+(?=\s*[^\W\d])")  # joins a pair; the sign in 1e+3 does not
