@@ -5,6 +5,7 @@ from .conformance import verify as verify
 from .explaining import Explanation as Explanation
 from .explaining import explain as explain
 from .explaining import shapley_values as shapley_values
+from .maskings.distill import distill as distill
 from .maskings.grouping import mdav as mdav
 from .maskings.grouping import mondrian as mondrian
 from .maskings.grouping import refined_mdav as refined_mdav
@@ -17,8 +18,10 @@ from .maskings.restoring import restore_covariance as restore_covariance
 from .measures.drift import Drift as Drift
 from .measures.drift import compare as compare
 from .measures.loss import information_loss as information_loss
+from .risk.assessment import assess as assess
 from .risk.nearest_row import Risk as Risk
 from .risk.nearest_row import disclosure_risk as disclosure_risk
+from .risk.results import Assessment as Assessment
 from .study.results import Study as Study
 from .tables import read_table as read_table
 from .workflows.study import run_study as run_study

@@ -22,9 +22,9 @@ def encode(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
     """These columns of the frame. Labels that a column does not list get the numbers after its own.
 
     >>> from maskshap.columns import describe
-    >>> frame = pd.DataFrame({"sex": ["m", "f", None], "born": ["1970-01-03", None, "1970-02-01"]})
+    >>> frame = pd.DataFrame({"sex": ["m", None, "m"], "born": ["1970-01-03", None, "1970-02-01"]})
     >>> encode(frame, describe(frame)).tolist()
-    [[1.0, 2.0], [0.0, nan], [nan, 31.0]]
+    [[0.0, 2.0], [nan, nan], [0.0, 31.0]]
     """
     if not columns:
         return np.empty((len(frame), 0))

@@ -207,7 +207,8 @@ def _of_dates(column: Column, values: Series) -> Column | None:
 def _of_text(column: Column, values: Series, words: str) -> Column:
     if column.distinct < 2 or CODE_NAME.fullmatch(words):
         return _category(column, values)
-    if column.distinct > max(2, len(values) / 2):  # most values are one person's own
+    few = column.distinct <= MOST_CLASSES and column.distinct < len(values)
+    if column.distinct > len(values) / 2 and not few:  # most values are one person's own
         return column
     labels = pd.Series(values.astype(str).unique())
     sentences = labels.str.len().mean() > LONGEST_LABEL
