@@ -14,7 +14,9 @@ from .maskings.low_rank import pca as pca
 from .maskings.low_rank import svd as svd
 from .maskings.noise import gaussian_noise as gaussian_noise
 from .maskings.noise import laplace_noise as laplace_noise
+from .maskings.randomising import pram as pram
 from .maskings.restoring import restore_covariance as restore_covariance
+from .maskings.swapping import rank_swap as rank_swap
 from .measures.drift import Drift as Drift
 from .measures.drift import compare as compare
 from .measures.loss import information_loss as information_loss
