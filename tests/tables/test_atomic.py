@@ -4,7 +4,7 @@ import os
 import pytest
 
 from maskshap import InputError
-from maskshap.tables.atomic import inert, whole_file
+from maskshap.tables.atomic import inert, whole_file, whole_files
 
 
 def write(path, error=None):
@@ -51,3 +51,25 @@ def test_only_an_ordinary_file_is_replaced(tmp_path, make):
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\tx", "\rx"])
 def test_text_that_a_spreadsheet_would_run_gets_an_apostrophe(text):
     assert inert(text) == "'" + text
+
+
+def test_two_files_are_replaced_together_or_not_at_all(tmp_path, monkeypatch):
+    def write_both():
+        with whole_files(paths) as files:
+            for file in files:
+                file.write(b"new")
+
+    def room_for_one(descriptor):
+        if synced:
+            raise OSError(errno.ENOSPC, "Full")
+        synced.append(descriptor)
+
+    paths, synced = [tmp_path / "a", tmp_path / "b"], []
+    paths[0].write_bytes(b"old")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", room_for_one)
+        with pytest.raises(InputError, match="Nothing was changed"):
+            write_both()
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+    write_both()
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"new", b"new"]

@@ -1,5 +1,7 @@
 """What a cell means."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -81,11 +83,15 @@ def test_named_missing_marks_are_missing_however_a_number_spells_them(read):
 
 @pytest.mark.parametrize("stray", ["about 3", "<0.5", "inf", "1.2.3", "l2"])
 @pytest.mark.parametrize("row", [0, 1, 3])
-def test_a_stray_word_among_numbers_is_refused_with_its_line(read, stray, row):
+def test_a_stray_word_among_numbers_makes_them_text_and_is_named(read, stray, row):
     cells = ["1.5", "2.5", "3.5"]
     cells.insert(row, stray)
-    with pytest.raises(InputError, match=rf'line {row + 2} has "{stray}" .*"x".*--missing.*--text'):
-        read(column(*cells))
+    frame = read(column(*cells))
+    assert frame["x"].tolist() == cells
+    assert re.search(
+        rf'line {row + 2} has "{stray}" .*--number x.*--text x', frame.attrs["notes"][1]
+    )
+    assert read(column(*cells), number="X")["x"].dropna().tolist() == [1.5, 2.5, 3.5]
     assert read(column(*cells), text="X")["x"].tolist() == cells
 
 

@@ -90,3 +90,35 @@ def test_a_workbook_is_refused_by_its_unpacked_size(read, monkeypatch):
     assert len(data) < 10_000
     with pytest.raises(InputError, match="more than 100,000 bytes when unpacked"):
         read(data)
+
+
+def stored_result(data, result):
+    return edited(data, b"<v />", b"<v>%b</v>" % result)
+
+
+SUMS = [["a", "b"], [1.5, "=A2*2"], [2.5, "=A3*2"], [3.5, 0]]
+
+
+@pytest.mark.parametrize("stored", [b"", b"0"])
+def test_formulas_that_were_never_calculated_are_missing_and_noted(read, stored):
+    frame = read(stored_result(workbook(Data=SUMS), stored))
+    np.testing.assert_array_equal(frame["b"], [np.nan, np.nan, 0])
+    assert "never calculated are missing: 2 cells, from row 2" in frame.attrs["notes"][0]
+
+
+def test_a_calculated_formula_gives_its_result_even_if_that_is_zero(read):
+    assert read(stored_result(workbook(Data=SUMS), b"3"))["b"].tolist() == [3, 3, 0]
+    saved = edited(stored_result(workbook(Data=SUMS), b"0"), b'fullCalcOnLoad="1"', b"")
+    assert read(saved)["b"].tolist() == [0, 0, 0]
+
+
+def test_escapes_are_decoded(read):
+    frame = read(workbook(Data=[["blood_x000D_\npressure", "b"], [1, "x_x0020_y_x0000_"]]))
+    assert frame.to_dict("list") == {"blood pressure": [1], "b": ["x y_x0000_"]}
+
+
+def test_a_format_of_zeros_gives_a_code_its_zeros(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[["zip", "n"], [2134, 1]])))
+    book.active["A2"].number_format = "00000"
+    book.save(packed := io.BytesIO())
+    assert read(packed.getvalue())["zip"].tolist() == ["02134"]

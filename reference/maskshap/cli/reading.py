@@ -14,6 +14,10 @@ FLAGS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "The sheet of an xlsx file."},
     "separator": {"metavar": "CHAR", "help": "What parts the cells: a character, tab or space."},
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
+    "quote": {
+        "type": click.Choice(["double", "none"]),
+        "help": "Whether double quotes enclose cells, or are ordinary characters.",
+    },
     "encoding": {"metavar": "NAME", "help": "The text encoding, such as cp1250."},
     "header": {
         "type": click.IntRange(min=0),
@@ -26,6 +30,11 @@ FLAGS: dict[str, dict[str, Any]] = {
         "help": "How many rows at the end are no records.",
     },
     "text": {"multiple": True, "metavar": "COL", "help": "A column to read as text."},
+    "number": {
+        "multiple": True,
+        "metavar": "COL",
+        "help": "A column to read as numbers. Any other cell in it is missing.",
+    },
     "missing": {"multiple": True, "metavar": "MARK", "help": "One more mark of a missing cell."},
 }
 

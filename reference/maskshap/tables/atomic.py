@@ -4,8 +4,8 @@ import os
 import re
 import secrets
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,23 +20,48 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
 
     A file that is replaced hands on its permissions. A link, a device or a folder is refused.
     """
-    refuse_special(path)
-    draft = path.with_name(f".maskshap-{secrets.token_hex(8)}.tmp")
+    with whole_files([path]) as [file]:
+        yield file
+
+
+@contextmanager
+def whole_files(paths: Sequence[Path]) -> Iterator[list[BinaryIO]]:
+    """As `whole_file`, for several. None replaces its path until all are safely on the disk."""
+    for path in paths:
+        refuse_special(path)
+    drafts = {path: path.with_name(f".maskshap-{secrets.token_hex(8)}.tmp") for path in paths}
+    at_stake, written = list(paths), []
     try:
-        with draft.open("x+b") as file:
-            if path.exists():
-                draft.chmod(stat.S_IMODE(path.stat().st_mode))
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with ExitStack() as stack:
+            files: list[BinaryIO] = []
+            for path in paths:
+                at_stake = [path]
+                files.append(stack.enter_context(drafts[path].open("x+b")))
+                if path.exists():
+                    drafts[path].chmod(stat.S_IMODE(path.stat().st_mode))
+            at_stake = list(paths)
+            yield files
+            for file in files:
+                file.flush()
+                os.fsync(file.fileno())
+        for path in paths:
+            at_stake = [path]
+            written.append(drafts[path].replace(path))
     except OSError as error:
+        done = f"Only {_names(written)} was written." if written else "Nothing was changed."
         raise InputError(
-            f"Cannot write {path}: {error.strerror or error}. Nothing was changed."
+            f"Cannot write {_names(at_stake)}: {error.strerror or error}.",
+            done,
+            code="cannot-write",
         ) from None
     finally:
-        if os.path.lexists(draft):
-            draft.unlink()
+        for draft in drafts.values():
+            if os.path.lexists(draft):
+                draft.unlink()
+
+
+def _names(paths: Sequence[Path]) -> str:
+    return " and ".join(map(str, paths))
 
 
 def refuse_special(path: Path) -> None:

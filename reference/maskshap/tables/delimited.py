@@ -10,11 +10,13 @@ from itertools import islice
 from typing import BinaryIO
 
 from maskshap.checks import InputError
-from maskshap.tables import limits
+from maskshap.tables import limits, quotes
 from maskshap.tables.encoding import decode
 from maskshap.tables.grid import Dialect, Grid, gather
 from maskshap.tables.layout import SAMPLE_ROWS, has_amounts, usual_width
 from maskshap.tables.numerals import is_number
+from maskshap.tables.options import Reading
+from maskshap.tables.progress import tracked
 
 # A tie goes to the earlier one, since commas and spaces also occur inside cells.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
@@ -24,29 +26,37 @@ NUL_PADDING = re.compile(r'(?<=[^\W\d])\0+(?=[\t;|,"\r\n])')  # fixed-width expo
 NEEDS_QUOTES = re.compile(r'[\t;|"\r\n]|^ | $')
 
 
-def read(
-    data: bytes, separator: str | None, encoding: str | None, notes: list[str]
-) -> tuple[Grid, Dialect]:
+def read(data: bytes, reading: Reading, notes: list[str], progress: bool) -> tuple[Grid, Dialect]:
     """The file's cells, and its dialect but for the decimal mark."""
-    text, encoding = decode(data, encoding, notes)
-    start = text[:SAMPLE]
+    text, encoding = decode(data, reading.encoding, notes)
+    start, has_quotes = text[:SAMPLE], reading.quote != "none"
     if re.match(r'<[!?]|<html|<table|\[?\s*\{\s*"|\[\s*\[', start.lstrip(), re.IGNORECASE):
         raise InputError("it holds HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
     announced = re.match(r'"?sep=(.)"?[\r\n]', start)  # Excel's convention
-    if separator is not None:
-        separator = _character(separator)
+    if reading.separator is not None:
+        separator = _character(reading.separator)
     else:
-        separator = announced[1] if announced else _find_separator(start)
+        separator = announced[1] if announced else _find_separator(start, has_quotes)
         if separator != ",":
             notes.append(f"Cells are separated by a {SEPARATORS.get(separator, separator)}.")
-    line_end = re.search(r"\r\n|\r|\n", re.sub(r'"[^"]*"', "", start))
+    line_end = quotes.LINE_END.search(re.sub(r'"[^"]*"', "", start) if has_quotes else start)
+    quoted_header = re.match(rf'("[^"]*"{re.escape(separator)}?)+[\r\n]', start)
     dialect = Dialect(
         separator=separator,
         encoding=encoding,
         line_end=line_end[0] if line_end else "\n",
-        quotes_text=re.match(rf'("[^"]*"{re.escape(separator)}?)+[\r\n]', start) is not None,
+        has_quotes=has_quotes,
+        quotes_text=has_quotes and quoted_header is not None,
     )
-    return gather(_records(text, separator)), dialect
+    try:
+        grid = gather(_records(text, dialect, progress))
+    except InputError as error:
+        if error.code != "stray-quote":
+            raise
+        grid = gather(_records(quotes.mended(text, separator), dialect, progress))
+    if reading.quote is None and '"' in text:
+        quotes.check_swallowed(grid, separator, notes)
+    return grid, dialect
 
 
 def _character(separator: str) -> str:
@@ -59,7 +69,7 @@ def _character(separator: str) -> str:
     return character
 
 
-def _find_separator(start: str) -> str:
+def _find_separator(start: str, has_quotes: bool) -> str:
     """The separator that cuts the first lines evenly, and best into names above numbers.
 
     csv.Sniffer and CleverCSV know nothing of titles or decimal commas, and misread such files.
@@ -67,7 +77,7 @@ def _find_separator(start: str) -> str:
     counts, merits = {}, {}
     for separator in SEPARATORS:
         rows: list[list[str]] = []
-        reader = _reader(io.StringIO(start, newline=""), separator, strict=False)
+        reader = _reader(io.StringIO(start, newline=""), separator, has_quotes, strict=False)
         with suppress(csv.Error):  # the real reading reports it
             rows.extend(islice(filter(any, reader), SAMPLE_ROWS))
         width = usual_width(rows)
@@ -83,18 +93,25 @@ def _find_separator(start: str) -> str:
     return max(plausible, key=lambda separator: merits[separator], default=",")
 
 
-def _reader(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
+def _reader(
+    lines: Iterable[str], separator: str, has_quotes: bool, *, strict: bool
+) -> Iterator[list[str]]:
     if separator == " ":  # spaces that pad a line's end start no cell
         lines = (re.sub(r"(?<! ) +(?=[\r\n]*\Z)", "", line) for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    quote = '"' if has_quotes else None
+    return csv.reader(
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
+    )
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    count = 0
+def _records(text: str, dialect: Dialect, progress: bool) -> Iterator[tuple[int, list[str]]]:
+    count, separator = 0, dialect.separator
+    total = text.count(dialect.line_end)
 
     def lines() -> Iterator[str]:
         nonlocal count
-        for count, match in enumerate(LINE.finditer(text), 1):
+        matches = tracked(LINE.finditer(text), "Reading", " lines", total, shown=progress)
+        for count, match in enumerate(matches, 1):
             line = match[0]
             if len(line) > SAMPLE and '"' not in line and separator != " ":
                 limits.check(line.count(separator), limits.COLUMNS, "columns")
@@ -110,7 +127,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     first = 1
     try:
         # Without `strict`, a stray quote would swallow the rows up to the next one.
-        for cells in _reader(lines(), separator, strict=True):
+        for cells in _reader(lines(), separator, dialect.has_quotes, strict=True):
             yield first, cells
             first = count + 1
     except csv.Error as error:
@@ -120,17 +137,18 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
             cause = "a quote that is never closed, so the file may be cut short"
         else:
             cause = "a quote that does not close at the end of its cell"
-        raise InputError(f"line {first} has {cause}. Correct it, or save it again.") from None
+        cure = f"Correct it, or save it again. {quotes.CURE}"
+        raise InputError(f"line {first} has {cause}.", cure, code="stray-quote") from None
 
 
 def write(file: BinaryIO, rows: Iterable[Sequence[str]], dialect: Dialect) -> None:
     """Write rows of cells that are ready but for their quotes."""
 
     def quote(cell: str, separator: str) -> str:
-        needed = separator in cell or NEEDS_QUOTES.search(cell)
+        needed = separator in cell or (dialect.has_quotes and NEEDS_QUOTES.search(cell))
         usual = dialect.quotes_text and cell and not is_number(cell)
         blank = not cell and dialect.separator == " "
-        return '"' + cell.replace('"', '""') + '"' if needed or usual or blank else cell
+        return quotes.enclosed(cell) if needed or usual or blank else cell
 
     writer = codecs.getwriter(dialect.encoding)(file)
     for row in rows:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from maskshap.tables import limits
 
@@ -11,14 +12,22 @@ from maskshap.tables import limits
 JOINT = "\0"
 
 
+class Format(StrEnum):
+    TEXT = "text"
+    XLSX = "xlsx"
+    PARQUET = "Parquet"
+
+
 @dataclass(frozen=True)
 class Dialect:
-    """How a file was saved. A workbook has a sheet, and the defaults of a plain CSV file."""
+    """How a file was saved. One that is not text has the defaults of a plain CSV file."""
 
+    format: Format = Format.TEXT
     separator: str = ","
     decimal: str = "."
     encoding: str = "utf-8"
     line_end: str = "\n"
+    has_quotes: bool = True  # or else a double quote is a character like any other
     quotes_text: bool = False
     sheet: str | None = None
 

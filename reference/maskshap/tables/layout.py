@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from maskshap.checks import InputError
+from maskshap.tables import totals
 from maskshap.tables.grid import JOINT, Grid, counted, excerpt
 from maskshap.tables.numerals import is_missing, is_number
 
 SAMPLE_ROWS = 200
 REMARK = re.compile(r"[#*©`]|\(\d+ rows?\b|[^\W\d][\w ]{0,30}:( |$)")
-TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 UNIT = re.compile(r"|\(.*\)|\[.*\]|:?-+:?")
 YEAR = re.compile(r"(18|19|20|21)\d\d")
 
@@ -21,6 +21,7 @@ class Layout:
     header: list[str] | None  # one cell short if R left the row names without a name
     records: range
     width: int
+    numbered: list[int]  # the lines that were left out, though they hold numbers
 
 
 @dataclass(frozen=True)
@@ -90,9 +91,13 @@ def find_layout(
     if stop <= start:
         raise InputError("it has a header but no rows of data. Save the whole table.")
     _note_left_out(grid, range(stop, len(grid)), "a footer", "--footer 0 keeps all rows", notes)
+    if footer is None:
+        _note_kept_total(grid, range(start, stop), notes)
     if gaps := sum(start <= row < stop for row in grid.after_gap):
         notes.append(f"Empty rows were skipped, in {counted(gaps, 'place')}.")
-    layout = Layout(grid.cells(top) if named else None, range(start, stop), pattern.width)
+    outside = [*range(top), *range(stop, len(grid))]
+    numbered = [grid.lines[row] for row in outside if has_amounts(grid.cells(row))]
+    layout = Layout(grid.cells(top) if named else None, range(start, stop), pattern.width, numbered)
     _refuse_ragged(grid, layout, top)
     return layout
 
@@ -195,10 +200,23 @@ def _footer_row(grid: Grid, start: int, pattern: Pattern) -> int:
         misplaced = 0 in pattern.numeric and re.search(r"[^\W\d]{3}", cells[0])
         if row in grid.after_gap or REMARK.match(cells[0]) or misplaced:
             stop = row
-    if stop - 1 > start and TOTAL.fullmatch(label := next(filter(None, grid.cells(stop - 1)))):
-        is_a_value = any(label in grid.cells(row) for row in range(start, stop - 1))
-        return stop if is_a_value else stop - 1
-    return stop
+    return stop - totals.count_summaries(grid, range(start, stop), pattern.width, pattern.numeric)
+
+
+def _note_kept_total(grid: Grid, records: range, notes: list[str]) -> None:
+    """Note the first record that is labelled as a total, since its numbers did not prove it one."""
+    last = records[-1]
+    for row in records:
+        if row != last and "total" not in grid.rows[row][:40].lower():
+            continue
+        label = next(filter(None, grid.cells(row)))
+        if totals.BARE_TOTAL.fullmatch(label) or (row == last and totals.TOTAL.match(label)):
+            cure = f"pass --footer {len(grid) - last}" if row == last else "delete such rows"
+            notes.append(
+                f"Line {grid.lines[row]} starts with {excerpt(label)}, but was read as a record. "
+                f"If it sums up others, {cure}."
+            )
+            return
 
 
 def _note_left_out(grid: Grid, rows: range, role: str, hint: str, notes: list[str]) -> None:

@@ -4,6 +4,7 @@ A cell's shape is its text with each digit but a leading zero turned into 9. A m
 a few dozen shapes, so the grammar judges shapes, and `float` then converts the cells exactly.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -131,3 +132,19 @@ def spell(value: float, mark: str) -> str:
     text = repr(value)
     padding = "0" if text[-4:-3] == "." and is_ambiguous(shape(text)) else ""
     return text.replace(".", mark) + padding
+
+
+def plain_value(cell: str, mark: str) -> float | None:
+    """The number that a spreadsheet would show as this cell is written, if there is one.
+
+    >>> [plain_value(cell, ",") for cell in ("-5", "2,5", "2,50", "+5", "05", "5%", "1E5")]
+    [-5, 2.5, None, None, None, None, None]
+    """
+    text = cell.strip().replace(mark, ".")
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text):  # a spreadsheet shows 15 digits
+        return int(text)
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and text in (repr(value), spell(value, ".")) else None

@@ -15,6 +15,8 @@ class Reading:
     footer: int | None = None
     text: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    number: tuple[str, ...] = ()
+    quote: str | None = None
 
     def flags(self) -> list[str]:
         """The words of a command line that reads the same way, not yet quoted for a shell.

@@ -2,22 +2,23 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from maskshap import checks
 from maskshap.checks import InputError, quoted
-from maskshap.tables import delimited, limits, values
-from maskshap.tables.grid import JOINT, Dialect, Grid
-from maskshap.tables.layout import Layout, find_layout
+from maskshap.tables import delimited, limits, parquet, values
+from maskshap.tables.grid import JOINT, Dialect, Format, Grid
+from maskshap.tables.layout import find_layout
 from maskshap.tables.numerals import is_missing, is_number
 from maskshap.tables.options import Reading
 from maskshap.tables.values import Column
 
-ZIP, GZIP, OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+ZIP, PARQUET, GZIP, OLD_EXCEL = b"PK\x03\x04", b"PAR1\x15", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,28 @@ class Table:
     dialect: Dialect
     written: dict[str, str]  # each column's cells as the file has them, joined
     percent: frozenset[str]
+    padded: dict[str, int]  # the width of whole numbers that are written like 007
+    stored: dict[str, Any]  # a Parquet file's own columns
+    strays: dict[str, str]  # numbers that a few words made text: the cell, and the cure
     other_sheets: list[str]
+    unread: list[str]  # a phrase for all else in the file that can hold data
+
+    def refuse_strays(self, names: Iterable[Any]) -> None:
+        """Refuse these columns, such as targets, if a stray word made their numbers text."""
+        if faults := [self.strays[name] for name in names if name in self.strays]:
+            raise InputError(f"In {self.name}, " + " And ".join(faults), code="stray-words")
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A file's columns, as text."""
+
+    columns: list[Column]
+    row_names: list[str] | None
+    dialect: Dialect
+    unread: list[str]
+    other_sheets: list[str] = field(default_factory=list)
+    stored: dict[str, Any] = field(default_factory=dict)
 
 
 def read_table(
@@ -44,8 +66,10 @@ def read_table(
     footer: int | None = None,
     missing: str | Iterable[str] = (),
     text: str | Iterable[str] = (),
+    number: str | Iterable[str] = (),
+    quote: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, text or xlsx file as people save it.
+    """Read a CSV, TSV, text, xlsx or Parquet file as people save it.
 
     What was assumed is listed in `attrs["notes"]`, and `attrs["source"]` is the file's name.
     A file that could be read in two ways is refused with the argument that settles it:
@@ -55,50 +79,71 @@ def read_table(
     - `footer`: how many rows at the end, not counting empty ones, are no records.
     - `missing`: more marks of a missing cell, such as "-999".
     - `text`: columns to read as text, whatever they hold.
+    - `number`: columns to read as numbers. Any other cell in them is missing.
+    - `quote`: "none" if a double quote is an ordinary character, "double" if it encloses cells.
     """
-    reading = Reading(
-        sheet, separator, decimal, encoding, header, footer, _listed(text), _listed(missing)
-    )
-    table = load(Path(path), reading)
+    lists = _listed(text), _listed(missing), _listed(number)
+    reading = Reading(sheet, separator, decimal, encoding, header, footer, *lists, quote)
+    table = load(Path(path), reading, progress=False)
     table.frame.attrs.update(notes=table.notes, source=table.name)
     return table.frame
 
 
-def load(path: Path, reading: Reading, *, text_if_present: Iterable[str] = ()) -> Table:
+def load(
+    path: Path, reading: Reading, *, text_if_present: Iterable[str] = (), progress: bool = True
+) -> Table:
     """The table in a file. The columns in `text_if_present` are read as text, if it has them."""
     try:
-        return _load(path, reading, text_if_present)
+        return _load(path, _checked(reading), text_if_present, progress)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
     except InputError as error:
-        raise InputError(f"Cannot read {path.name}: {error}") from error.__cause__
+        raise InputError(f"Cannot read {path.name}: {error}", code=error.code) from error.__cause__
 
 
-def _load(path: Path, reading: Reading, text_if_present: Iterable[str]) -> Table:
-    decimal, header, footer = reading.decimal, reading.header, reading.footer
-    if decimal not in (None, ".", ","):
-        raise InputError(f'decimal = {decimal!r} is not allowed. Use "." or ",".')
-    header = None if header is None else checks.whole(header, "header", least=0)
-    footer = None if footer is None else checks.whole(footer, "footer", least=0)
-    marks, text = list(_listed(reading.missing)), _listed(reading.text)
-    notes: list[str] = []
-
-    grid, dialect, other_sheets = _grid(path, reading, notes)
-    layout = find_layout(grid, header, footer, marks, notes)
-    columns, row_names = _columns(grid, layout, notes)
-    del grid  # the columns hold the same text
-    written = {column.name: column.joined for column in columns}
-    parsed = values.parse(
-        columns,
-        decimal=decimal,
-        separator=dialect.separator if dialect.sheet is None else "",
-        missing=marks,
-        text={*text_if_present, *(checks.find(name, written, "column") for name in text)},
-        notes=notes,
+def _checked(reading: Reading) -> Reading:
+    if reading.decimal not in (None, ".", ","):
+        raise InputError(f'decimal = {reading.decimal!r} is not allowed. Use "." or ",".')
+    if reading.quote not in (None, "double", "none"):
+        raise InputError(f'quote = {reading.quote!r} is not allowed. Use "double" or "none".')
+    header, footer = reading.header, reading.footer
+    return replace(
+        reading,
+        header=None if header is None else checks.whole(header, "header", least=0),
+        footer=None if footer is None else checks.whole(footer, "footer", least=0),
+        missing=_listed(reading.missing),
     )
-    frame = pd.DataFrame(parsed.columns, index=row_names)
-    dialect = replace(dialect, decimal=parsed.decimal)
-    return Table(frame, path.name, notes, dialect, written, parsed.percent, other_sheets)
+
+
+def _load(path: Path, reading: Reading, text_if_present: Iterable[str], progress: bool) -> Table:
+    notes: list[str] = []
+    cells = _cells(_bytes(path), reading, notes, progress)
+    written = {column.name: column.joined for column in cells.columns}
+    text = [checks.find(name, written, "column") for name in _listed(reading.text)]
+    number = [checks.find(name, written, "column") for name in _listed(reading.number)]
+    if both := [name for name in text if name in number]:
+        raise InputError(f"{quoted(both)} is named by both --text and --number. Choose one.")
+    typed = {name: parquet.typed(column) for name, column in cells.stored.items()}
+    typed = {n: each for n, each in typed.items() if each is not None and n not in text + number}
+    reading = replace(reading, text=(*text, *text_if_present, *typed), number=tuple(number))
+    separator = cells.dialect.separator if cells.dialect.format == Format.TEXT else ""
+    parsed = values.parse(cells.columns, reading, separator, notes, progress=progress)
+    frame = pd.DataFrame(parsed.columns | typed)
+    if cells.row_names:
+        frame.index = pd.Index(cells.row_names)
+    return Table(
+        frame=frame,
+        name=path.name,
+        notes=notes,
+        dialect=replace(cells.dialect, decimal=parsed.decimal),
+        written=written,
+        percent=parsed.percent,
+        padded=parsed.padded,
+        stored=cells.stored,
+        strays=parsed.strays,
+        other_sheets=cells.other_sheets,
+        unread=cells.unread,
+    )
 
 
 def _listed(words: object) -> tuple[str, ...]:
@@ -107,31 +152,52 @@ def _listed(words: object) -> tuple[str, ...]:
     return tuple(str(word).strip() for word in words)
 
 
-def _grid(path: Path, reading: Reading, notes: list[str]) -> tuple[Grid, Dialect, list[str]]:
-    sheet, decimal = reading.sheet, reading.decimal
+def _bytes(path: Path) -> bytes:
     limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes")
     with path.open("rb") as file:
         data = file.read(-1 if path.is_file() else limits.FILE_BYTES + 1)  # a pipe has no size
     limits.check(len(data), limits.FILE_BYTES, "bytes")
+    return data
+
+
+def _cells(data: bytes, reading: Reading, notes: list[str], progress: bool) -> Cells:
     if data.startswith(OLD_EXCEL):
         raise InputError("it is an old .xls workbook, or has a password. Save it as plain xlsx.")
     if data.startswith(GZIP):
         raise InputError("it is binary, packed with gzip. Unpack it first.")
-    if not data.startswith(ZIP):
-        if sheet is not None:
-            raise InputError("it is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
-        return *delimited.read(data, reading.separator, reading.encoding, notes), []
+    plain = Dialect(separator=";" if reading.decimal == "," else ",")
+    if data.startswith(ZIP):
+        from maskshap.tables import workbook  # openpyxl is slow to import
 
-    from maskshap.tables import workbook  # openpyxl is slow to import
+        sheet = workbook.read(data, reading.sheet, reading.decimal or ".", notes, progress)
+        dialect = replace(plain, format=Format.XLSX, sheet=sheet.name)
+        cells = _in_grid(sheet.grid, dialect, reading, notes)
+        return replace(cells, other_sheets=sheet.others, unread=cells.unread + sheet.unread)
+    if reading.sheet is not None:
+        raise InputError("it is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
+    if data.startswith(PARQUET):
+        return _in_parquet(data, replace(plain, format=Format.PARQUET), reading, notes, progress)
+    grid, dialect = delimited.read(data, reading, notes, progress)
+    del data  # the grid holds the same text
+    return _in_grid(grid, dialect, reading, notes)
 
-    grid, chosen, others = workbook.read(data, sheet, decimal or ".")
-    if others and sheet is None:
-        notes.append(f'The sheet "{chosen}" was read; --sheet picks from {quoted(others)}.')
-    return grid, Dialect(separator=";" if decimal == "," else ",", sheet=chosen), others
+
+def _in_parquet(
+    data: bytes, dialect: Dialect, reading: Reading, notes: list[str], progress: bool
+) -> Cells:
+    if reading.header not in (None, 1) or reading.footer:
+        raise InputError("a Parquet file has no title or footer. Leave out --header and --footer.")
+    contents = parquet.read(data, reading.decimal or ".", progress)
+    lines = range(1, len(contents.stored[0]) + 1)
+    pairs = list(zip(contents.header, contents.texts, strict=True))
+    columns, row_names = _named(pairs, lines, notes, has_header=True)
+    arrays = contents.stored[-len(columns) :]  # row names come first
+    stored = {column.name: array for column, array in zip(columns, arrays, strict=True)}
+    return Cells(columns, row_names, dialect, contents.unread, stored=stored)
 
 
-def _columns(grid: Grid, layout: Layout, notes: list[str]) -> tuple[list[Column], list[str] | None]:
-    """The named columns, and the row names unless they only count the rows."""
+def _in_grid(grid: Grid, dialect: Dialect, reading: Reading, notes: list[str]) -> Cells:
+    layout = find_layout(grid, reading.header, reading.footer, reading.missing, notes)
     joined = grid.columns(layout.records, layout.width)
     lines = grid.lines[layout.records.start : layout.records.stop]
     header = (layout.header or [""] * layout.width)[: layout.width]
@@ -145,9 +211,17 @@ def _columns(grid: Grid, layout: Layout, notes: list[str]) -> tuple[list[Column]
             )
         header.insert(0, "")
     pairs = [pair for pair in zip(header, joined, strict=True) if pair[0] or not _is_blank(pair[1])]
+    columns, row_names = _named(pairs, lines, notes, has_header=bool(layout.header))
+    unread = [f"numbers outside the table, from line {line}" for line in layout.numbered[:1]]
+    return Cells(columns, row_names, dialect, unread)
 
+
+def _named(
+    pairs: list[tuple[str, str]], lines: Sequence[int], notes: list[str], *, has_header: bool
+) -> tuple[list[Column], list[str] | None]:
+    """The named columns, and the row names unless they only count the rows."""
     row_names = None
-    if layout.header and len(pairs) > 1 and not pairs[0][0] and _are_row_names(pairs[0][1]):
+    if has_header and len(pairs) > 1 and not pairs[0][0] and _are_row_names(pairs[0][1]):
         row_names = [cell.strip() for cell in pairs.pop(0)[1].split(JOINT)]
         notes.append("The first column has no name and holds row names, which are not data.")
         first = 0 if row_names[0] == "0" else 1

@@ -1,75 +1,221 @@
 """Writing a table the way that its source was saved."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from maskshap.checks import Floats, InputError
-from maskshap.columns import holds_numbers
-from maskshap.tables import delimited
+from maskshap.columns import LARGEST_EXACT, Series, holds_numbers
+from maskshap.tables import delimited, parquet
 from maskshap.tables.atomic import inert
-from maskshap.tables.grid import JOINT, Dialect
-from maskshap.tables.numerals import is_number, spell
+from maskshap.tables.grid import JOINT, Dialect, Format
+from maskshap.tables.numerals import is_missing, is_number, plain_value, spell
+from maskshap.tables.options import Reading
+from maskshap.tables.progress import tracked
 from maskshap.tables.read import Table
+
+Cell: TypeAlias = str | float | None
+Rows: TypeAlias = NDArray[np.intp]  # positions in the source
 
 TEXT_SUFFIXES = ("", ".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
 
 
+def check_output(out: Path, source: Table, names: Sequence[str]) -> Dialect:
+    """The dialect of `out`, once its format proves able to hold these columns of the source."""
+    if out.suffix.lower() == ".parquet":
+        parquet.require_pyarrow()
+        return Dialect(format=Format.PARQUET)
+    dialect = dialect_for(out, source.dialect)
+    if dialect.format == Format.XLSX:
+        from maskshap.tables import workbook  # openpyxl is slow to import
+
+        workbook.check_fit(len(source.frame), {n: source.written.get(n, "") for n in names})
+    return dialect
+
+
 def dialect_for(out: Path, source: Dialect) -> Dialect:
-    """The source's dialect, as far as the new file's name allows."""
+    """The source's dialect, as far as the name of the new text file or workbook allows."""
     suffix = out.suffix.lower()
     if suffix == ".xlsx":
-        return Dialect(sheet=source.sheet or "Sheet1")
+        return Dialect(format=Format.XLSX, sheet=source.sheet or "Sheet1")
     if suffix not in TEXT_SUFFIXES:
-        raise InputError(f"Cannot write {suffix} files. End the name in .csv, .tsv, .txt or .xlsx.")
-    return replace(source, sheet=None, separator="\t" if suffix == ".tsv" else source.separator)
+        raise InputError(
+            f"Cannot write {suffix} files. End the name in .csv, .tsv, .txt, .xlsx or .parquet."
+        )
+    dialect = replace(source, format=Format.TEXT, sheet=None)
+    if suffix == ".tsv" and source.separator != "\t":
+        return replace(dialect, separator="\t", has_quotes=True)  # a cell may hold a tab
+    return dialect
+
+
+def reading_of(dialect: Dialect) -> Reading:
+    """How to read a file that was written in this dialect, with nothing left to guess."""
+    return Reading(
+        separator=dialect.separator,
+        decimal=dialect.decimal,
+        encoding=dialect.encoding,
+        header=1,
+        footer=0,
+        quote="double" if dialect.has_quotes else "none",
+    )
+
+
+def write_frame(
+    file: BinaryIO,
+    source: Table,
+    frame: pd.DataFrame,
+    dialect: Dialect,
+    *,
+    untouched: Collection[str] = (),
+    order: Sequence[int] | NDArray[Any] | None = None,
+    fractions: bool = False,
+) -> None:
+    """Write a frame that has a row for each row of the source, and in the same order.
+
+    `order` gives the positions of the rows to write. A column in `untouched` is written as the
+    source has it, whatever the frame holds. In the others, whole numbers have no ".0",
+    unless `fractions` asks that floats stay floats.
+    """
+    if len(frame) != len(source.frame):
+        raise ValueError(f"The frame has {len(frame)} rows, and its source {len(source.frame)}.")
+    rows = np.arange(len(frame)) if order is None else np.asarray(order, dtype=np.intp)
+    columns = {
+        name: None if name in untouched else _tidy(frame[name].iloc[rows], fractions)
+        for name in frame.columns
+    }
+    _write(file, source, columns, rows, dialect)
 
 
 def write_table(
     file: BinaryIO, source: Table, columns: Mapping[str, Floats | None], dialect: Dialect
 ) -> None:
-    """Write columns of `source`, each with new values or, for None, as the source has it."""
-    if dialect.sheet is None:
-        texts = [_texts(source, name, new, dialect.decimal) for name, new in columns.items()]
+    """Write columns of `source`, each with new real numbers or, for None, as the source has it."""
+    cells = {n: None if new is None else pd.Series(new, dtype=float) for n, new in columns.items()}
+    _write(file, source, cells, np.arange(len(source.frame)), dialect)
+
+
+def _write(
+    file: BinaryIO,
+    source: Table,
+    columns: Mapping[str, "Series | None"],
+    rows: Rows,
+    dialect: Dialect,
+) -> None:
+    if dialect.format == Format.PARQUET:
+        typed = {
+            n: _of_one_type(source, n, rows) if new is None else new for n, new in columns.items()
+        }
+        kept = [name for name, new in columns.items() if new is None]
+        parquet.write(file, typed, source.stored, kept, rows)
+    elif dialect.format == Format.XLSX:
+        from maskshap.tables import workbook  # openpyxl is slow to import
+
+        workbook.check_fit(len(rows), {name: source.written.get(name, "") for name in columns})
+        values = [
+            _shown_alike(source, n, rows) if v is None else _cells(v) for n, v in columns.items()
+        ]
+        workbook.write(file, _records(list(columns), values, len(rows)), dialect.sheet)
+    else:
+        texts = [_texts(source, name, new, rows, dialect) for name, new in columns.items()]
         header = [_harmless(name) for name in columns]
-        delimited.write(file, chain([header], zip(*texts, strict=True)), dialect)
-        return
+        delimited.write(file, _records(header, texts, len(rows)), dialect)
 
-    from maskshap.tables import workbook  # openpyxl is slow to import
 
-    values = [_values(source, name, new) for name, new in columns.items()]
-    rows = chain([list(columns)], zip(*values, strict=True))
-    workbook.write(file, rows, len(source.frame) + 1, dialect.sheet)
+def _records(header: list[str], columns: Sequence[Iterable[Any]], count: int) -> Iterator[Any]:
+    records = tracked(zip(*columns, strict=True), "Writing", " rows", count, shown=True)
+    return chain([header], map(_not_empty, records))
+
+
+def _not_empty(record: Sequence[Cell]) -> Sequence[Cell]:
+    """Readers skip an empty row, so a record of nothing but gaps spells out its first."""
+    return record if any(cell not in (None, "") for cell in record) else ["NA", *record[1:]]
+
+
+def _tidy(cells: Series, fractions: bool) -> Series:
+    """The column, as integers if it holds whole numbers."""
+    if isinstance(cells.dtype, pd.CategoricalDtype) and not cells.dtype.ordered:
+        cells = cells.astype(object)
+    if not holds_numbers(cells) or cells.dtype.kind in "biu":
+        return cells
+    if pd.api.types.infer_dtype(cells) == "integer":  # which floats could merge
+        return cells
+    numbers = cells.where(cells.notna(), np.nan).astype(float)
+    present = numbers.dropna()
+    whole = ((present == present.round()) & (present.abs() <= LARGEST_EXACT)).all()
+    return numbers.astype("Int64") if whole and not fractions else numbers
+
+
+def _cells(cells: Series) -> list[Cell]:
+    """Numbers as numbers, gaps as None, and all else as text."""
+    values = cells.astype(str) if cells.dtype.kind == "M" else cells
+    pairs = zip(values.astype(object).tolist(), cells.isna().tolist(), strict=True)
+    return [None if gap else _cell(value) for value, gap in pairs]
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, int | np.integer) and abs(value) <= LARGEST_EXACT:
+        return int(value)
+    return str(value)
+
+
+def _as_written(source: Table, name: str, rows: Rows) -> list[str]:
+    cells = source.written[name].split(JOINT)
+    return [cells[row] for row in rows.tolist()]
+
+
+def _shown_alike(source: Table, name: str, rows: Rows) -> list[Cell]:
+    """An untouched column, with a number wherever that looks the same. 5% and 250.00 stay text."""
+    cells, mark = _as_written(source, name, rows), source.dialect.decimal
+    if not holds_numbers(source.frame[name]):
+        return [cell or None for cell in cells]
+    shown: list[Cell] = []
+    for cell, value in zip(cells, source.frame[name].iloc[rows].tolist(), strict=True):
+        number = plain_value(cell, mark)
+        same = number is not None and (number == value or pd.isna(value))  # 1.234 may be 1234
+        shown.append(number if same else cell or None)
+    if mark == "," and any(isinstance(cell, str) and is_number(cell) for cell in shown):
+        return [cell or None for cell in cells]  # 2,50 cannot be read beside the number 2.5
+    return shown
+
+
+def _of_one_type(source: Table, name: str, rows: Rows) -> list[Cell]:
+    """An untouched column for Parquet: numbers and gaps, or else text."""
+    cells = _shown_alike(source, name, rows)
+    if not holds_numbers(source.frame[name]) or any(
+        isinstance(cell, str) and not is_missing(cell) for cell in cells
+    ):
+        return [cell or None for cell in _as_written(source, name, rows)]
+    return [None if isinstance(cell, str) else cell for cell in cells]
+
+
+def _texts(
+    source: Table, name: str, new: "Series | None", rows: Rows, dialect: Dialect
+) -> Iterable[str]:
+    if new is None:
+        cells = _as_written(source, name, rows)
+        return cells if holds_numbers(source.frame[name]) else map(_harmless, cells)
+    unit = "%" if name in source.percent else ""
+    width = source.padded.get(name, 0)
+
+    def text(cell: Cell) -> str:
+        if cell is None or isinstance(cell, str):
+            return _harmless(cell or "")
+        digits = f"{cell:0{width}}" if isinstance(cell, int) else spell(cell, dialect.decimal)
+        return digits + unit
+
+    return map(text, _cells(new))
 
 
 def _harmless(cell: str) -> str:
-    return cell if is_number(cell) else inert(cell)
-
-
-def _texts(source: Table, name: str, new: Floats | None, decimal: str) -> Iterable[str]:
-    if new is not None:
-        unit = "%" if name in source.percent else ""
-        return (spell(float(value), decimal) + unit for value in new)
-    cells = source.written[name].split(JOINT)
-    return cells if holds_numbers(source.frame[name]) else map(_harmless, cells)
-
-
-def _values(source: Table, name: str, new: Floats | None) -> Iterable[str | float | None]:
-    if new is not None:
-        return map(float, new)
-    cells = source.written[name].split(JOINT)
-    if not holds_numbers(source.frame[name]):
-        return (cell or None for cell in cells)
-    return (
-        None if pd.isna(value) else cell if _is_code(cell) else value
-        for value, cell in zip(source.frame[name].tolist(), cells, strict=True)
-    )
-
-
-def _is_code(cell: str) -> bool:
-    """Whether a spreadsheet would lose digits: a leading zero, or those past the 15th."""
-    return cell.isdigit() and (len(cell) > 15 or (len(cell) > 1 and cell[0] == "0"))
+    defused = inert(cell)
+    return cell if defused == cell or is_number(cell) else defused
