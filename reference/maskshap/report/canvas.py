@@ -1,11 +1,17 @@
 """What the plots share: axes, colours, and labels that show users' text as it is."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import matplotlib
+from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
 
+from maskshap.checks import quoted
 from maskshap.report.text import printable
 
 # Petroff's ten colours, which stay apart under colour blindness; markers tell them apart in grey.
@@ -15,6 +21,49 @@ COLOURS = (
 )
 MARKERS = "os^DvPX<>*h"  # one more than the colours, so that 110 pairs differ
 LONGEST = 36  # characters; a longer label would squeeze the plot out of its figure
+FONT = "DejaVu Sans"  # matplotlib brings it
+
+
+@contextmanager
+def own_settings(names: Iterable[object] = ()) -> Iterator[list[str]]:
+    """Make and save figures inside, and they look the same whatever a user set for matplotlib.
+
+    `names` are the user's words in them, for which fonts are found. It yields the notes to show.
+    """
+    lines = [printable(name) for name in names]
+    fonts, lacking = _fonts_for({character for line in lines for character in line})
+    notes = []
+    if boxed := [line for line in lines if lacking & set(line)]:
+        notes.append(
+            f"No installed font has all the characters of {quoted(dict.fromkeys(boxed), 3)}, so "
+            "the plots show boxes. Install one, such as Noto Sans CJK for Chinese, and delete the "
+            f"font list in {matplotlib.get_cachedir()}."
+        )
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams["font.family"] = fonts
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield notes
+
+
+def _fonts_for(characters: set[str]) -> tuple[list[str], set[str]]:
+    """The font families to try in turn, and the characters that none of them has."""
+    installed = font_manager.fontManager.ttflist
+    # Last Resort has a box for every character.
+    plain = {f.name for f in installed if f.style == "normal" and "Last Resort" not in f.name}
+    fonts, lacking = [], {character for character in characters if not character.isspace()}
+    for family in [FONT, *sorted(plain, key=lambda name: ("Sans" not in name, name))]:
+        if not lacking:
+            break
+        try:
+            path = font_manager.findfont(FontProperties(family=[family]), fallback_to_default=False)
+            font = font_manager.get_font(path)
+        except (OSError, RuntimeError, ValueError):  # removed since it was listed, or damaged
+            continue
+        if covered := {character for character in lacking if font.get_char_index(ord(character))}:
+            fonts.append(family)
+            lacking -= covered
+    return list(dict.fromkeys([FONT, *fonts])), lacking
 
 
 def axes(ax: Axes | None, height: float = 4.2) -> Axes:

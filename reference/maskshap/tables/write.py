@@ -163,7 +163,7 @@ def _cell(value: object) -> Cell:
         return str(value).upper()
     if isinstance(value, float):
         return float(value)
-    if isinstance(value, int | np.integer) and abs(value) <= LARGEST_EXACT:
+    if isinstance(value, int | np.integer) and abs(int(value)) <= LARGEST_EXACT:
         return int(value)
     return str(value)
 
