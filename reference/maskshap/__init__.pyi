@@ -26,6 +26,8 @@ from .risk.nearest_row import disclosure_risk as disclosure_risk
 from .risk.results import Assessment as Assessment
 from .study.results import Study as Study
 from .tables import read_table as read_table
+from .workflows.release import Release as Release
+from .workflows.release import release as release
 from .workflows.study import run_study as run_study
 
 __version__: str

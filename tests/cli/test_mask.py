@@ -8,8 +8,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
 import maskshap
+from maskshap.kinds import Kind
 from maskshap.maskings.registry import MASKINGS
 from maskshap.tables import write
 from tests.cli.steward import figures, people, refusal, run, save
@@ -122,7 +124,7 @@ def test_a_workbook_gives_a_workbook_with_the_one_sheet():
     run("mask in.xlsx --sheet visits --with mdav:2 --keep day --keep zip -o out.xlsx")
     book = openpyxl.load_workbook("out.xlsx")
     assert book.sheetnames == ["Visits"]
-    assert list(book.active.values)[1:] == [(1.5, day, "01067"), (1.5, day, 20095)]
+    assert list(book.active.values)[1:] == [(1.5, day, "01067"), (1.5, day, "20095")]
 
 
 def test_a_column_name_cannot_steer_the_terminal():
@@ -139,14 +141,50 @@ def test_noise_is_new_on_every_run():
     assert written("a.csv") != written("b.csv")
 
 
-@pytest.mark.parametrize("name", MASKINGS)
-def test_audit_confirms_the_figures_of_every_masking(name):
+FOR_NUMBERS = [n for n, m in MASKINGS.items() if Kind.NUMBER in m.kinds and not m.needs_target]
+
+
+@pytest.mark.parametrize("name", FOR_NUMBERS)
+def test_the_figures_are_those_of_the_written_file_by_pandas_and_scipy(name):
     frame = people().assign(id=range(60), town=["=Ulm", "Graz", None] * 20, note="x")
-    frame.loc[::7, "bmi"] = np.nan
     frame.to_csv("in.csv", index=False, sep=";", decimal=",")
-    masked = run(f"mask in.csv --with {name}:2 -o out.csv --keep cost --keep town")
-    audited = run("audit in.csv out.csv --keep cost --keep town")
-    assert masked.stdout == f"Wrote out.csv, masked with {name}:2.\n" + audited.stdout
+    result = run(f"mask in.csv --with {name}:2 -o out.csv --keep cost --keep town")
+    smallest, linkage, loss = figures(result)
+
+    X = frame[["age", "bmi", "pulse"]]
+    Y = pd.read_csv("out.csv", sep=";", decimal=",")[list(X)]
+    assert smallest == Y.value_counts().min()
+    assert loss == pytest.approx(100 * ((X - Y) ** 2 / X.var(ddof=0)).mean(axis=None), abs=0.005)
+    distances = cdist(X / X.std(), Y / X.std())
+    nearest = distances == distances.min(axis=1, keepdims=True)
+    found = 100 * (nearest.diagonal() / nearest.sum(axis=1)).mean()
+    assert found - 0.05 <= linkage <= 100 / smallest + 0.05  # printed with one decimal
+
+
+def test_text_is_masked_only_when_a_flag_names_it():
+    save("x,job\n0,cook\n1,cook\n2,clerk\n9,nurse\n10,nurse\n11,nurse\n")
+    run("mask in.csv --with mdav:3 -o out.csv")
+    assert written() == "x\n" + "1.0\n" * 3 + "10.0\n" * 3
+    run("mask in.csv --with mdav:3 -o out.csv --categorical job --force")
+    assert written() == "x,job\n" + "1.0,cook\n" * 3 + "10.0,nurse\n" * 3
+
+
+def test_codes_are_not_averaged_and_keep_their_zeros():
+    save("x,zip,visit\n1,02134,05112024\n2,01002,05112024\n3,02134,06112024\n")
+    result = run("mask in.csv --with mdav:3 -o out.csv --categorical zip")
+    assert written() == "x,zip\n" + "2.0,02134\n" * 3
+    assert 'Left out as text: "visit"' in result.stderr
+
+
+def test_mask_points_to_release_when_a_kept_column_or_the_order_matters():
+    frame = people(400)
+    frame.to_csv("in.csv", index=False)
+    frame.sort_values("age").to_csv("sorted.csv", index=False)
+    pointed = [
+        "maskshap release" in run(f"mask {words} --with gaussian:1 -o out.csv --force").stderr
+        for words in ("in.csv", "in.csv --keep cost", "sorted.csv")
+    ]
+    assert pointed == [False, True, True]
 
 
 def test_blocks_keep_the_group_size():
@@ -173,7 +211,7 @@ def test_blocks_keep_the_group_size():
         (FOUR, "--keep xx", 'No column "xx" in in.csv. Did you mean "x"'),
         (FOUR, "--keep x --drop X", "both kept and dropped"),
         (FOUR, "--keep x --drop y", "No numeric column"),
-        (FOUR, "-o out.parquet", "Cannot write .parquet"),
+        (FOUR, "-o out.ods", "Cannot write .ods"),
         (FOUR, "-o absent/out.csv", "Cannot write absent/out.csv"),
         (FOUR, "-o in.csv/out.csv", "Cannot write in.csv/out.csv"),
         ("x,t\n1,a\x07\n2,b\n", "--keep t -o out.xlsx", "xlsx cannot hold"),

@@ -7,10 +7,11 @@ import click
 
 from maskshap import __version__
 from maskshap.checks import InputError
+from maskshap.cli.process import command_process, stopped
 from maskshap.report.text import printable
 
 # Each is a module with a click command named `command`, loaded only when it is run.
-COMMANDS = ("study", "mask", "audit", "verify", "laws", "vectors")
+COMMANDS = ("study", "release", "mask", "audit", "verify", "laws", "vectors")
 
 
 class Commands(click.Group):
@@ -23,12 +24,17 @@ class Commands(click.Group):
         command: click.Command = import_module(f"maskshap.cli.{cmd_name}").command
         return command
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        with command_process():
+            return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(130)
+        except KeyboardInterrupt as interruption:
+            words, status = stopped(interruption)
+            click.echo(words, err=True)
+            ctx.exit(status)
         except BrokenPipeError:
             raise  # click ends quietly when the reader has gone
         except InputError as error:

@@ -20,6 +20,7 @@ class Record:
     original_sha256: str
     released_sha256: str
     setting: str
+    block_size: int | None
     roles: dict[str, list[str]]  # the columns that were named, by flag
     columns: list[dict[str, str]]  # each column's name, kind and role
     reading: list[str]  # the flags with which the original was read
