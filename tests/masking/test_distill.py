@@ -54,8 +54,9 @@ def test_every_kind_of_column_keeps_its_dtype_its_gaps_and_the_index(by_band):
     assert by_band["weight"].equals(by_band["weight"].round(1))
 
 
-def test_a_gap_stays_with_the_label_that_causes_it(by_band):
-    assert (by_band["wait"].isna() == (by_band["ward"] == "east")).mean() > 0.95
+def test_most_gaps_stay_with_the_label_that_causes_them(by_band):
+    # Gaps placed at random would give (1/3)² + (2/3)² = 0.56.
+    assert (by_band["wait"].isna() == (by_band["ward"] == "east")).mean() > 0.85
 
 
 def test_three_classes_keep_their_sizes_and_their_rule(by_band):
@@ -117,6 +118,15 @@ def test_the_setting_masks_several_targets_with_gaps_and_leaves_a_sensitive_colu
     assert new["smokes"].equals(table["smokes"])
     assert not new["cost"].dropna().isin(table["cost"]).any()
     assert new.loc[new["cost"].isna(), "age"].mean() > 60
+
+
+def test_no_row_that_stands_alone_equals_a_record_even_where_chance_makes_many():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.choice([*"abc"], (200, 5)), columns=[*"vwxyz"])
+    table.loc[::7, "v"] = None
+    new = distill(table, 5, target="z", rng=0)
+    assert new.drop_duplicates(keep=False).merge(table).empty
+    assert len(new.drop_duplicates()) > 60
 
 
 def test_an_array_gives_an_array():

@@ -10,19 +10,21 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from maskshap import checks, frames
 from maskshap.checks import Floats, InputError, Seed, quoted
 from maskshap.fast.classes import Indices
 from maskshap.fast.mdav import mdav_steps
-from maskshap.formulas.extras.made_up_rows import made_up_rows
+from maskshap.formulas.extras.made_up_rows import made_up_rows, without_copies
 from maskshap.formulas.extras.shared_values import common_labels, neighbour_means
 from maskshap.kinds import Column, Kind, Role
 from maskshap.maskings.plausible import made_plausible
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
 
 BLOCK = 4096  # rows that are made up together
+GROUP = 2  # times k rows. Groups of k agree no better, and give members away twice as well
 
 
 def distill(
@@ -67,8 +69,6 @@ def distill(
     X = coding.encode(frame, columns)
     options = Options(checks.generator(rng), progress=progress, columns=columns)
     new = _distilled(X, k, options, teacher)
-    for j in options.targets:
-        new[:, j] = made_plausible(new[:, j], X[:, j], columns[j])
     released = coding.decode(new, columns).set_axis(frame.index)
     return frames.from_pandas(released, table) if frames.is_frame(table) else released.to_numpy()
 
@@ -111,13 +111,19 @@ def _distilled(X: Floats, k: int, options: Options, teacher: Any = None) -> Floa
 
     nominal = [column.is_nominal for column in options.columns]
     for rows in bar(blocks, "Distilling"):
-        block = made_up_rows(new[rows], nominal, partial(_groups, k=k), rng)
+        block = made_up_rows(new[rows], nominal, partial(_groups, k=GROUP * k), rng)
         for j, label in labellers.items():
             has_label = block[:, j] == 0
             block[:, j] = np.nan
             if has_label.any():
                 block[has_label, j] = label(block[has_label][:, features], rows)
         new[rows] = block
+    for j in options.targets:
+        new[:, j] = made_plausible(new[:, j], X[:, j], options.columns[j])
+
+    is_copy = _lone_copies(new, X)
+    for rows in bar([rows for rows in blocks if is_copy[rows].any()], "Replacing copies"):
+        new[rows] = without_copies(new[rows], nominal, np.flatnonzero(is_copy[rows]))
     return new
 
 
@@ -147,6 +153,18 @@ def _groups(Z: Floats, k: int) -> Indices:
     for number, rows in enumerate(mdav_steps(Z, k, np.ones(Z.shape[1]))):
         groups[rows] = number
     return groups
+
+
+def _lone_copies(new: Floats, X: Floats) -> NDArray[np.bool_]:
+    """Which new rows happen to equal a record, and no other new row."""
+    import pandas as pd
+
+    made_up, records = (
+        # −0 equals 0, and one NaN another, but their bytes differ.
+        pd.util.hash_pandas_object(pd.DataFrame(table + 0.0).fillna(np.inf), index=False)
+        for table in (new, X)
+    )
+    return (made_up.isin(records) & ~made_up.duplicated(keep=False)).to_numpy()
 
 
 DISTILL = Masking(

@@ -105,7 +105,7 @@ class Lesson:
         method = "predict_proba" if classify else "predict"
         if self.teacher is None:
             seed = int(rng.integers(2**31))
-            ours = _default_teacher(self.nominal, self.k, len(rows), classify=classify, seed=seed)
+            ours = default_teacher(self.nominal, self.k, len(rows), classify=classify, seed=seed)
             return getattr(ours.fit(self.X[rows], y), method)  # type: ignore[no-any-return]
         if isinstance(self.teacher, type) or not all(
             hasattr(self.teacher, name) for name in ("fit", "get_params", method)
@@ -139,7 +139,7 @@ class Lesson:
         return design, np.linalg.lstsq(R[:, :-1], R[:, -1], rcond=FLAT)[0]
 
 
-def _default_teacher(
+def default_teacher(
     nominal: Sequence[bool], k: int, rows: int, *, classify: bool, seed: int
 ) -> Any:
     """The mean of a forest, two boosted models and a kernel model, for a coded table.
@@ -147,6 +147,7 @@ def _default_teacher(
     Each leaf of each tree holds k rows or more.
     """
     leaves = {"min_samples_leaf": k, "random_state": seed}
+    wide_leaves = leaves | {"min_samples_leaf": max(k, 20)}
     forest = RandomForestClassifier if classify else RandomForestRegressor
     boosting = HistGradientBoostingClassifier if classify else HistGradientBoostingRegressor
     smooth = make_pipeline(
@@ -157,7 +158,7 @@ def _default_teacher(
     members = [
         ("forest", forest(50, max_features=0.5, max_samples=min(rows, MOST_IN_A_TREE), **leaves)),
         ("shallow", boosting(max_depth=3, early_stopping=False, **leaves)),
-        ("deep", boosting(max_leaf_nodes=16, max_iter=60, early_stopping=False, **leaves)),
+        ("deep", boosting(max_iter=60, early_stopping=False, **wide_leaves)),
         ("smooth", smooth),
     ]
     encoder = _encoder(nominal, k, mark_gaps=True)

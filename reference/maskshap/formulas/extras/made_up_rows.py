@@ -1,4 +1,4 @@
-"""New rows from the cells of old ones: steps 2 to 4 of distillation. Not from the papers.
+"""New rows from the cells of old ones: steps 2 to 4 and 7 of distillation. Not from the papers.
 
 A gap is NaN, and a category is its number. A column is *nominal* if its values have no order.
 """
@@ -8,7 +8,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from maskshap.formulas.arrays import Groups, Table, Vector
+from maskshap.formulas.arrays import Groups, Rows, Table, Vector
 
 
 def made_up_rows(
@@ -107,3 +107,19 @@ def by_quota(x: Vector, label_scores: Table) -> Vector:
         chosen, free = np.split(highest_first, [counts[label]])
         column[chosen] = labels[label]
     return column
+
+
+def without_copies(new: Table, nominal: Sequence[bool], copies: Rows) -> Table:
+    """Each of the `copies` replaced by the nearest row that is none, if there is one.
+
+    >>> without_copies(np.array([[1.0], [2.0], [8.0], [9.0]]), [False], np.array([0, 1])).tolist()
+    [[8.0], [8.0], [8.0], [9.0]]
+    """
+    Z = np.hstack([scores(x, is_nominal) for x, is_nominal in zip(new.T, nominal, strict=True)])
+    others = np.setdiff1d(np.arange(len(new)), copies)
+    source = np.arange(len(new))
+    if others.size:
+        candidates = Z[others]
+        for row in copies:
+            source[row] = others[((candidates - Z[row]) ** 2).sum(axis=1).argmin()]
+    return new[source]
