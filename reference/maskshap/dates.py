@@ -1,5 +1,6 @@
 """Dates, whether a table holds them as dates or as text."""
 
+from datetime import datetime
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -25,7 +26,7 @@ def formats_of(values: Series) -> list[str | None]:
         return [None]
     if held != "string" or values.empty or not any(map(str.isdigit, values.iloc[0])):
         return []
-    likely = [spelling for spelling in FORMATS if _reads(values.head(1), spelling)]
+    likely = [spelling for spelling in FORMATS if _reads_one(values.iloc[0], spelling)]
     return [spelling for spelling in likely if _reads(values, spelling)]
 
 
@@ -38,6 +39,15 @@ def parsed(cells: Series, spelling: str | None) -> Series:
 def has_time(values: Series, spelling: str | None) -> bool:
     moments = parsed(values, spelling).dropna()
     return bool((moments != moments.dt.normalize()).any())
+
+
+def _reads_one(text: str, spelling: str) -> bool:
+    """Far quicker than pandas, for a first look at each of the formats."""
+    try:
+        datetime.strptime(text, spelling)
+    except ValueError:
+        return False
+    return True
 
 
 def _reads(values: Series, spelling: str) -> bool:

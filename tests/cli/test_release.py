@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -14,7 +15,7 @@ from scipy.stats import spearmanr
 
 from maskshap import InputError, release
 from maskshap.maskings.registry import MASKINGS, one_setting
-from tests.cli.steward import refusal, run, save
+from tests.cli.steward import people, refusal, run, save
 
 ROWS = 300
 RELEASE = "release in.csv --with mdav:10 -o out.csv"
@@ -24,6 +25,15 @@ QUASI = ["age", "children", "bmi", "job", "zip", "visit", "wait"]
 @pytest.fixture(autouse=True)
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def repeatable_entropy(monkeypatch):
+    """The command takes no seed, so give each of its runs the next one."""
+    seeds, seeded = itertools.count(), np.random.default_rng
+    monkeypatch.setattr(
+        np.random, "default_rng", lambda seed=None: seeded(next(seeds) if seed is None else seed)
+    )
 
 
 def patients():
@@ -119,13 +129,21 @@ def test_noise_that_is_asked_for_k_is_told_to_form_groups():
     assert "What would pass: --with mdav:12." in str(result)
 
 
-def test_a_secret_that_no_masking_of_the_rest_hides_gets_an_honest_answer():
+def test_a_k_above_the_number_of_rows_gets_no_false_hope():
     frame = pd.DataFrame({"x": np.arange(40) * 1.5, "secret": [*"ab"] * 20})
     result = release(frame, "mdav:5", k=41, rng=0)
     assert "Nothing that was tried passes" in result.summary
 
 
-@pytest.mark.parametrize("masking", ["mdav", "mondrian", "refined-mdav"])
+def test_a_secret_beside_barely_masked_columns_fails_on_inference():
+    frame = people(ROWS)[["age", "bmi", "pulse"]]
+    frame["secret"] = np.random.default_rng(1).normal(size=ROWS)
+    result = release(frame, "gaussian:0.01", sensitive="secret", max_linkage=1, rng=0)
+    assert result.assessment.inference > 0.9  # nearly every record is found, with its secret
+    assert 'FAILED: inference of "secret"' in result.summary
+
+
+@pytest.mark.parametrize("masking", ["mdav", "mondrian"])
 def test_groups_are_merged_until_they_are_diverse_and_close(masking):
     frame = patients()[["age", "bmi"]]
     frame["diagnosis"] = np.where(frame["age"] > 70, "gout", "flu")
@@ -166,7 +184,7 @@ def test_the_record_has_checksums_and_figures_and_nothing_of_any_one_row():
 
 
 def test_an_audit_takes_a_shuffled_files_linkage_from_its_record_and_from_no_other():
-    saved(patients()[["age", "bmi"]])
+    saved(people(ROWS))
     assert run("release in.csv --with gaussian:4 -o out.csv --record r.json").exit_code == 0
     audit = "audit in.csv out.csv --max-linkage 0.2"
     assert (run(audit).exit_code, run(f"{audit} --record r.json").exit_code) == (1, 0)

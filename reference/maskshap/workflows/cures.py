@@ -76,9 +76,7 @@ def _settings(order: Order, rows: int) -> list[Setting]:
 
 
 def _difference(order: Order, change: Order) -> str:
-    words = f"--with {change.setting}"
-    if change.roles != order.roles:
-        words += (
-            f", and {quoted(order.roles.sensitive)} masked too: a --target, and not --sensitive"
-        )
-    return words
+    if change.roles == order.roles:
+        return f"--with {change.setting}"
+    secrets = quoted(order.roles.sensitive)
+    return f"--with {change.setting}, and --target in place of --sensitive, which masks {secrets}"
