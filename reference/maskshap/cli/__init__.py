@@ -11,7 +11,7 @@ from maskshap.cli.process import command_process, stopped
 from maskshap.report.text import printable
 
 # Each is a module with a click command named `command`, loaded only when it is run.
-COMMANDS = ("study", "release", "mask", "audit", "verify", "laws", "vectors")
+COMMANDS = ("study", "release", "mask", "audit", "verify", "laws", "vectors", "lessons", "grade")
 
 
 class Commands(click.Group):
