@@ -104,7 +104,7 @@ class Left:
 
     def _distances(self, rows: Indices, point: Floats) -> Floats:
         """Squared distances, rounded exactly as the formula rounds them."""
-        return np.asarray((self._offsets(self.X.take(rows, axis=0), point) ** 2).sum(axis=1))
+        return screen.distances(self.X.take(rows, axis=0), point, self.unit)
 
     def _vacate(self, slot: int) -> None:
         row = self.rows.item(slot)

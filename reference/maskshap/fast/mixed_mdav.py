@@ -60,6 +60,9 @@ class MixedLeft(Left):
     def _offsets(self, rows: Floats, point: Floats) -> Floats:
         return np.where(self.is_nominal, rows != point, rows - point) / self.unit
 
+    def _distances(self, rows: Indices, point: Floats) -> Floats:
+        return np.asarray((self._offsets(self.X.take(rows, axis=0), point) ** 2).sum(axis=1))
+
     def _vacate(self, slot: int) -> None:
         size = self.size
         super()._vacate(slot)

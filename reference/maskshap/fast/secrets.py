@@ -13,19 +13,20 @@ class Spread:
     """
 
     def __init__(self, values: Floats, *, ordered: bool = False) -> None:
+        values = np.where(np.isnan(values), -np.inf, values)  # a gap lies below every value
         distinct, self.value, counts = np.unique(values, return_inverse=True, return_counts=True)
-        self.is_known, self.ordered = ~np.isnan(distinct), ordered
+        self.is_known, self.ordered = np.isfinite(distinct), ordered
         self.share = counts / len(values)
         self.below = counts.cumsum() / len(values)  # the share of rows at or below each value
         self.area = np.append(0, self.below.cumsum())
 
     def distinct(self, rows: Indices, sets: Indices) -> Floats:
-        """How many different values each set has. A gap is none."""
+        """How many different values each set has. A gap is none, but only gaps count as one."""
         owner, value, _ = self._counted(rows, sets)
-        return np.bincount(owner, self.is_known[value]).astype(float)
+        return np.maximum(np.bincount(owner, self.is_known[value]), 1.0)
 
     def distance(self, rows: Indices, sets: Indices) -> Floats:
-        """The earth mover's distance of each set's values from the whole table's."""
+        """The earth mover's distance of each set's values from the whole table's. A gap is one."""
         owner, value, counts = self._counted(rows, sets)
         sizes, m = np.bincount(sets), len(self.share)
         if not self.ordered:

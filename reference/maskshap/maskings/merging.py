@@ -32,15 +32,15 @@ class Shortfall:
         ]
         self.varieties: list[tuple[Spread, int]] = []  # columns, and the values that each needs
         if demands.people is not None:
-            self._need(Spread(demands.people.astype(float)), "k", k, "people in the table")
+            self._need(Spread(demands.people.astype(float)), "k", k, "people")
         for secret, spread in zip(demands.secrets, self.secrets, strict=True):
             if demands.l is not None:
                 self._need(spread, "l", demands.l, f'values in "{secret.column.name}"')
 
     def _need(self, spread: Spread, name: str, least: int, what: str) -> None:
-        if (there := int(spread.is_known.sum())) < least:
+        if (there := max(int(spread.is_known.sum()), 1)) < least:
             raise InputError(
-                f"{name} = {least} needs at least {least} different {what}, which has {there}.",
+                f"{name} = {least} needs at least {least} different {what}, but the table has {there}.",
                 f"Use a smaller {name}.",
                 code="unreachable",
             )
