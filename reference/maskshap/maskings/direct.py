@@ -57,8 +57,7 @@ def columns_for(frame: "pd.DataFrame", masking: Masking) -> list[Column]:
         raise InputError(f"X is empty, of shape {frame.shape}. Pass at least one full row.")
     columns = describe(frame)
     for column in columns:
-        all_own = column.distinct == len(frame) == 2 and isinstance(frame[column.name].iloc[0], str)
-        if (column.kind == Kind.TEXT or all_own) and frame[column.name].dtype != "category":
+        if column.kind == Kind.TEXT:
             cells = frame[column.name].reset_index(drop=True).dropna()
             raise InputError(
                 f'X has text, {cells.iloc[0]!r}, in row {cells.index[0]}, column "{column.name}", '

@@ -35,12 +35,12 @@ class Shortfall:
             self._need(Spread(demands.people.astype(float)), "k", k, "people")
         for secret, spread in zip(demands.secrets, self.secrets, strict=True):
             if demands.l is not None:
-                self._need(spread, "l", demands.l, f'values in "{secret.column.name}"')
+                self._need(spread, "l", demands.l, f'different values of "{secret.column.name}"')
 
     def _need(self, spread: Spread, name: str, least: int, what: str) -> None:
         if (there := max(int(spread.is_known.sum()), 1)) < least:
             raise InputError(
-                f"{name} = {least} needs at least {least} different {what}, but the table has {there}.",
+                f"{name} = {least} needs at least {least} {what}, but the table has {there}.",
                 f"Use a smaller {name}.",
                 code="unreachable",
             )

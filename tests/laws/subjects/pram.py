@@ -20,10 +20,8 @@ FALSE_ALARM = 1e-11  # for each count; a case has fewer than 1,000
 @st.composite
 def labels(draw):
     """Labels that are far from equally common, and that all occur."""
-    rng, sizes = (
-        draw(generators),
-        draw(st.lists(st.sampled_from([3, 2, 7]), min_size=1, max_size=3)),
-    )
+    [rng] = draw(generators).spawn(1)  # a stream that no masking's seed repeats
+    sizes = draw(st.lists(st.sampled_from([3, 2, 7]), min_size=1, max_size=3))
     shares = [np.arange(1, m + 1) ** 2 for m in sizes]
     return np.column_stack([rng.choice(len(p), ROWS, p=p / p.sum()) for p in shares]).astype(float)
 
@@ -126,7 +124,7 @@ def reproducible(case, masked, again, other):
 
 @by_epsilon.law("pram.epsilon")
 def epsilon_is_shared(case, masked):
-    """By ε, in each of d columns a label stays e^(ε/d) times as often as it becomes any one other."""
+    """By ε, in each of d columns a label stays e^(ε/d) times as often as it becomes another."""
     odds = np.exp(case.epsilon / case.data.shape[1])
     for x, y, m in columns(case, masked):
         require_transitions(x, y, m, odds / (odds + m - 1))
