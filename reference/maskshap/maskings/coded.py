@@ -7,7 +7,7 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.formulas.extras.gaps import known_means
 from maskshap.formulas.extras.mixed import Scale, Scales, centre
-from maskshap.kinds import Role
+from maskshap.kinds import Column, Role
 from maskshap.maskings.traits import Masking, Options
 from maskshap.scales import scales_of
 
@@ -15,8 +15,9 @@ from maskshap.scales import scales_of
 def run_coded(masking: Masking, X: Floats, value: float, options: Options) -> Floats:
     """X masked. A column with one value in every row, or with none in any, tells nobody apart."""
     gaps, columns = np.isnan(X), options.columns
-    varies = np.array([column.varies or column.role == Role.TARGET for column in columns])
-    active = (varies | gaps.any(axis=0)) & ~gaps.all(axis=0)
+    active = (np.array([_may_vary(column) for column in columns]) | gaps.any(axis=0)) & ~gaps.all(
+        axis=0
+    )
     masked = X.copy()
     if not active.any():
         return masked
@@ -29,6 +30,11 @@ def run_coded(masking: Masking, X: Floats, value: float, options: Options) -> Fl
         masked[:, active] = masking.run(whole, value, options)
         masked[gaps] = np.nan
     return masked
+
+
+def _may_vary(column: Column) -> bool:
+    """A label that nobody holds counts too: randomised response must be able to give it."""
+    return column.varies or len(column.labels) > 1 or column.role == Role.TARGET
 
 
 def without_gaps(X: Floats, scales: Scales) -> Floats:
