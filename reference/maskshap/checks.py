@@ -136,8 +136,9 @@ def _floats(X: Any, cells: NDArray[Any], name: str) -> Floats:
         else:
             kind = "text" if isinstance(cell, str | bytes) else f"a {type(cell).__name__}"
             raise InputError(
-                f"{name} has {kind}, {cell!r}, in {_place(X, row, column)}. "
-                "Convert that column to numbers or drop it."
+                f"{name} has {kind}, {cell!r}, in {_place(X, row, column)}.",
+                "Convert that column to numbers or drop it.",
+                code="not-a-number",
             )
     return values
 
@@ -195,13 +196,18 @@ def pair(a: Any, b: Any, names: tuple[str, str]) -> tuple[Floats, Floats]:
             f"{names[0]} has {len(first)} rows, but {names[1]} has {len(second)}. "
             "Pass the same records, in the same order."
         )
-    framed = is_pandas(a) and is_pandas(b)
-    if framed and not a.index.equals(b.index) and set(a.index) == set(b.index):
+    if is_pandas(a) and is_pandas(b):
+        same_order(a, b, names)
+    return first, second
+
+
+def same_order(a: Any, b: Any, names: tuple[str, str]) -> None:
+    """Refuse two pandas objects that have the same index in another order."""
+    if not a.index.equals(b.index) and set(a.index) == set(b.index):
         raise InputError(
             f"{names[1]} has the index of {names[0]} in another order. Put its rows back in "
             "order or, if they are in order already, pass arrays."
         )
-    return first, second
 
 
 def whole(value: Any, name: str, *, least: int = 1, most: int = _LARGEST_WHOLE) -> int:

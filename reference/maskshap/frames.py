@@ -118,7 +118,10 @@ def _arrow_cast(cells: Any, wanted: Any) -> Any:
     if not pa.types.is_dictionary(wanted.type):
         return cells.cast(wanted.type)
     labels = wanted.combine_chunks().dictionary
-    places = index_in(cells.cast(labels.type), labels).combine_chunks()
+    cells = cells.cast(labels.type)
+    if not wanted.type.ordered:  # a slice of a table may list only the labels that it holds
+        labels = pa.chunked_array([labels, *cells.drop_null().chunks]).unique()
+    places = index_in(cells, labels).combine_chunks()
     places = places.cast(wanted.type.index_type)
     coded = pa.DictionaryArray.from_arrays(places, labels, ordered=wanted.type.ordered)
     return pa.chunked_array([coded])

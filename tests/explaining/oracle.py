@@ -52,3 +52,40 @@ def table(rows=60, columns=4, seed=0):
 
 def classes(y, count):
     return np.argsort(np.argsort(y)) * count // len(y)
+
+
+def by_enumeration(f, X, background, weights=None):
+    """The interventional values of pandas frames, which pandas itself mixes. f is called once."""
+    import pandas as pd
+
+    n, both = X.shape[1], pd.concat([X, background], ignore_index=True)
+    row, S, other = np.indices((len(X), 2**n, len(background))).reshape(3, -1)
+    mixed = {
+        name: both[name].take(np.where(S >> j & 1, row, len(X) + other)).reset_index(drop=True)
+        for j, name in enumerate(X.columns)
+    }
+    outputs = np.asarray(f(pd.DataFrame(mixed)), float)
+    outputs = outputs.reshape(len(X), 2**n, len(background), *outputs.shape[1:])
+    worths = np.average(outputs, axis=2, weights=weights)
+    flat = worths.reshape(len(X), 2**n, -1).transpose(0, 2, 1).reshape(-1, 2**n)
+    values = [shapley_values(lambda S, v=v: v[sum(1 << j for j in S)], n) for v in flat]
+    return np.reshape(values, (len(X), -1, n)).mT.reshape(len(X), n, *worths.shape[2:])
+
+
+def people(rows=200, seed=0):
+    """A frame of categories and numbers, with gaps and zeros, and a target that all four move."""
+    import pandas as pd
+
+    rng = np.random.default_rng(seed)
+    plan, region = rng.integers(6, size=rows), rng.integers(3, size=rows)
+    pay, age = rng.normal(size=rows).round(1) * (rng.random(rows) < 0.8), rng.integers(20, 30, rows)
+    y = rng.normal(size=6)[plan] * (1 + region) + pay * (plan % 2) + (age > 24) + (pay == 0)
+    X = pd.DataFrame(
+        {
+            "net pay": np.where(rng.random(rows) < 0.15, np.nan, pay),
+            "plan": pd.Categorical.from_codes(plan, ["gold", "a", "zinc", "b", "tin", "c"]),
+            "age": age,
+            "region": pd.Categorical.from_codes(region, [30, 7, 12]),
+        }
+    )
+    return X, y + 2 * X["net pay"].isna().to_numpy()

@@ -6,7 +6,7 @@ from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegr
 from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from maskshap import InputError, explain
+from maskshap import explain
 from maskshap.explaining import GAMES
 from tests.explaining.oracle import assert_close, by_equation_1, classes, table
 
@@ -81,15 +81,16 @@ def test_boosting_with_absolute_error_is_read_from_its_leaves():
     assert_close([found.base_values[0], found.values[0, 0]], [6, 4])
 
 
-def test_categorical_splits_are_exact_with_a_background_and_refused_without():
+def test_categorical_splits_are_exact_in_every_game():
     rng = np.random.default_rng(0)
     X = np.column_stack([rng.normal(size=200), rng.integers(4, size=200)])
     model = HistGradientBoostingRegressor(categorical_features=[1], max_iter=3)
     model.fit(X, X[:, 0] + 3 * (X[:, 1] % 2))
     found = explain(model, X[:3], game="interventional", background=X[:9])
     assert_close(found.values, by_equation_1(model.predict, X[:3], X[:9]))
-    with pytest.raises(InputError, match=r"numeric splits.*interventional"):
-        explain(model, X, game="tree_path")
+    found = explain(model, X, game="tree_path")
+    assert_close(found.base_values[0], model.predict(X).mean())
+    assert_close(found.base_values + found.values.sum(axis=1), model.predict(X))
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
+from sklearn.tree import DecisionTreeRegressor
 
 from maskshap import InputError, explain, read_table
-from maskshap.models import MODELS, make_model
-from tests.explaining.oracle import assert_close, table
+from maskshap.models import MODELS, exact_output, fit, make_model, named
+from tests.explaining.oracle import assert_close, classes, table
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -66,3 +67,63 @@ def test_only_the_sums_of_trees_play_tree_path(classify, names):
 def test_a_misspelt_model_gets_a_suggestion():
     with pytest.raises(InputError, match='Did you mean "forest"'):
         make_model("forrest", classify=False, seed=0)
+
+
+@pytest.mark.parametrize("name", ["tree", "forest", "boosting"])
+@pytest.mark.parametrize(("unit", "origin"), [(1e-9, 0), (1e40, 0), (1, 1e12)])
+def test_trees_split_a_column_in_any_unit(name, unit, origin):
+    X, _ = table(rows=150)
+    X[:, 0] = X[:, 0] * unit + origin
+    model = make_model(name, classify=False, seed=0).fit(X[:100], X[:100, 0])
+    assert model.score(X[100:], X[100:, 0]) > 0.9
+    found = explain(model, X[:5], game="tree_path")
+    assert (found.base_values + found.values.sum(axis=1)) == pytest.approx(X[:5, 0], rel=0.1, abs=0)
+
+
+def test_trees_get_ordinary_columns_as_they_are():
+    X, y = table()
+    model = make_model("tree", classify=False, seed=0).fit(X, y)
+    plain = DecisionTreeRegressor(max_depth=6, random_state=0).fit(X, y)
+    assert np.array_equal(model.predict(1.1 * X), plain.predict(1.1 * X))
+
+
+@pytest.mark.usefixtures("no_enumeration")
+@pytest.mark.parametrize("name", MODELS)
+def test_a_regressor_learns_categories_and_takes_unseen_ones(name):
+    X, _ = table(rows=300, columns=3)
+    X[:, 1] = np.arange(300) % 5
+    y = 9 * (X[:, 1] % 2) + X[:, 0]
+    model = fit(make_model(name, classify=False, seed=0, categories=[1]), X, y, np.ones(300))
+    assert model.score(X, y) > 0.9
+    found = explain(model, [[1, 77, 1]], background=X)
+    assert_close(found.base_values + found.values.sum(axis=1), model.predict([[1, 77, 1]]))
+
+
+def test_thousands_of_labels_make_no_dense_table():
+    X = np.column_stack([np.arange(3000.0), np.ones(3000)])
+    assert (
+        make_model("linear", classify=True, seed=0, categories=[0])[0].fit_transform(X).nnz == 3000
+    )
+
+
+@pytest.mark.parametrize("name", ["linear", "tree"])
+def test_weights_reach_the_last_step(name):
+    model = fit(make_model(name, classify=False, seed=0), [[0], [0]], [0, 4], weights=[1, 3])
+    assert model.predict([[0]]) == pytest.approx([3])
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_scores_are_explained_where_only_they_have_a_fast_route(name):
+    X, y = table(rows=60)
+    model = make_model(name, classify=True, seed=0).fit(X, classes(y, 2))
+    output = exact_output(model)
+    assert (output is not model) == (name in ("linear", "sgd", "boosting"))
+    if output is not model:
+        found = explain(output, X, background=X)
+        assert_close(found.base_values + found.values.sum(axis=1), model.decision_function(X))
+
+
+def test_a_booster_that_is_not_installed_is_named(monkeypatch):
+    monkeypatch.setattr(named, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match="pip install lightgbm"):
+        make_model("lightgbm", classify=False, seed=0)

@@ -14,7 +14,6 @@ from sklearn.pipeline import make_pipeline
 
 from maskshap import InputError, explain
 from maskshap.explaining import GAMES
-from maskshap.fast import coalitions
 from tests.explaining.oracle import (
     assert_close,
     by_equation_1,
@@ -170,11 +169,6 @@ def assert_equation_1(model, f):
         found = explain(model, rows, game=game, background=background)
         assert_close(found.values, by_equation_1(f, rows, background, game))
         assert_close(found.base_values, np.stack([f(np.array(others)).mean(axis=0)] * 2))
-
-
-@pytest.fixture
-def no_enumeration(monkeypatch):
-    monkeypatch.delattr(coalitions, "enumerated_values")
 
 
 @pytest.mark.usefixtures("no_enumeration")

@@ -36,12 +36,19 @@ def by_players(plays: Flags) -> Iterator[tuple[Indices, Indices]]:
 
 
 def worths(
-    f: Model, X: Floats, background: Floats, players: Indices, coalitions: Flags
+    f: Model,
+    X: Floats,
+    background: Floats,
+    players: Indices,
+    coalitions: Flags,
+    shares: Floats | None = None,
 ) -> Iterator[Floats]:
     """v(S) as (rows, outputs, coalitions), a few rows of X at a time.
 
-    A row of `coalitions` marks which of the `players` are known.
+    A row of `coalitions` marks which of the `players` are known. `shares` are those of the
+    background's rows, and equal by default.
     """
+    even = shares is None or (shares == shares[0]).all()
     # Batches of 2^k keep every row on the same path through BLAS, so equal rows predict alike.
     step = _BATCH_ROWS >> (len(background) - 1).bit_length()
     for part in slices(len(X), _HELD_WORTHS // len(coalitions)):
@@ -51,12 +58,14 @@ def worths(
             known = np.zeros((len(row), 1, X.shape[1]), dtype=bool)
             known[:, 0, players] = coalitions[coalition]
             mixed = np.where(known, rows[row, None], background)
-            outputs = f(mixed.reshape(-1, X.shape[1]))
-            means.append(outputs.reshape(len(row), len(background), -1).mean(axis=1))
+            outputs = f(mixed.reshape(-1, X.shape[1])).reshape(len(row), len(background), -1)
+            means.append(np.average(outputs, axis=1, weights=None if even else shares))
         yield np.concatenate(means).reshape(len(rows), len(coalitions), -1).mT
 
 
-def enumerated_values(f: Model, X: Floats, background: Floats, players: Indices) -> Floats:
+def enumerated_values(
+    f: Model, X: Floats, background: Floats, players: Indices, shares: Floats | None = None
+) -> Floats:
     """Eq. 1 over all coalitions of the players, as (rows, players, outputs)."""
     n = len(players)
     numbers = np.arange(2**n)
@@ -70,5 +79,5 @@ def enumerated_values(f: Model, X: Floats, background: Floats, players: Indices)
         gains = pairs[..., 1, :] - pairs[..., 0, :]
         return np.asarray(gains.reshape(*v.shape[:2], -1) @ weights)
 
-    parts = worths(f, X, background, players, coalitions)
+    parts = worths(f, X, background, players, coalitions, shares)
     return np.concatenate([np.stack([value(v, i) for i in range(n)], axis=1) for v in parts])

@@ -35,22 +35,27 @@ def baseline(theirs: Flags, mine: Flags) -> Floats:
     return np.asarray(~theirs * (reachable * chances[p, q]) - ~mine * (reachable * chances[q, p]))
 
 
-def interventional(theirs: Flags, weight: float, mine: Flags) -> Floats:
-    """The sum of `baseline` over many background rows, each of this weight.
+def interventional(theirs: Flags, shares: Floats, mine: Flags) -> Floats:
+    """The sum of `baseline` over many background rows, each by its share.
 
     Only the pairs of a row and a background row that can reach the leaf are listed.
     """
     n, leaves, rows = mine.shape
     my_fails = np.ascontiguousarray(~mine.transpose(1, 2, 0), np.float32)
-    values, chances = np.zeros((leaves * rows, n)), weight * _chances(n)
+    values, chances = np.zeros((leaves * rows, n)), _chances(n)
     for block in slices(theirs.shape[2], _PAIRS // len(values)):
         fails = np.ascontiguousarray(~theirs[..., block].transpose(1, 2, 0), np.float32)
         row, other = np.divmod(np.flatnonzero(my_fails @ fails.mT == 0), fails.shape[1])
+        share = shares[block].take(other)
         other += row // rows * fails.shape[1]
         p, q = (~theirs[..., block]).sum(axis=0).take(other), (~mine).sum(axis=0).take(row)
-        gains = sparse.coo_array((chances[p, q], (row, other)), (len(values), fails.size // n))
+        gains = sparse.coo_array(
+            (share * chances[p, q], (row, other)), (len(values), fails.size // n)
+        )
         values += gains @ fails.reshape(-1, n)
-        values -= np.bincount(row, chances[q, p], len(values))[:, None] * my_fails.reshape(-1, n)
+        values -= np.bincount(row, share * chances[q, p], len(values))[:, None] * my_fails.reshape(
+            -1, n
+        )
     return values.T.reshape(mine.shape)
 
 

@@ -42,12 +42,12 @@ class Grove:
     batches: list[Leaves]
     nodes: Tree
     levels: list[Level]
-    precision: type[np.floating]
+    outputs: slice
 
     def met(self, X: Floats) -> Bits:
         """The conditions that each row meets."""
         tree, rows = self.nodes, len(X)
-        columns = np.ascontiguousarray(X.T.astype(self.precision), np.float64)
+        columns = np.ascontiguousarray(X.T)
         met = np.full((len(tree.left) + 1, (rows + 7) // 8), 255, np.uint8)
         has_nan = np.isnan(columns).any()
         for splits, narrowed in self.levels:
@@ -55,6 +55,9 @@ class Grove:
                 split, before = splits[block], met[narrowed[block]]
                 x = columns[tree.feature[split]]
                 goes_left = x <= tree.threshold[split, None]
+                for place, node in enumerate(split.tolist() if tree.categories else ()):
+                    if node in tree.categories:
+                        goes_left[place] = np.isin(np.trunc(x[place]), tree.categories[node])
                 if has_nan:
                     goes_left |= np.isnan(x) & tree.missing_left[split, None]
                 left = np.packbits(goes_left, axis=1)
@@ -74,13 +77,15 @@ def bits_at(met: Bits, leaf: Indices, row: Indices) -> Flags:
     return np.asarray(octets & np.uint8(128) >> (row.astype(np.uint8) & 7) != 0)
 
 
-def groves(forest: Forest) -> Iterator[Grove]:
+def groves(forest: Forest, players: Indices) -> Iterator[Grove]:
     """The forest's trees, a bounded number of nodes at a time, and at least one tree."""
-    group = np.cumsum([len(tree.left) for tree in forest.trees]) // _GROVE_NODES
-    for number in np.unique(group):
-        nodes, roots, constant = _joined([forest.trees[i] for i in np.flatnonzero(group == number)])
-        batches, levels = _walk(nodes, roots)
-        yield Grove(constant, batches, nodes, levels, forest.precision)
+    for output in sorted({tree.output for tree in forest.trees}):
+        trees = [tree for tree in forest.trees if tree.output == output]
+        group = np.cumsum([len(tree.left) for tree in trees]) // _GROVE_NODES
+        for number in np.unique(group):
+            nodes, roots, constant = _joined([trees[i] for i in np.flatnonzero(group == number)])
+            batches, levels = _walk(nodes, roots, players)
+            yield Grove(constant, batches, nodes, levels, slice(output, output + len(constant)))
 
 
 def _joined(trees: list[Tree]) -> tuple[Tree, Indices, Floats]:
@@ -91,7 +96,16 @@ def _joined(trees: list[Tree]) -> tuple[Tree, Indices, Floats]:
     """
     sizes = [len(tree.left) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])
-    nodes = Tree(*map(np.concatenate, zip(*(vars(t).values() for t in trees), strict=True)))
+    arrays = ("left", "right", "feature", "threshold", "missing_left", "weight", "value")
+    nodes = Tree(
+        **{name: np.concatenate([getattr(tree, name) for tree in trees]) for name in arrays},
+        categories={
+            root + node: codes
+            for tree, root in zip(trees, roots.tolist(), strict=True)
+            for node, codes in tree.categories.items()
+        },
+        output=trees[0].output,
+    )
     is_leaf, root = nodes.left < 0, np.repeat(roots, sizes)
     constants = nodes.value[np.lexsort([nodes.value[:, -1], ~is_leaf, root])[roots]]
     nodes.value[:] -= np.repeat(constants, sizes, axis=0)
@@ -100,7 +114,7 @@ def _joined(trees: list[Tree]) -> tuple[Tree, Indices, Floats]:
     return nodes, roots, constants.sum(axis=0)
 
 
-def _walk(tree: Tree, roots: Indices) -> tuple[list[Leaves], list[Level]]:
+def _walk(tree: Tree, roots: Indices, players: Indices) -> tuple[list[Leaves], list[Level]]:
     """Go down all trees at once, level by level. Each split narrows one condition of its path."""
     count = len(tree.left) + 1  # the extra condition, at −1, asks for nothing and pads the paths
     feature, share = np.full(count, -1), np.ones(count)
@@ -115,13 +129,14 @@ def _walk(tree: Tree, roots: Indices) -> tuple[list[Leaves], list[Level]]:
         nodes, paths, lengths = nodes[splits], paths[splits], lengths[splits]
         if (lengths == paths.shape[1]).any():
             paths = np.column_stack([paths, np.full(len(paths), -1)])
-        seen = feature[paths] == tree.feature[nodes, None]
+        seen = feature[paths] == players[tree.feature[nodes], None]
         slot = np.where(seen.any(axis=1), seen.argmax(axis=1), lengths)
         narrowed = paths[np.arange(len(nodes)), slot]
         levels.append((nodes, narrowed))
         children = np.stack([tree.left[nodes], tree.right[nodes]])
         weight = tree.weight[children]
-        feature[children] = tree.feature[nodes]
+        weight[:, ~weight.any(axis=0)] = 1  # no training row came here
+        feature[children] = players[tree.feature[nodes]]
         share[children] = share[narrowed] * weight / weight.sum(axis=0)
         nodes, paths = children.ravel(), np.tile(paths, (2, 1))
         paths[np.arange(len(nodes)), np.tile(slot, 2)] = nodes

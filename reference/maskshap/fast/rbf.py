@@ -11,39 +11,61 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.fast.classes import classes
 from maskshap.fast.products import FLOOR, product_values
-from maskshap.fast.slices import slices
-from maskshap.models.forms import Rbf
+from maskshap.fast.slices import Progress, silent, slices
+from maskshap.models.forms import Indices, Rbf
 
 _FACTORS = 2**16  # worked on at once, found by timing: more leave the processor's cache
 _HELD_BACKGROUND_ROWS = 32
 
 
-def rbf_values(model: Rbf, X: Floats, background: Floats) -> Floats:
-    """The interventional game's values, as (rows, features, outputs)."""
+def rbf_values(
+    model: Rbf,
+    X: Floats,
+    background: Floats,
+    shares: Floats | None = None,
+    *,
+    players: Indices | None = None,
+    progress: Progress = silent,
+) -> Floats:
+    """The interventional game's values, as (rows, players, outputs).
+
+    `players` names the player behind each feature. Its factor is the product of its features'.
+    """
+    players = np.arange(X.shape[1]) if players is None else players
+    order = np.argsort(players, kind="stable")
+    playing, teams = np.unique(players[order], return_index=True)
+    X, background = X[:, order], background[:, order]
+    shares = np.full(len(background), 1 / len(background)) if shares is None else shares
     # A microaggregated table repeats each row k times, so equal rows are merged first.
     first, kind, _ = classes(model.centres)
-    centres, weights = model.centres[first], np.zeros((len(first), model.weights.shape[1]))
+    centres = model.centres[first][:, order]
+    weights = np.zeros((len(first), model.weights.shape[1]))
     np.add.at(weights, kind, model.weights)
-    first, _, counts = classes(background)
-    others, shares = background[first], counts / len(background)
-    n = X.shape[1]
-    values = np.zeros((n, len(X), weights.shape[1]))
-    parts = slices(len(centres), _FACTORS // n)
+    first, kind, _ = classes(background)
+    others, merged = background[first], np.bincount(kind, shares)
+    values = np.zeros((players.max() + 1, len(X), weights.shape[1]))
+    parts = slices(len(centres), _FACTORS // X.shape[1])
     for part, held in product(parts, slices(len(others), _HELD_BACKGROUND_ROWS)):
         s = np.ascontiguousarray(centres[part].T)
-        b = _factors(others[held], s, model.gamma)
+        b = _factors(others[held], s, model.gamma, teams)
         for rows in slices(len(X), _FACTORS // s.size):
-            ab = np.empty((2, n, rows.stop - rows.start, s.shape[1]))
-            _factors(X[rows], s, model.gamma, out=ab[0])
-            for other, share in enumerate(shares[held]):
+            ab = np.empty((2, len(teams), rows.stop - rows.start, s.shape[1]))
+            _factors(X[rows], s, model.gamma, teams, out=ab[0])
+            for other, share in enumerate(merged[held]):
                 ab[1] = b[:, other, None]
-                values[:, rows] += product_values(ab) @ (share * weights[part])
+                values[playing, rows] += product_values(ab) @ (share * weights[part])
+            progress(ab[0, 0].size * b.shape[1] / (len(X) * len(centres) * len(others)))
     return values.transpose(1, 0, 2)
 
 
-def _factors(X: Floats, s: Floats, gamma: float, out: Floats | None = None) -> Floats:
-    """The kernel's factors, as (features, rows, centres)."""
-    powers = np.subtract(X.T[:, :, None], s[:, None, :], out=out)
+def _factors(
+    X: Floats, s: Floats, gamma: float, teams: Indices, out: Floats | None = None
+) -> Floats:
+    """The kernel's factors, as (players, rows, centres). `teams` are their first features."""
+    alone = len(teams) == len(s)
+    powers = np.subtract(X.T[:, :, None], s[:, None, :], out=out if alone else None)
     powers *= powers
+    if not alone:
+        powers = np.add.reduceat(powers, teams, axis=0, out=out)
     powers *= -gamma
     return np.exp(np.maximum(powers, np.log(FLOOR), out=powers), out=powers)

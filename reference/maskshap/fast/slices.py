@@ -1,6 +1,18 @@
 """Long work in short pieces, so that memory stays bounded."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+Progress: TypeAlias = Callable[[float], object]  # is told each share of the work as it gets done
+
+
+def silent(share: float) -> None:
+    """The progress that nobody follows."""
+
+
+def part_of(progress: Progress, part: float) -> Progress:
+    """The progress of a job that makes up this part of the work."""
+    return lambda share: progress(share * part)
 
 
 def slices(count: int, step: int) -> Iterator[slice]:

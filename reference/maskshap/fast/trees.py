@@ -14,7 +14,7 @@ from scipy import sparse
 from maskshap.checks import Floats
 from maskshap.fast import leaf_games
 from maskshap.fast.leaves import Bits, Grove, Leaves, bits_at, groves, unpacked
-from maskshap.fast.slices import slices
+from maskshap.fast.slices import Progress, silent, slices
 from maskshap.models.forms import Flags, Forest, Indices
 
 Solver: TypeAlias = Callable[[Flags], Floats]  # one of `leaf_games`
@@ -30,28 +30,43 @@ _LOOKED_UP_CELLS = 2**18
 _SCREENED_CELLS = 2**21
 
 
-def forest_values(forest: Forest, X: Floats, background: Floats | None) -> tuple[Floats, Floats]:
-    """The values, as (rows, features, outputs), and the base value.
+def forest_values(
+    forest: Forest,
+    X: Floats,
+    background: Floats | None,
+    shares: Floats | None = None,
+    *,
+    players: Indices | None = None,
+    progress: Progress = silent,
+) -> tuple[Floats, Floats]:
+    """The values, as (rows, players, outputs), and the base value.
 
-    The game is `interventional` with a background, and `tree_path` without one.
+    The game is `interventional` with a background, and `tree_path` without one. `shares` are
+    those of the background's rows. `players` names the player behind each feature.
     """
-    values, base = np.zeros((X.shape[1], len(forest.offset), len(X))), forest.offset
-    for grove in groves(forest):
+    players = np.arange(X.shape[1]) if players is None else players
+    values, base = np.zeros((players.max() + 1, len(forest.offset), len(X))), forest.offset.copy()
+    X, nodes = forest.seen(X), sum(len(tree.left) for tree in forest.trees)
+    if background is not None:
+        background = forest.seen(background)
+        shares = np.full(len(background), 1 / len(background)) if shares is None else shares
+    for grove in groves(forest, players):
         step = _HELD_BITS // len(grove.nodes.left)
         for rows in slices(len(X), step):
             met, expected = grove.met(X[rows]), grove.constant
-            for leaves, add, reach in _games(grove, background, step):
-                add(values[..., rows], met[leaves.conditions])
+            for leaves, add, reach in _games(grove, background, shares, step):
+                add(values[:, grove.outputs, rows], met[leaves.conditions])
                 expected = expected + reach @ leaves.value
-        base = base + expected
+            progress(len(grove.nodes.left) / nodes * (rows.stop - rows.start) / len(X))
+        base[grove.outputs] += expected
     return values.transpose(2, 0, 1), base
 
 
 def _games(
-    grove: Grove, background: Floats | None, step: int
+    grove: Grove, background: Floats | None, shares: Floats | None, step: int
 ) -> Iterator[tuple[Leaves, Adder, Floats]]:
     """Batches of leaves, their game, and each leaf's chance to be reached with nothing known."""
-    if background is None:
+    if background is None or shares is None:
         for leaves in grove.batches:
             solve = partial(leaf_games.tree_path, leaves.share)
             yield leaves, partial(_add_all, leaves, solve), leaves.share.prod(axis=0)
@@ -60,11 +75,11 @@ def _games(
         met = grove.met(background[rows])
         for leaves in grove.batches:
             theirs = unpacked(met[leaves.conditions], slice(0, rows.stop - rows.start))
-            reach = theirs.all(axis=0).sum(axis=1) / len(background)
-            if len(background) == 1:
+            reach = theirs.all(axis=0) @ shares[rows]
+            if shares.tolist() == [1]:
                 yield leaves, partial(_add_baseline, leaves, theirs[..., 0]), reach
             else:
-                solve = partial(leaf_games.interventional, theirs, 1 / len(background))
+                solve = partial(leaf_games.interventional, theirs, shares[rows])
                 yield leaves, partial(_add_all, leaves, solve), reach
 
 

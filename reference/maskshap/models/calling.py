@@ -1,14 +1,19 @@
-"""Whatever a user passes as a model, as one checked function of a float table."""
+"""Whatever a user passes as a model, as one checked function of a table."""
 
 import inspect
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskshap import checks
-from maskshap.checks import Floats, InputError
+from maskshap.checks import InputError
+from maskshap.models.layers import layers
+from maskshap.models.libraries import library_of
+from maskshap.models.library import RAW, Library, is_estimator
 
 
 @dataclass(frozen=True)
@@ -22,49 +27,69 @@ class Predictor:
     def name(self) -> str:
         return getattr(self.owner, "__name__", type(self.owner).__name__)
 
-    def __call__(self, X: Floats) -> Floats:
-        """A finite number, or a row of them, for each row of X."""
-        answer = call(self.owner, self.method, X)
+    def __call__(self, rows: Any) -> NDArray[Any]:
+        """A number, or a row of them, for each row, in the model's own precision."""
+        # An overflow makes the library refuse the rows, or ends in an output that we refuse.
+        with self.failing("predict"), np.errstate(over="ignore", invalid="ignore"):
+            if self.method == RAW:
+                parts = layers(self.owner)
+                answer = library_of(parts.core).call(parts.core, RAW, parts.transform(rows))
+            else:
+                answer = library_of(self.owner).call(self.owner, self.method, rows)
         if isinstance(answer, list) and self.method == "predict_proba":
             raise InputError(
                 f"model {self.name} classifies several targets. Explain one at a time: "
                 "pass lambda X: model.predict_proba(X)[0]."
             )
         try:
-            outputs = np.asarray(answer).astype(np.float64, casting="same_kind", copy=False)
+            outputs = np.asarray(answer)
+            if outputs.dtype.kind != "f":
+                outputs = outputs.astype(np.float64, casting="same_kind")
         except (TypeError, ValueError):
             raise InputError(
                 f"model {self.name} returned something other than real numbers. "
                 "Pass a model that gives numbers, such as a classifier's probabilities."
             ) from None
-        if outputs.ndim not in (1, 2) or len(outputs) != len(X) or outputs.size == 0:
+        if outputs.ndim not in (1, 2) or len(outputs) != len(rows) or outputs.size == 0:
             raise InputError(
-                f"model {self.name} returned shape {outputs.shape} for {len(X)} rows. "
+                f"model {self.name} returned shape {outputs.shape} for {len(rows)} rows. "
                 "Make it return one number, or one row of numbers, for each row."
-            )
-        if not np.isfinite(outputs).all():
-            row = np.argwhere(~np.isfinite(outputs))[0, 0]
-            raise InputError(
-                f"model {self.name} returned {outputs[row]} for the row {X[row].tolist()}. "
-                "Make it finite on every mix of a row of X and the background."
             )
         # As in shap, a single column is one output, and needs no axis.
         return outputs[:, 0] if outputs.shape[1:] == (1,) else outputs
 
+    @contextmanager
+    def failing(self, verb: str) -> Iterator[None]:
+        """Wrap whatever the model's library raises in an error that names the cause."""
+        try:
+            yield
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:
+            said = " ".join(str(error).partition("Stack trace:")[0].split()).rstrip(".")
+            raise InputError(
+                f"model {self.name} could not {verb}, and raised {type(error).__name__}: {said}.",
+                "Give X and background the columns, dtypes and categories that it was fitted on.",
+                code="model-failed",
+            ) from error
 
-def predictor(model: Any) -> Predictor:
+
+def predictor(model: Any, *, raw: bool = False) -> Predictor:
     """The function to explain: a classifier's probabilities, else `predict`, else `model`."""
+    if isinstance(model, Predictor):
+        return Predictor(model.owner, RAW) if raw else model
     if inspect.isclass(model):
         raise InputError(f"model is the class {model.__name__}. Create one, fit it and pass that.")
-    if inspect.ismethod(model) and is_estimator(model.__self__):
-        _require_fitted(model.__self__)
-        if getattr(model.__self__, model.__name__, None) == model:
-            return Predictor(model.__self__, model.__name__)
-    if is_estimator(model):
-        _require_fitted(model)
+    owner, method = _owner_and_method(model)
+    library = library_of(owner)
+    if not library.is_fitted(owner):
+        raise InputError(f"model {type(owner).__name__} is not fitted. Call model.fit(X, y) first.")
+    if raw or method:
+        return Predictor(owner, RAW if raw else method)
     if hasattr(model, "predict_proba"):
         return Predictor(model, "predict_proba")
-    if hasattr(model, "predict") and hasattr(model, "classes_"):
+    core = layers(model).core
+    if hasattr(model, "predict") and library_of(core).gives_labels(core):
         raise InputError(
             f"model {type(model).__name__} is a classifier without probabilities. "
             "Pass model.decision_function to explain its scores, "
@@ -76,69 +101,51 @@ def predictor(model: Any) -> Predictor:
         return Predictor(model, "__call__")
     raise InputError(
         f"model is a {type(model).__name__}, which cannot predict. "
-        "Pass a fitted sklearn estimator, a pipeline, or a function of a 2-D array."
+        "Pass a fitted estimator, a pipeline, or a function of a table."
     )
 
 
-def is_estimator(model: Any) -> bool:
-    """Whether the model is built on sklearn, found without importing sklearn."""
-    base = sys.modules.get("sklearn.base")
-    return base is not None and isinstance(model, base.BaseEstimator)
+def _owner_and_method(model: Any) -> tuple[Any, str]:
+    """For a method of a library's model, that model and the method's name."""
+    if inspect.ismethod(model) and type(library_of(model.__self__)) is not Library:
+        owner, name = model.__self__, model.__name__
+        if not library_of(owner).is_fitted(owner) or getattr(owner, name, None) == model:
+            return owner, name
+    return model, ""
 
 
-def _require_fitted(estimator: Any) -> None:
-    from sklearn.exceptions import NotFittedError
-    from sklearn.utils.validation import check_is_fitted
-
-    try:
-        if hasattr(estimator, "fit"):
-            check_is_fitted(estimator)
-    except NotFittedError:
-        raise InputError(
-            f"model {type(estimator).__name__} is not fitted. Call model.fit(X, y) first."
-        ) from None
+def _first(model: Any) -> Any:
+    """The part of a model that gets the rows. `layers` does not open a pipeline's subclass."""
+    first = layers(model).first
+    if is_estimator(first) and hasattr(first, "steps") and not hasattr(first, "n_features_in_"):
+        return next((step for _, step in first.steps if hasattr(step, "fit")), first)
+    return first
 
 
-def call(owner: Any, method: str, X: Floats) -> Any:
-    """Call a method on a copy of X, under the column names that its owner was fitted with."""
-    names = fitted_names(owner)
-    if names is None:
-        return getattr(owner, method)(X.copy())  # a scaler with copy=False writes to its input
-    import pandas as pd
-
-    return getattr(owner, method)(pd.DataFrame(X, columns=names, copy=True))
-
-
-def steps(pipeline: Any) -> list[Any]:
-    """The steps of a pipeline that do something."""
-    return [step for _, step in pipeline.steps if step not in (None, "passthrough")]
-
-
-def _fitted(model: Any, attribute: str) -> Any:
-    """What a model, or the first real step of a pipeline, remembers of its training table."""
-    if not hasattr(model, attribute) and is_estimator(model) and hasattr(model, "steps"):
-        return _fitted(steps(model)[0], attribute)
-    return getattr(model, attribute, None)
+def fitted_width(model: Any) -> int | None:
+    first = _first(model)
+    return library_of(first).width(first)
 
 
 def fitted_names(model: Any) -> list[str] | None:
     """The column names that the model was fitted with, if it had any."""
-    names = _fitted(model, "feature_names_in_")
-    return None if names is None else list(names)
+    first = _first(model)
+    names = library_of(first).names(first)
+    # LightGBM makes these up for an array, and sklearn's wrappers copy them.
+    return None if names == [f"Column_{j}" for j in range(len(names or ()))] else names
 
 
 def require_columns(model: Any, X: Any, name: str) -> None:
-    """Refuse a checked table whose columns are not those that the model was fitted on."""
-    width, names = _fitted(model, "n_features_in_"), fitted_names(model)
+    """Refuse a table whose columns are not those that the model was fitted on."""
+    width, names, given = fitted_width(model), fitted_names(model), checks.column_names(X)
     if width is not None and width != np.shape(X)[1]:
         raise InputError(
             f"{name} has {np.shape(X)[1]} columns, but the model was fitted on {width}. "
             "Pass the columns that it was fitted on."
         )
-    if names is not None and checks.is_frame(X):
-        for given, fitted in zip(checks.column_names(X) or (), names, strict=True):
-            if given != fitted:
-                raise InputError(
-                    f'{name} has the column "{given}" where the model was fitted on "{fitted}". '
-                    f"Pass these columns, in this order: {checks.quoted(names)}."
-                )
+    for column, fitted in zip(given or (), names or (), strict=False):
+        if fitted not in (str(column), str(column).replace(" ", "_")):  # as LightGBM stores it
+            raise InputError(
+                f'{name} has the column "{column}" where the model was fitted on "{fitted}". '
+                f"Pass these columns, in this order: {checks.quoted(names or ())}."
+            )

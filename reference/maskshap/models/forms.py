@@ -1,7 +1,8 @@
 """The forms of model that have a fast exact route, as plain arrays."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ class Linear:
     """f(x) = x · weights + a constant."""
 
     weights: Floats  # (features, outputs)
+    gross: Floats  # the sizes of the terms that `predict` adds up to each weight
 
 
 @dataclass(frozen=True)
@@ -39,15 +41,44 @@ class Tree:
     missing_left: Flags
     weight: Floats
     value: Floats  # (nodes, outputs), read at leaves only
+    # A node named here has no threshold: these codes go left, and all other numbers right.
+    categories: Mapping[int, Indices] = field(default_factory=dict)
+    output: int = 0  # of the forest, that the first column of `value` adds to
 
 
 @dataclass(frozen=True)
 class Forest:
-    """f(x) = offset + the sum of the trees, which see x rounded to `precision`."""
+    """f(x) = offset + the sum of the trees, which get `seen(x)`."""
 
     trees: list[Tree]
     offset: Floats  # (outputs,)
     precision: type[np.floating]
+    missing: Floats | float = np.nan  # a value that counts as NaN, for all features or for each
+
+    def seen(self, X: Floats) -> Floats:
+        """The rows as the model's own library compares them."""
+        rounded = X.astype(self.precision).astype(np.float64, copy=False)
+        rounded[rounded == np.asarray(self.missing, self.precision)] = np.nan
+        return rounded
 
 
 Form: TypeAlias = Linear | Rbf | Forest
+
+
+def floats(rows: Any) -> Any:
+    """Rows as a float array or, if they are sparse, as a matrix that is quick to index."""
+    if hasattr(rows, "toarray"):
+        return rows.tocsc()
+    if hasattr(rows, "iloc"):  # numpy cannot convert the gaps of pandas' nullable dtypes
+        return rows.to_numpy(dtype=np.float64, na_value=np.nan)
+    return np.asarray(rows, dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A model's form, and how the model turns the rows that it gets into the form's features."""
+
+    form: Form
+    features: Callable[[Any], Any] = floats
+    sources: Indices | None = None  # the column behind each feature, unless it is one for one
+    blank: float = 0.0  # what a cell stands for that a sparse matrix does not store
