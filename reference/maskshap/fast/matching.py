@@ -27,7 +27,7 @@ def assignment(A: Floats, B: Floats) -> Indices:
     from scipy.optimize import linear_sum_assignment
     from scipy.spatial.distance import cdist
 
-    costs = cdist(A, B, "sqeuclidean")
+    costs = cdist(_unit_spread(A), _unit_spread(B), "sqeuclidean")
     costs -= costs.min(axis=0)  # the same matches are best, and are found sooner
     return np.asarray(linear_sum_assignment(costs)[1])
 
@@ -38,8 +38,6 @@ def sparse_assignment(A: Floats, B: Floats) -> Indices:
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
     from sklearn.neighbors import NearestNeighbors
 
-    # Moving or stretching a whole table changes no best assignment. With equal spreads, each
-    # row's match is among its nearest; in a noisy table the central rows are nearest to all.
     A, B = _unit_spread(A), _unit_spread(B)
     n, few = len(A), min(CANDIDATES, len(A))
     search = NearestNeighbors(n_neighbors=few, algorithm="brute")
@@ -58,5 +56,9 @@ def sparse_assignment(A: Floats, B: Floats) -> Indices:
 
 
 def _unit_spread(points: Floats) -> Floats:
+    """Moving or stretching a whole table changes no best assignment, but can hide it.
+
+    Where noise has widened one table, its central rows are the nearest to all of the other.
+    """
     centred = points - points.mean(axis=0)
     return np.asarray(centred / (np.linalg.norm(centred) or 1.0))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from maskshap.checks import quoted
+from maskshap.formulas.extras.inference import RARE
 from maskshap.kinds import Column, Role
 from maskshap.risk.classes import Classes
 from maskshap.risk.compared import GAP, VALUE, Compared
@@ -14,7 +15,6 @@ from maskshap.risk.order import rank_correlation, trends
 from maskshap.risk.results import Finding
 
 NOTABLE = 0.05  # the share of rows from which repeats, or values of one row alone, are mentioned
-RARE = 0.1  # the most that a rare value makes up of its column
 CLOSE = 0.995  # a rank correlation that leaves a hundredth of the variance unexplained
 
 
@@ -48,10 +48,11 @@ def of_rows(layout: Layout, classes: Classes) -> Iterator[Finding]:
     if layout.rows != layout.records:
         sentence = f"the original has {layout.records:,} rows, and the release {layout.rows:,}"
         yield Finding("other-rows", sentence)
-    if gaps := [c.name for c in layout.counted if c.varies and (c.marks == GAP).any()]:
-        yield Finding("gaps", f"missing cells, which tell rows apart, remain in {quoted(gaps, 5)}")
     if classes.smallest > 1:
         return
+    alone = classes.shown & (classes.sizes == 1)
+    if gaps := [c.name for c in layout.counted if c.varies and (c.marks[alone] == GAP).any()]:
+        yield Finding("gaps", f"missing cells, which tell rows apart, remain in {quoted(gaps, 5)}")
     if not layout.paired:
         if names := [column.name for column in trends(layout.counted)]:
             sentence = f"the rows seem to be sorted by the true values of {quoted(names, 5)}"

@@ -8,6 +8,7 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.fast.classes import Indices
+from maskshap.fast.secrets import Spread
 from maskshap.risk.compared import GAP, STAR, Compared, Flags, classes_of
 
 
@@ -27,7 +28,11 @@ class Classes:
         """For each row, the rows in its class, or the people if those are known."""
         if self.people is None:
             return self.rows[self.of_row]
-        return distinct_within(self.of_row, self.people, len(self.rows))[self.of_row]
+        return self.distinct(self.people.astype(float)).astype(np.intp)
+
+    def distinct(self, values: Floats) -> Floats:
+        """For each row, how many different values its class has."""
+        return Spread(values).distinct(np.arange(len(values)), self.of_row)[self.of_row]
 
     @property
     def smallest(self) -> int:
@@ -60,54 +65,18 @@ def _suppressed(columns: Sequence[Compared], rows: int) -> Flags:
     return starred if blank_records.any() else blank
 
 
-def distinct_within(classes: Indices, values: Indices, count: int) -> Indices:
-    """How many different values each of `count` classes has."""
-    width = int(values.max(initial=0)) + 1
-    return np.bincount(np.unique(classes * width + values) // width, minlength=count)
-
-
-def diversities(classes: Classes, column: Compared) -> Indices:
+def diversities(classes: Classes, column: Compared) -> Floats:
     """For each row that is shown, the different values in its class. A gap or a star is none."""
     given = (column.marks != GAP) & (column.marks != STAR)
-    counts = distinct_within(classes.of_row[given], column.cells[given], len(classes.rows))
-    return np.maximum(counts, 1)[classes.of_row[classes.shown]]
+    return classes.distinct(np.where(given, column.cells, np.nan))[classes.shown]
 
 
 def closeness(classes: Classes, column: Compared) -> float:
     """The largest distance between a class's values and the whole table's."""
     ordered = not column.nominal and not column.is_recoded
-    values = np.nan_to_num(column.after, nan=-np.inf) if ordered else column.cells
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    if len(counts) == 1:
-        return 0.0
-    # One entry for each value that a class has, sorted by class and then by value.
-    entries, tallies = np.unique(classes.of_row * len(counts) + places, return_counts=True)
-    owner, place = np.divmod(entries, len(counts))
-    if ordered:
-        distances = _ordered_distances(owner, place, tallies, counts)
-    else:
-        excess = tallies / classes.rows[owner] - counts[place] / len(places)
-        distances = np.bincount(owner, np.maximum(excess, 0))
+    spread = Spread(column.after if ordered else column.cells.astype(float), ordered=ordered)
+    distances = spread.distance(np.arange(len(column.cells)), classes.of_row)
     return float(distances[classes.of_row[classes.shown]].max())
-
-
-def _ordered_distances(owner: Indices, place: Indices, tallies: Indices, counts: Indices) -> Floats:
-    """Σ |F_class − F_table| / (m − 1), without a table of all classes by all values.
-
-    A class's cumulative share is level from one of its values to the next, while the table's
-    rises. So each such stretch is summed in two parts: before and after the two cross.
-    """
-    m = len(counts)
-    table = np.cumsum(counts) / counts.sum()
-    area = np.concatenate([[0], np.cumsum(table)])
-    sizes = np.bincount(owner, tallies)
-    level = (np.cumsum(tallies) - (np.cumsum(sizes) - sizes)[owner]) / sizes[owner]
-    is_first = np.diff(owner, prepend=-1) > 0
-    end = np.where(np.roll(is_first, -1), m, np.roll(place, -1))
-    cross = np.searchsorted(table, level).clip(place, end)
-    below = level * (cross - place) - (area[cross] - area[place])
-    above = (area[end] - area[cross]) - level * (end - cross)
-    return np.asarray((area[place[is_first]] + np.bincount(owner, below + above)) / (m - 1))
 
 
 def copies(classes: Classes, columns: Sequence[Compared], k: int) -> int:

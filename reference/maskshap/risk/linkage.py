@@ -60,7 +60,8 @@ def link(columns: Sequence[Compared], found: Classes, effort: Effort) -> Linkage
     blocks = classes_of((c.cells if is_known(c) else c.marks for c in columns), rows)
     extreme = _extreme(columns, rows)
     # Groups come from a procedure that an attacker can repeat, and nobody can do better than that.
-    grouped = found.rows[found.of_row[found.shown]].min() > 1
+    groups = classes_of((column.cells for column in masked), rows)
+    grouped = np.bincount(groups)[groups[found.shown]].min() > 1
     if grouped or not masked or blocks.max() == rows - 1:
         risk = found.chances
         return Linkage({CLASS: float(risk.mean())}, risk, float(risk[extreme].mean()))
