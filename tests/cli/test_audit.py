@@ -32,11 +32,15 @@ def noisy(ratio, rows=60):
     ("words", "status", "verdict"),
     [
         ("", 0, "20.00%"),
-        ("--k 2 --max-linkage 0.5", 0, "PASSED what was asked."),
+        (
+            "--k 2 --max-linkage 0.5",
+            0,
+            "PASSED what was asked (--k 2, --max-linkage 0.5, no copies).",
+        ),
         ("--k 3", 1, "FAILED: the smallest class is 2, below --k 3."),
         ("--max-linkage 0.49", 1, "FAILED: linkage is 0.5, above --max-linkage 0.49."),
         ("--max-linkage 0", 1, "above --max-linkage 0."),
-        ("--drop name", 0, "PASSED what was asked."),
+        ("--drop name", 0, 'PASSED what was asked (no "name", no copies).'),
         ("--drop x", 1, 'FAILED: the file holds "x", which --drop rules out.'),
     ],
 )

@@ -1,5 +1,6 @@
 """`maskshap audit`."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 from maskshap.checks import InputError
 from maskshap.cli.reading import note, reading_options
+from maskshap.cli.roles import ROLES, gate_options, role_options
 from maskshap.columns import Roles
 from maskshap.explaining import GAMES
 from maskshap.models import MODELS
@@ -15,21 +17,21 @@ from maskshap.report.terminal import drift_table
 from maskshap.risk.gates import Gates
 from maskshap.study.released import DriftOptions
 from maskshap.tables.options import Reading
-from maskshap.workflows.audit import audit_files
+from maskshap.workflows.audit import Audit, audit_files
 
 
 @click.command("audit")
 @click.argument("original", type=Path)
 @click.argument("masked", type=Path)
-@click.option("--k", type=click.IntRange(min=1), help="Fail if a class has fewer rows.")
-@click.option(
-    "--max-linkage",
-    type=click.FloatRange(0, 1),
-    help="Fail if a larger share of the rows can be linked.",
+@role_options(
+    *ROLES,
+    target="A column that a model will predict. Its drift is measured too.",
+    drop="Fail if MASKED holds this column.",
 )
-@click.option("--keep", multiple=True, metavar="COL", help="A column released on purpose.")
-@click.option("--drop", multiple=True, metavar="COL", help="Fail if MASKED holds this column.")
-@click.option("--target", multiple=True, metavar="COL", help="Measure drift in predicting this.")
+@gate_options()
+@click.option("--control", type=Path, metavar="FILE", help="Records that were never masked.")
+@click.option("--record", type=Path, metavar="FILE", help="The record that release wrote.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("--model", multiple=True, metavar="NAME", help=f"One of {', '.join(MODELS)}.")
 @click.option("--game", type=click.Choice(GAMES), help="What stands for a missing feature.")
 @click.option("--repeats", type=int, help="How many random splits.  [default: 5]")
@@ -38,36 +40,43 @@ from maskshap.workflows.audit import audit_files
 def command(
     original: Path,
     masked: Path,
-    k: int | None,
-    max_linkage: float | None,
-    keep: tuple[str, ...],
-    drop: tuple[str, ...],
-    target: tuple[str, ...],
+    roles: Roles,
+    gates: Gates,
+    control: Path | None,
+    record: Path | None,
+    as_json: bool,
     reading: Reading,
     **drift: Any,
 ) -> None:
     """Measure a file that any tool masked against its original.
 
-    Every column of MASKED counts, but for those named by --keep and an unchanged --target.
-    With --k, --max-linkage or --drop, the exit status is 1 if the file falls short.
+    An attacker is taken to know every column of MASKED, but for those named by --sensitive or
+    --keep, and an unchanged --target. Inference and membership need a --control. No gate has a
+    default limit. With a gate or --drop, the exit status is 1 if the file falls short.
     """
     drift = {name: value for name, value in drift.items() if value not in (None, ())}
-    if drift and not target:
+    if drift and not roles.target:
         raise InputError(f"--{next(iter(drift))} has no effect without --target. Name a target.")
     audit = audit_files(
         original,
         masked,
-        roles=Roles(target=target, keep=keep, drop=drop),
-        gates=Gates(k=k, max_linkage=max_linkage),
-        control=None,
-        record=None,
+        roles=roles,
+        gates=gates,
+        control=control,
+        record=record,
         drift=DriftOptions(**drift),
         reading=reading,
         note=note,
     )
-    click.echo(describe(audit.assessment, audit.loss))
+    click.echo(json.dumps(audit.as_dict(), indent=2) if as_json else _in_words(audit))
+    if audit.judgement and not audit.judgement.passed:
+        raise SystemExit(1)
+
+
+def _in_words(audit: Audit) -> str:
+    parts = [describe(audit.assessment, audit.loss)]
     if audit.drift:
-        click.echo(f"\n{drift_table(audit.drift)}")
+        parts.append(drift_table(audit.drift))
     if audit.judgement:
-        click.echo(f"\n{verdict(audit.judgement)}")
-        raise SystemExit(0 if audit.judgement.passed else 1)
+        parts.append(verdict(audit.judgement))
+    return "\n\n".join(parts)

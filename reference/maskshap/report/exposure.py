@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from maskshap.checks import quoted
 from maskshap.report.text import printable
 from maskshap.risk.estimate import Estimate
-from maskshap.risk.exposure import Exposure
 from maskshap.risk.gates import Judgement
 from maskshap.risk.nearest_row import Risk
 from maskshap.risk.results import Assessment, Basis
@@ -14,22 +13,19 @@ LABEL = 19  # characters before a figure
 SOURCES = {Basis.SAMPLE: " (from a sample)", Basis.RECORD: " (from the record)"}
 
 
-def describe(found: Assessment | Exposure, loss: float | None = None) -> str:
+def describe(found: Assessment, loss: float | None = None) -> str:
     """The figures, and a sentence on each thing that bears on them. `loss` is in percent."""
-    if isinstance(found, Exposure):
-        found, loss = found.assessment, found.loss
     figures = [f"{label + ':':<{LABEL}}{figure}" for label, figure in _figures(found, loss)]
     return "\n".join(map(printable, [*figures, *_sentences(found)]))
 
 
 def verdict(judgement: Judgement) -> str:
-    """One line, which says why a file failed, or what its pass does not cover."""
+    """One line: why a file failed, or which gates held and what the pass does not cover."""
     if not judgement.passed:
         return printable(f"FAILED: {'; '.join(each.sentence for each in judgement.failures)}.")
-    if not judgement.caveats:
-        return "PASSED what was asked."
+    passed = f"PASSED what was asked ({', '.join(judgement.held)})"
     caveats = "; ".join(each.sentence for each in judgement.caveats)
-    return printable(f"PASSED what was asked, but {caveats}.")
+    return printable(f"{passed}, but {caveats}." if caveats else f"{passed}.")
 
 
 def _figures(found: Assessment, loss: float | None) -> Iterator[tuple[str, str]]:

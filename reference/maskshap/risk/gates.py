@@ -16,6 +16,7 @@ MAX_INFERENCE = 0.5  # being in the file may halve an attacker's error, and no m
 SLACK = 1e-12  # n shares of 1/5 can average to a hair above 0.2
 # Warnings that change what a pass means, and so stand in the verdict's own line.
 IN_THE_VERDICT = ("repeated-identifier", "unconfirmed-order", "suppressed", "singles-out")
+INFERENCE_CODES = {"inference", "membership", "too-wide", "not-measured"}
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Judgement:
     passed: bool
     failures: tuple[Finding, ...]
     caveats: tuple[Finding, ...]  # what a pass does not cover
+    held: tuple[str, ...] = ()  # the gates that were clearly kept, such as "--k 5"
 
 
 def judge(
@@ -99,7 +101,23 @@ def judge(
         for leak in assessment.order_leaks:
             (failures if leak.code == "order" else caveats).append(leak)
     failures += faults
-    return Judgement(not failures, tuple(failures), tuple(caveats))
+    held = _held(gates, {finding.code for finding in (*failures, *caveats)})
+    return Judgement(not failures, tuple(failures), tuple(caveats), tuple(held))
+
+
+def _held(gates: Gates, codes: set[str]) -> Iterator[str]:
+    """The gates that no failure or caveat with these codes speaks against."""
+    for flag, limit, against in (
+        ("--k", gates.k, {"k"}),
+        ("--l", gates.l, {"l"}),
+        ("--t", gates.t, {"t"}),
+        ("--max-linkage", gates.max_linkage, {"linkage"}),
+        ("--max-inference", gates.max_inference, INFERENCE_CODES),
+    ):
+        if limit is not None and not codes & against:
+            yield f"{flag} {limit:g}"
+    if "copies" not in codes:
+        yield "no copies"
 
 
 def _of_classes(found: Assessment, gates: Gates) -> Iterator[Finding]:
@@ -125,7 +143,8 @@ def _of_records(found: Assessment, gates: Gates) -> Iterator[Finding]:
         yield Finding("linkage", sentence)
     if found.copies:
         rows = "1 row is a copy" if found.copies == 1 else f"{found.copies:,} rows are copies"
-        yield Finding("copies", f"{rows} of a record, with too few others to hide among")
+        cure = "rounded noise makes copies by chance; a masking that forms groups makes none"
+        yield Finding("copies", f"{rows} of a record, with too few others to hide among ({cure})")
 
 
 def _estimates(found: Assessment) -> Iterator[tuple[str, str, Estimate]]:
@@ -137,11 +156,11 @@ def _estimates(found: Assessment) -> Iterator[tuple[str, str, Estimate]]:
 
 def _caveats(found: Assessment, gates: Gates) -> Iterator[Finding]:
     if found.kept:
-        sentence = f"{quoted(found.kept)} was not counted"
+        sentence = f"{quoted(found.kept)} {'was' if len(found.kept) == 1 else 'were'} not counted"
         if risk := found.with_kept:
             bound = "at most " if found.basis == Basis.BOUND else ""
             sentence += (
-                f" (with it, the smallest class is {risk.smallest_class} "
+                f" (with all columns, the smallest class is {risk.smallest_class} "
                 f"and linkage is {bound}{risk.linkage:.1%})"
             )
         yield Finding("kept", sentence)

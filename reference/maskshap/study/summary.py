@@ -3,7 +3,7 @@
 import pandas as pd
 
 from maskshap.maskings.registry import spelt
-from maskshap.risk.exposure import SLACK
+from maskshap.risk.gates import SLACK
 from maskshap.study.treatments import CONTROLS
 
 AGREEMENT = "mean_spearman"  # the measure by which settings are ranked

@@ -1,17 +1,16 @@
 """Judging a file that any tool masked, against its original."""
 
+import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
-import pandas as pd
-
-from maskshap import checks
 from maskshap.checks import quoted
-from maskshap.columns import Roles, holds_numbers
-from maskshap.formulas.extras.gaps import filled
-from maskshap.measures.loss import information_loss
+from maskshap.columns import Roles, describe, holds_numbers
+from maskshap.kinds import Column, Kind, Role
+from maskshap.measures.loss import column_losses
 from maskshap.risk.assessment import assess
 from maskshap.risk.gates import Gates, Judgement, judge
 from maskshap.risk.results import Assessment, Finding
@@ -34,11 +33,11 @@ class Audit:
     judgement: Judgement | None  # None if no gate was asked for
 
     def as_dict(self) -> dict[str, Any]:
-        nothing = {"passed": None, "failures": [], "caveats": []}
+        """What `--json` prints. `specs/reference/audit.md` lists the fields."""
+        nothing = {"passed": None, "held": [], "failures": [], "caveats": []}
         drift = None
-        if self.drift:
-            results = self.drift.results.astype(object)
-            drift = results.where(results.notna(), None).to_dict("records")
+        if self.drift:  # through pandas' own JSON, which writes NaN and infinity as null
+            drift = json.loads(self.drift.results.to_json(orient="records", double_precision=15))
         return {
             "format_version": FORMAT_VERSION,
             **(asdict(self.judgement) if self.judgement else nothing),
@@ -66,6 +65,8 @@ def audit_files(
     roles = _with_recorded(roles, stored, note) if stored else roles
     gates.check_roles(roles.sensitive)
     pair = read_pair(original, masked, roles, reading, note)
+    labels = tuple(name for name in pair.roles.categorical if name in pair.original)
+    columns = describe(pair.original, Roles(categorical=labels))
     found = assess(
         pair.original,
         pair.masked,
@@ -73,7 +74,7 @@ def audit_files(
         person=pair.roles.person,
         target=pair.roles.target,
         keep=pair.roles.keep,
-        categorical=pair.roles.categorical,
+        columns=columns,
         control=read_control(control, pair.original, reading, note) if control else None,
         paired=False if stored else None,  # a release is shuffled
         k=gates.k,
@@ -87,12 +88,18 @@ def audit_files(
         note("Inference and membership were not measured: they need a --control.")
         if gates.max_inference is not None:
             faults.append(Finding("not-measured", "--max-inference needs a --control"))
+    is_gated = gates.asked or bool(roles.drop)
+    for fault in () if is_gated else faults:
+        note(f"Any gate would fail, as {fault.sentence}.")
+    judgement = judge(found, gates, faults=faults)
+    if roles.drop and not any(fault.code == "drop" for fault in faults):
+        judgement = replace(judgement, held=(f"no {quoted(pair.roles.drop)}", *judgement.held))
     return Audit(
         assessment=found,
-        loss=loss_of(pair.original, pair.masked, found),
+        loss=_loss(pair, columns, found),
         drift=_drift(pair, found, drift, note) if wants_drift else None,
         gates=gates,
-        judgement=judge(found, gates, faults=faults) if gates.asked or roles.drop else None,
+        judgement=judgement if is_gated else None,
     )
 
 
@@ -106,18 +113,21 @@ def _with_recorded(roles: Roles, record: Record, note: Callable[[str], object]) 
     return replace(roles, **named)
 
 
-def loss_of(original: pd.DataFrame, masked: pd.DataFrame, found: Assessment) -> float | None:
-    """The information loss in the counted columns that hold numbers in both tables."""
-    names = [
-        name
-        for name in found.counted
-        if name in original
-        and all(holds_numbers(t[name]) and t[name].notna().any() for t in (original, masked))
-    ]
-    if not names or not found.paired:
+def _loss(pair: Pair, columns: list[Column], found: Assessment) -> float | None:
+    """The mean loss of the counted numbers, and of the categories and dates that were changed."""
+    if not found.paired:
         return None
-    X, Y = (checks.table(t[names], "the table", allow_nan=True) for t in (original, masked))
-    return information_loss(filled(X, like=X), filled(Y, like=X))
+
+    def counts(column: Column) -> bool:
+        if column.name not in found.counted or column.name in found.recoded:
+            return False
+        if column.is_numeric:
+            return holds_numbers(pair.masked[column.name])
+        return column.kind != Kind.TEXT and column.name not in found.unmasked
+
+    masked = [replace(column, role=Role.QUASI) for column in filter(counts, columns)]
+    losses = column_losses(pair.original, pair.masked, masked)
+    return fmean(losses.values()) if losses else None
 
 
 def _drift(

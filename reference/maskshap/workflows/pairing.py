@@ -36,9 +36,12 @@ def read_pair(
     source = load(original_path, reading)
     original = source.frame
     table = _load_like(masked_path, original, reading)
-    for each in (source, table):
-        for sentence in each.notes:
-            note(f"{each.name}: {sentence}")
+    for sentence in source.notes:
+        note(f"{source.name}: {sentence}")
+    for sentence in table.notes:
+        # A top code or a star among numbers is no slip, and `assess` reads the numbers beside it.
+        if not any(stray in sentence for stray in table.strays.values()):
+            note(f"{table.name}: {sentence}")
     masked = table.frame.rename(columns=counterparts(table.frame.columns, original.columns))
     if not isinstance(masked.index, pd.RangeIndex):  # released like any other column
         masked.insert(0, f"{ROW_NAMES}_" if ROW_NAMES in masked else ROW_NAMES, masked.index)
@@ -54,6 +57,9 @@ def read_pair(
         faults.append(Finding("drop", f"the file holds {quoted(present)}, which --drop rules out"))
     if table.other_sheets:
         sentence = f"the workbook has sheets that were not judged: {quoted(table.other_sheets)}"
+        faults.append(Finding("not-judged", sentence))
+    if table.unread:
+        sentence = f"the file holds what was not judged: {', '.join(table.unread)}"
         faults.append(Finding("not-judged", sentence))
     return Pair(original, masked, roles, faults)
 
@@ -73,6 +79,7 @@ def _load_like(path: Path, original: pd.DataFrame, reading: Reading, *first: Rea
     alike = replace(
         reading,
         text=(),
+        number=(),  # which would turn every interval, and whatever else it holds, into a gap
         header=None if reading.header is None else 1,
         footer=None if reading.footer is None else 0,
     )
