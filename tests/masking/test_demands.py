@@ -7,6 +7,7 @@ from scipy.stats import wasserstein_distance
 
 import maskshap
 from maskshap import InputError
+from maskshap.maskings import merging
 from tests.masking.people import GROUPING, classes, mask, people
 
 SENSITIVE = {"sensitive": ["illness", "pay"]}
@@ -38,6 +39,14 @@ def test_every_class_is_within_t_of_the_table(setting, t):
         assert abs(ill[rows].mean() - ill.mean()) <= t
         assert wasserstein_distance(place[rows], place) <= t
     assert len(groups) >= {0.3: 6, 0.15: 3, 0: 1}[t]  # it does not just merge them all
+
+
+@pytest.mark.parametrize("setting", GROUPING[:2])
+def test_demands_are_met_when_only_some_groups_are_in_view(setting, monkeypatch):
+    monkeypatch.setattr(merging, "IN_VIEW", 4)
+    masked = mask(patients(), setting, SENSITIVE, l=2)
+    assert classes(masked, "illness", "pay").nunique().min(axis=None) == 2
+    assert classes(masked, "illness", "pay").ngroups > 1
 
 
 def test_a_gap_is_no_second_value():

@@ -101,7 +101,30 @@ def test_a_value_past_the_range_is_mirrored_at_its_end():
 def test_a_column_that_is_mostly_zero_is_clipped_to_zero():
     frame = pd.DataFrame({"gain": np.where(np.arange(1000) % 10, 0, np.arange(1000.0))})
     bare, sensible = (mask(frame, "gaussian:1", plausible=p)["gain"] for p in (False, True))
-    assert (sensible == 0).equals(bare < 0.5)
+    assert (sensible == 0).equals(bare < 5)  # it goes in steps of 10
+
+
+@pytest.mark.parametrize("setting", ["mdav:4", "gaussian:1"])
+def test_a_column_keeps_its_steps(setting):
+    n = np.random.default_rng(2).integers(1, 10, (5, 60))
+    monday = pd.Timestamp("2024-01-01")
+    frame = pd.DataFrame(
+        {
+            "stars": n[0] / 2,
+            "pay": n[1] * 1000,
+            "answer": np.where(n[2] > 4, 1, 9),
+            "week": monday + pd.to_timedelta(n[3] * 7, unit="D"),
+            "slot": monday + pd.to_timedelta(n[4] * 15, unit="min"),
+        }
+    )
+    masked = mask(frame, setting)
+    assert (masked != frame).any(axis=None)
+    assert masked.isin(frame.to_dict("list")).all(axis=None)  # every step in range occurs
+
+
+def test_one_large_value_is_no_step_to_round_to():
+    frame = pd.DataFrame({"gain": [0] * 29 + [60_000]})
+    assert set(mask(frame, "mdav:2")["gain"]) == {0, 30_000}
 
 
 def with_gaps(share):

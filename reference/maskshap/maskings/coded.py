@@ -15,9 +15,8 @@ from maskshap.scales import scales_of
 def run_coded(masking: Masking, X: Floats, value: float, options: Options) -> Floats:
     """X masked. A column with one value in every row, or with none in any, tells nobody apart."""
     gaps, columns = np.isnan(X), options.columns
-    active = (np.array([_may_vary(column) for column in columns]) | gaps.any(axis=0)) & ~gaps.all(
-        axis=0
-    )
+    varies = np.array([_may_vary(column) for column in columns])
+    active = (varies | gaps.any(axis=0)) & ~gaps.all(axis=0)
     masked = X.copy()
     if not active.any():
         return masked

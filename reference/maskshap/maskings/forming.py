@@ -36,11 +36,9 @@ def microaggregate(method: Method, X: Floats, k: int, options: Options) -> Float
         formed += int(own.max()) + 1
     groups = merged(space, groups, shortfall, options.progress)
     masked = centres(space.X, groups, space.scales)[groups, : X.shape[1]]
-    return (
-        np.where(aggregate(gaps.astype(float), groups) > 0, np.nan, masked)
-        if gaps.any()
-        else masked
-    )
+    if gaps.any():
+        masked[aggregate(gaps.astype(float), groups) > 0] = np.nan
+    return masked
 
 
 def group_size(k: int, rows: int) -> int:

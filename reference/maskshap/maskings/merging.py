@@ -17,6 +17,7 @@ from maskshap.formulas.extras.mixed import Scale, centre
 from maskshap.maskings.space import Space
 from maskshap.maskings.traits import Demands
 
+IN_VIEW = 8192  # groups among which a partner is sought, so that time grows only with the rows
 NEAREST = 8  # partners that are always weighed; past them, every twice as distant one in rank
 MARGIN = 1e-9  # below t, so that a judge who adds up in another order finds no more than t
 
@@ -105,19 +106,28 @@ class _Groups:
 
         Distant ones are among them, as all near ones may share the secret that is too common.
         """
-        squares = np.zeros(len(self.sizes))
+        others = self._in_view(group)
+        squares = np.zeros(len(others))
         for line, scale, unit in zip(self.centres, self.space.scales, self.space.unit, strict=True):
             if scale == Scale.NOMINAL:
-                squares += (line != line[group]) / unit**2
+                squares += (line[others] != line[group]) / unit**2
             else:
-                squares += ((line - line[group]) / unit) ** 2
-        others = np.flatnonzero(self.sizes)
-        others = others[others != group]
+                squares += ((line[others] - line[group]) / unit) ** 2
         size, sizes = self.sizes[group], self.sizes[others]
-        costs = size * sizes / (size + sizes) * squares[others]  # Ward's, exact for numbers
+        costs = size * sizes / (size + sizes) * squares  # Ward's, exact for numbers
         ranks = np.append(np.arange(NEAREST), NEAREST * 2 ** np.arange(32))
         chosen = np.argsort(costs, stable=True)[ranks[ranks < len(others)]]
         return others[chosen], costs[chosen]
+
+    def _in_view(self, group: int) -> Indices:
+        """The other groups or, of very many, those that were formed around the same time.
+
+        Blocks and Mondrian form the groups of one region one after the other.
+        """
+        left = np.flatnonzero(self.sizes > 0)
+        first = max(min(int(left.searchsorted(group)) - IN_VIEW // 2, len(left) - IN_VIEW), 0)
+        seen = left[first : first + IN_VIEW]
+        return seen[seen != group]
 
     def unions(self, group: int, others: Indices) -> tuple[Indices, Indices]:
         """The group together with each of the others, as `Shortfall` takes sets."""

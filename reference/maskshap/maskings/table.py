@@ -13,6 +13,7 @@ from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.gaps import filled
 from maskshap.kinds import Column, Kind, Role
 from maskshap.maskings.coded import run_coded
+from maskshap.maskings.following import made_to_agree
 from maskshap.maskings.plausible import made_plausible
 from maskshap.maskings.registry import Setting
 from maskshap.maskings.traits import Demands, Options, Secret
@@ -37,7 +38,7 @@ def mask_table(
     Quasi-identifiers and targets are masked, sensitive and kept columns are untouched, and the
     rest are left out. `columns` may describe a larger table, of which `frame` holds some rows.
 
-    - `plausible`: keep each column's dtype, range, decimals and gaps. If false, a gap in numbers
+    - `plausible`: keep each column's dtype, range, steps and gaps. If false, a gap in numbers
       is first filled with the mean, and numbers and truth values come back as unrounded floats.
     - `l`, `t`: a masking that forms groups merges them until each sensitive column is l-diverse
       and t-close. With a person column, its groups hold k different people.
@@ -59,22 +60,29 @@ def mask_table(
 def _masked(
     frame: pd.DataFrame, columns: list[Column], setting: Setting, options: Options, plausible: bool
 ) -> pd.DataFrame:
-    X = coding.encode(frame, columns).copy()
+    """These columns, masked by one half of a setting."""
     if Kind.NUMBER in setting.masking.kinds and (setting.numbers_only or not plausible):
-        for j, column in enumerate(columns):
-            if column.is_numeric and not column.is_quantity:  # false and true are 0 and 1
-                X[:, j] = frame[column.name].to_numpy(dtype=float, na_value=np.nan)
-                columns[j] = replace(column, kind=Kind.WHOLE)
+        columns = [_as_number(column, keep_dtype=plausible) for column in columns]
+    X = coding.encode(frame, columns)
     quantities = np.array([column.kind != Kind.CATEGORY for column in columns])
     if not plausible:
         X = np.where(quantities, filled(X, like=X), X)
-        floats = np.dtype(float)
-        columns = [replace(each, dtype=floats) if each.is_numeric else each for each in columns]
     masked = run_coded(setting.masking, X, setting.value, replace(options, columns=tuple(columns)))
     if plausible:
         for j in np.flatnonzero(quantities):
             masked[:, j] = made_plausible(masked[:, j], X[:, j], columns[j])
+    if plausible and setting.k:
+        people = np.arange(len(X)) if options.demands.people is None else options.demands.people
+        masked = made_to_agree(masked, X, columns, people, setting.k)
     return coding.decode(masked, columns)
+
+
+def _as_number(column: Column, *, keep_dtype: bool) -> Column:
+    """Numbers and truth values alike as plain numbers, in which false and true are 0 and 1."""
+    if not column.is_numeric:
+        return column
+    kind = column.kind if column.is_quantity else Kind.WHOLE
+    return replace(column, kind=kind, dtype=column.dtype if keep_dtype else np.dtype(float))
 
 
 def _demands(
