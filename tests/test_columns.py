@@ -107,12 +107,14 @@ def test_a_column_cannot_be_both_used_and_dropped(role):
         (pd.Series([3, 1], dtype="int8"), [3, 1]),
         (pd.Series([3, None], dtype="Int64"), [3, np.nan]),
         (pd.Series([0.5, None], dtype="float32"), [0.5, np.nan]),
+        (pd.Series([0, 0, 7], dtype="Sparse[int]"), [0, 0, 7]),
         (pd.Series([True, False]), [1, 0]),
         (pd.Series([True, None, False], dtype="boolean"), [1, np.nan, 0]),
         (pd.Series(["m", np.nan, "f", "f"]), [1, np.nan, 0, 0]),
         (pd.Series(pd.Categorical(["lo", "hi"], ["lo", "mid", "hi"], ordered=True)), [0, 2]),
         (pd.Series(["31.12.1969", "02.01.1970", np.nan]), [-1, 1, np.nan]),
         (pd.Series([datetime.date(1970, 1, 5)]), [4]),
+        (pd.Series([datetime.datetime(1970, 1, 5)], dtype=object), [4]),
         (pd.Series(pd.to_datetime(["1970-01-02 12:00", None])), [1.5, np.nan]),
         (pd.Series(pd.to_datetime(["1970-01-02 06:00"]).tz_localize("Etc/GMT-1")), [1.25]),
     ],
@@ -123,6 +125,39 @@ def test_a_column_comes_back_from_its_numbers_as_it_was(cells, numbers):
     X = encode(frame, columns)
     np.testing.assert_array_equal(X[:, 0], numbers)
     pd.testing.assert_frame_equal(decode(X, columns), frame)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [Decimal("2.50"), None, Decimal("0.75")],
+        [Decimal(40), Decimal(10**15)],
+        [46, None, 3],
+        [datetime.date(2024, 2, 29)],
+    ],
+)
+def test_python_objects_come_back_in_their_own_type(cells):
+    frame = pd.DataFrame({"x": pd.Series(cells, dtype=object)})
+    columns = describe(frame)
+    assert repr(decode(encode(frame, columns), columns)["x"].tolist()) == repr(cells)
+
+
+@pytest.mark.peers
+def test_arrow_decimals_are_numbers_and_keep_their_dtype_if_it_holds_the_result():
+    import pyarrow as pa
+
+    dtype = pd.ArrowDtype(pa.decimal128(5, 2))
+    frame = pd.DataFrame({"x": pd.Series([Decimal("2.50"), None, Decimal("7")], dtype=dtype)})
+    columns = describe(frame)
+    np.testing.assert_array_equal(encode(frame, columns)[:, 0], [2.5, np.nan, 7])
+    pd.testing.assert_frame_equal(decode(encode(frame, columns), columns), frame)
+    assert decode(np.array([[0.125]]), columns)["x"].tolist() == [Decimal("0.125")]
+
+
+def test_durations_are_left_out_with_their_cure():
+    waits = column("wait", pd.to_timedelta(DISTINCT, unit="min"))
+    assert waits.role == "identifier"
+    assert decisions([waits]) == ['"wait" holds durations. Give them as numbers, such as minutes.']
 
 
 def test_integers_become_floats_rather_than_lose_a_fraction_or_wrap_around():

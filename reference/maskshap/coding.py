@@ -5,6 +5,8 @@ days since 1970.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -54,6 +56,8 @@ def _decoded(x: Floats, column: Column) -> Series:
     gaps = np.isnan(x)
     if column.kind == Kind.DATE:
         return _dates(x, column)
+    if column.is_quantity and column.dtype.kind == "O":
+        return _number_objects(x, column)
     if column.is_quantity:
         cells = pd.Series(x)
         if column.dtype.kind in "iu" and not _fits(x[~gaps], column):
@@ -67,8 +71,25 @@ def _decoded(x: Floats, column: Column) -> Series:
 
 def _fits(x: Floats, column: Column) -> bool:
     """Whether a column of integers can hold these numbers as they are."""
-    limits = np.iinfo(getattr(column.dtype, "numpy_dtype", column.dtype))
+    limits = np.iinfo(getattr(column.dtype, "numpy_dtype", column.dtype.type))
     return bool(((x == np.round(x)) & (x >= limits.min) & (x <= limits.max)).all())
+
+
+def _number_objects(x: Floats, column: Column) -> Series:
+    """Python's own numbers, of the type that the column had. A gap is None."""
+    known = x[~np.isnan(x)]
+    numbers = known.tolist()
+    if column.objects == "integer" and (known == np.round(known)).all():
+        numbers = [int(number) for number in numbers]
+    if column.objects == "decimal":
+        spelt = [np.format_float_positional(number, trim=".") for number in numbers]
+        places = max((len(text.partition(".")[2]) for text in spelt), default=0)
+        numbers = [Decimal(f"{Decimal(text):.{places}f}") for text in spelt]  # 2.50 beside 2.75
+    cells = np.full(len(x), None)
+    cells[~np.isnan(x)] = numbers
+    with suppress(ValueError):  # Arrow's decimals have a fixed number of places
+        return pd.Series(cells).astype(column.dtype)
+    return pd.Series(cells)
 
 
 def _dates(days: Floats, column: Column) -> Series:
@@ -80,6 +101,6 @@ def _dates(days: Floats, column: Column) -> Series:
         # A clock skips an hour in spring, and shows one twice in autumn.
         summer = np.ones(len(moments), bool)
         moments = moments.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
-    if column.dtype == object and not column.has_time:
+    if column.dtype == object and column.objects == "date" and not column.has_time:
         return moments.dt.date
     return moments.astype(column.dtype)

@@ -153,7 +153,7 @@ def holds_classes(column: Column, rows: int) -> bool:
 
 def holds_numbers(cells: Series) -> bool:
     """Whether the cells are real numbers or truth values, whatever their dtype."""
-    if cells.dtype != object:
+    if cells.dtype.kind != "O":
         return cells.dtype.kind in "biuf"
     inferred = pd.api.types.infer_dtype(cells, skipna=True)
     return inferred in ("integer", "floating", "mixed-integer-float", "decimal")
@@ -161,11 +161,14 @@ def holds_numbers(cells: Series) -> bool:
 
 def _by_its_looks(name: Hashable, cells: Series) -> Column:
     values, words = cells.dropna(), _words(name)
-    column = Column(name, Kind.TEXT, Role.QUASI, cells.dtype, _distinct(values))
+    objects = pd.api.types.infer_dtype(values) if cells.dtype.kind == "O" else ""
+    column = Column(name, Kind.TEXT, Role.QUASI, cells.dtype, _distinct(values), objects=objects)
     if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind == "b":
         column = _category(column, cells)
     elif holds_numbers(cells):
         column = _of_numbers(column, values, words)
+    elif cells.dtype.kind == "m":
+        column = replace(column, doubt="holds durations. Give them as numbers, such as minutes.")
     else:
         column = _of_dates(column, values) or _of_text(column, values, words)
     # "has_id" and "phone" can be a yes or a no.

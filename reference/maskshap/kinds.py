@@ -34,6 +34,7 @@ class Column:
     ordered: bool = False  # whether a category's values have an order
     date_format: str | None = None  # of dates that are written as text
     has_time: bool = False  # whether dates have a time of day
+    objects: str = ""  # what cells that are Python objects hold, as pandas' `infer_dtype` says
     doubt: str = ""  # what a user should hear about how its kind was decided
 
     @property
