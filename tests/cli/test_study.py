@@ -32,8 +32,10 @@ def advised(result):
 
 def test_the_summary_is_short_and_explains_its_columns():
     result = run("study", "iris", *QUICK)
-    assert len(result.stdout.splitlines()) < 45
-    assert re.search(r"^none +[\d.]+ +0.00 +1.00 +0.9\d$", result.stdout, re.MULTILINE)
+    assert len(result.stdout.splitlines()) < 48
+    assert re.search(
+        r"^none +1.00 +1.00 +0.00 +1.00 +0.9\d +[01].\d\d$", result.stdout, re.MULTILINE
+    )
     assert "agreement  rank correlation" in result.stdout
     assert "Trials" in result.stderr
     assert "Trials" not in result.stdout

@@ -8,6 +8,7 @@ import json
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import jsonschema
@@ -18,6 +19,7 @@ from click.testing import CliRunner
 
 import maskshap
 from maskshap.cli import main
+from maskshap.study import treatments
 from tests.released.surface import surface
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/program.py"))
@@ -95,7 +97,10 @@ def test_a_stored_study_opens_whole(release):
     assert study.advice.setting in ("mdav:5", "gaussian:1")  # never its NMF
 
 
-def test_a_stored_study_is_reproduced_from_its_seed(release):
+def test_a_stored_study_is_reproduced_from_its_seed(release, monkeypatch):
+    # A study now rounds masked values and keeps them in range, as `release` does. All else stands.
+    as_computed = partial(treatments.mask_table, plausible=False)
+    monkeypatch.setattr(treatments, "mask_table", as_computed)
     then = maskshap.Study.load(release / "study")
     options = {name: then.settings[name] for name in ("mask", "model", "repeats", "seed")}
     now = maskshap.run_study("diabetes", **options)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from maskshap import InputError, Study, run_study
+from maskshap.workflows.study_folder import save
 from tests.study.tables import linear_table
 
 OPTIONS = {"target": "y", "mask": "mdav:5", "model": "linear", "repeats": 2}
@@ -27,15 +28,26 @@ def test_a_written_study_loads_whole_and_its_names_stay_text(tmp_path):
 
 def test_format_1_still_opens():
     stored = Study.load(Path(__file__).parent / "stored" / "format-1")
-    assert stored.results.shape == (12, 17)
+    assert stored.results.shape == (12, 30)
     assert stored.settings["mask"] == ["mdav:5", "pca:2"]
     assert stored.advice.setting == "mdav:5"
+    assert stored.results["inference"].isna().all()
+    assert "Inference was not measured" in str(stored.advice)
+    assert "Its risks may be too low" in stored.notes[-1]
+
+
+def test_only_the_migration_raises_the_linkage_of_nmf(tmp_path):
+    stored = Study.load(Path(__file__).parents[1] / "released" / "0.1.0" / "study")
+    assert stored.results.query("masking == 'nmf'")["linkage"].tolist() == [1, 1]
+    stored.results.loc[stored.results["masking"] == "nmf", "linkage"] = 0.125
+    save(tmp_path, stored, report=None)  # in today's format
+    pd.testing.assert_frame_equal(Study.load(tmp_path).results, stored.results, check_exact=True)
 
 
 def test_a_newer_format_or_a_broken_folder_is_refused(tmp_path):
     with pytest.raises(InputError, match="holds no whole study"):
         Study.load(tmp_path)
-    (tmp_path / "study.json").write_text(json.dumps({"format_version": 2}))
+    (tmp_path / "study.json").write_text(json.dumps({"format_version": 3}))
     with pytest.raises(InputError, match="Upgrade maskshap"):
         Study.load(tmp_path)
 

@@ -52,7 +52,9 @@ def test_results_have_a_row_for_each_setting_model_and_repeat():
     assert ",".join(results.columns) == (
         "masking,parameter,model,repeat,distance_of_means,spearman_of_means,mean_distance,"
         "mean_spearman,distortion_rate,irregularity,irregularity_bounded,importance_spearman,"
-        "top_overlap,score,information_loss,linkage,smallest_class"
+        "top_overlap,score,information_loss,linkage,smallest_class,"
+        "auc,auc_error,top_spearman,constant_rows,explained,target_masked,outlier_linkage,copies,"
+        "diversity,closeness,inference,target_inference,membership"
     )
     assert list(results["masking"][::4]) == [*CONTROLS, "mdav", "mdav", "gaussian"]
     assert list(results["parameter"][16::4]) == [3, 5, 0.5]
@@ -123,7 +125,10 @@ def test_a_setting_gives_the_same_results_whatever_else_is_run():
 
 def test_the_default_study_has_every_masking_and_none_that_masks_nothing():
     result = study(mask=None)
-    assert set(result.results["masking"]) == {*MASKINGS, *CONTROLS}
+    for_categories_alone = {"pram", "pram-epsilon"}
+    assert set(result.results["masking"]) == {*MASKINGS, *CONTROLS} - for_categories_alone
+    masks_target = result.results.query("target_masked")
+    assert set(masks_target["masking"]) == {"distill"}
     assert "pca:2" in result.settings["mask"]
     assert "pca:4" not in result.settings["mask"]
 
@@ -181,14 +186,16 @@ def test_constant_explanations_are_counted_and_not_averaged_in():
 
 def test_columns_that_are_no_features_are_named():
     table = linear_table().assign(patient_id=np.arange(60) * 7, town=["x", "y"] * 30, one=1.5)
+    table["remark"] = [f"seen on day {day}" for day in range(60)]
     table.loc[:2, "y"] = np.nan
     result = study(table, drop="B")
-    assert result.data["features"] == ["a", "c", "d"]
+    assert result.data["features"] == ["a", "c", "d", "town"]
     assert result.notes == [
         "Left out 3 of 60 rows, whose target is missing.",
         'Left out as identifier: "patient_id".',
-        'Left out as text: "town".',
         'Left out as constant: "one".',
+        'Left out as text: "remark".',
+        'Taken as categories: "town".',
     ]
 
 
@@ -234,7 +241,7 @@ def test_a_long_table_says_how_many_rows_were_explained():
         ({"target": None}, "Name it with --target"),
         ({"target": "yy"}, 'No column "yy". Did you mean "y"'),
         ({"drop": "y"}, "both a target and dropped"),
-        ({"drop": list("abcd")}, "No numeric column is left"),
+        ({"drop": list("abcd")}, "No column is left"),
         ({"mask": "mdva:3"}, 'Did you mean "mdav"'),
         ({"mask": "mdav:2.5"}, "Use a whole number"),
         ({"mask": "mdav:x"}, "Write it like mdav:3"),
@@ -249,12 +256,22 @@ def test_a_long_table_says_how_many_rows_were_explained():
         ({"model": LogisticRegression(), "task": "regression"}, "not made for regression"),
         ({"task": "classification"}, "60 labels in 60 rows"),
         ({"game": "tree_path"}, "The unmasked linear failed.* another --game"),
-        ({"table": WIDE, "target": 0}, "or --samples 2000"),
+        ({"table": WIDE, "target": 0, "model": "svr"}, "or --samples 2000"),
         ({"game": "kernel"}, "No game"),
         ({"repeats": 0}, "repeats = 0"),
         ({"seed": -1}, "seed = -1"),
         ({"jobs": 0}, "jobs = 0"),
-        ({"max_linkage": 20}, "Use 0.2 for 20%"),
+        ({"max_linkage": 20}, "Use a share from 0 to 1"),
+        ({"repeats": 100_000_000}, "repeats = 100"),
+        ({"repeats": 10**400}, "repeats = "),
+        ({"max_linkage": 10**400}, "max_linkage"),
+        ({"rows": 5}, "rows = 5"),
+        ({"resume": True}, "Name it with --out"),
+        ({"l": 2, "mask_target": True}, "Name one with --sensitive"),
+        ({"sensitive": "y", "mask_target": True}, "Choose one"),
+        ({"sensitive": "y", "mask": "distill:5"}, "distill:5 masks the target"),
+        ({"weight": "y"}, "has another role"),
+        ({"weight": "a"}, "Use weights of 0 or more"),
         ({"table": linear_table(9)}, "at least 10 rows"),
         ({"table": linear_table().assign(y=1)}, "one value only"),
         ({"table": linear_table().assign(y=["u", "v"] * 30), "task": "regression"}, "holds labels"),
@@ -269,7 +286,3 @@ def test_bad_options_are_refused_with_their_cure(options, message):
 def test_filling_never_makes_a_constant_column_vary():
     column = np.array([[0.1], [0.1], [0.1], [np.nan]])
     assert filled(column, like=column).tolist() == [[0.1]] * 4
-
-
-def test_nmf_is_noted_as_linkable():
-    assert any("counts its linkage as 1" in note for note in study(mask="nmf:2").notes)

@@ -1,38 +1,50 @@
 """`maskshap study`."""
 
+import sys
+from typing import Any
+
 import click
 
 from maskshap.cli.reading import note, reading_options
-from maskshap.columns import Roles
+from maskshap.cli.roles import gate_options, role_options
 from maskshap.explaining import GAMES
 from maskshap.maskings.registry import MASKINGS
-from maskshap.models import MODELS
+from maskshap.models import BOOSTERS, MODELS
 from maskshap.report.terminal import summary
 from maskshap.report.text import printable
-from maskshap.study.data import TASKS
-from maskshap.study.options import Machines, Options
+from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE
+from maskshap.study.options import MOST_ROWS, Machines, Options
 from maskshap.study.results import Study
-from maskshap.study.run import Interrupted
+from maskshap.study.targets import TASKS
 from maskshap.tables.options import Reading
-from maskshap.workflows.study import FILES, study_table
+from maskshap.workflows.study import Listener, folder_of, study_table
+from maskshap.workflows.study_folder import FILES
 
 
 @click.command("study")
 @click.argument("data", default="diabetes")
-@click.option("--target", multiple=True, metavar="COL", help="A column to predict. Repeatable.")
-@click.option("--drop", multiple=True, metavar="COL", help="A column to leave out. Repeatable.")
+@role_options("target", "sensitive", "person", "categorical", "drop")
+@click.option("--weight", metavar="COL", help="A column of sample weights.")
+@click.option(
+    "--categories/--no-categories",
+    default=None,
+    help="Study categories and dates too. On, unless every --mask is for numbers alone.",
+)
 @click.option("--task", type=click.Choice(TASKS), help="By default, the target's values decide.")
 @click.option(
     "--mask",
     multiple=True,
     metavar="NAME[:VALUES]",
-    help=f"Settings to try, such as mdav:3,5,10. Repeatable. Default: {', '.join(MASKINGS)}.",
+    help=f"Settings to try, such as mdav:3,5,10. Repeatable. Of {', '.join(MASKINGS)}; by default "
+    "all that suit the table.",
 )
+@click.option("--mask-target", is_flag=True, help="Mask the target along with the features.")
 @click.option(
     "--model",
     multiple=True,
     metavar="NAME",
-    help=f"One of {', '.join(MODELS)}. Repeatable. By default linear and forest.",
+    help=f"One of {', '.join(MODELS)}; or {' or '.join(BOOSTERS)}, if installed. Repeatable. By "
+    "default linear and forest.",
 )
 @click.option(
     "--game",
@@ -43,58 +55,40 @@ from maskshap.workflows.study import FILES, study_table
 )
 @click.option("--samples", type=int, help="Estimate Shapley values from this many coalitions.")
 @click.option("--repeats", default=5, show_default=True, help="How many random splits.")
-@click.option("--seed", default=0, show_default=True, help="The same seed gives the same results.")
-@click.option("--mask-target", is_flag=True, help="Mask the target along with the features.")
 @click.option(
-    "--max-linkage",
-    default=0.2,
-    show_default=True,
-    help="The largest share of linkable rows that the advice accepts.",
+    "--rows", default=MOST_ROWS, show_default=True, help="Study a sample of a longer table."
 )
-@click.option("--jobs", default=1, show_default=True, help="Processes to use; -1 for all cores.")
+@click.option("--seed", default=0, show_default=True, help="The same seed gives the same results.")
+@gate_options(max_linkage=MAX_LINKAGE, max_inference=MAX_INFERENCE)
+@click.option("--jobs", default=-1, help="Processes to use. By default, -1: one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--out", metavar="DIR", help=f"Write {', '.join(FILES)} there.")
 @click.option("--force", is_flag=True, help="Replace a study that --out already holds.")
+@click.option("--resume", is_flag=True, help="Continue the study that --out holds.")
 @reading_options
 def command(
     data: str,
-    target: tuple[str, ...],
-    drop: tuple[str, ...],
-    task: str | None,
-    mask: tuple[str, ...],
-    model: tuple[str, ...],
-    game: str,
-    samples: int | None,
-    repeats: int,
-    seed: int,
-    mask_target: bool,
-    max_linkage: float,
     jobs: int,
     scheduler: str | None,
     out: str | None,
     force: bool,
+    resume: bool,
     reading: Reading,
+    **options: Any,  # the fields of `Options`
 ) -> None:
     """Find the masking that keeps a table both safe and explainable.
 
-    DATA is a CSV, text or xlsx file, or one of the bundled tables: diabetes (the default) or iris.
+    DATA is a file, or one of the bundled tables: diabetes (the default) or iris.
     """
-    roles = Roles(target=target, drop=drop)
-    options = Options(
-        roles, task, mask, model, game, samples, repeats, seed, mask_target, max_linkage
-    )
+
+    def show(study: Study) -> None:
+        click.echo(summary(study, sys.stdout.encoding or "utf-8"))
+
+    def written(study: Study, files: list[str]) -> None:
+        is_whole = study.complete and len(files) == len(FILES)
+        rest = "" if is_whole else " Add --resume to continue it."
+        click.echo(f"Wrote {', '.join(files)} into {printable(out)}.{rest}", err=True)
+
     machines = Machines(jobs, scheduler, progress=True)
-    try:
-        study = study_table(data, reading, options, machines, out=out, force=force)
-    except Interrupted as stop:
-        _show(stop.study, out)
-        raise
-    _show(study, out)
-
-
-def _show(study: Study, out: str | None) -> None:
-    for sentence in study.notes:
-        note(sentence)
-    click.echo(summary(study))
-    if out is not None:
-        click.echo(f"Wrote {', '.join(FILES)} into {printable(out)}.", err=True)
+    folder, listener = folder_of(out, force, resume), Listener(note, show, written)
+    study_table(data, reading, Options(**options), machines, folder, listener)

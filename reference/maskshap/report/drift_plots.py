@@ -1,5 +1,6 @@
 """Plots of a study's results: a measure against the masking's strength, or against its risk."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.maskings.registry import MASKINGS
+from maskshap.maskings.registry import masking_of, spelt
 from maskshap.report import canvas
 
 TITLES = {
@@ -27,10 +28,18 @@ TITLES = {
     "information_loss": "information loss (%)",
     "linkage": "linkage: share of rows re-identified",
     "smallest_class": "smallest class",
+    "auc": "AUC on unmasked test rows",
+    "top_spearman": "mean rank correlation of rows' largest values",
+    "outlier_linkage": "linkage of the most extreme records",
+    "copies": "rows that copy a record",
+    "diversity": "l-diversity",
+    "closeness": "t-closeness",
+    "inference": "inference of the worst secret",
+    "target_inference": "inference of the target",
 }
 HIGHER_IS_BETTER = (
     *("spearman_of_means", "mean_spearman", "importance_spearman"),
-    *("top_overlap", "score", "smallest_class"),
+    *("top_overlap", "score", "smallest_class", "auc", "top_spearman", "diversity"),
 )
 FLOORS = {"none": "-", "reseed": ":", "bootstrap": "--", "shuffled": "-."}
 BAND = (0.1, 0.9)  # quantiles over repeats
@@ -56,9 +65,8 @@ def plot_curves(results: Any, measure: str, *, ax: Axes | None = None) -> Axes:
         entries.append((drawn, ", ".join(map(canvas.label, names))))
     if (settings["parameter"] % 1 == 0).all():
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    kinds = (
-        MASKINGS[n].parameter.name if n in MASKINGS else "parameter" for n in settings["masking"]
-    )
+    maskings = map(masking_of, settings["masking"].astype(str))
+    kinds = (masking.parameter.name if masking else "parameter" for masking in maskings)
     ax.set_xlabel(" or ".join(dict.fromkeys(kinds)) or "parameter")
     _finish(ax, runs, measure, entries)
     return ax
@@ -69,13 +77,15 @@ def plot_tradeoff(
     *,
     measure: str = "importance_spearman",
     max_linkage: float | None = None,
+    ruled_out: Collection[str] = (),
     ax: Axes | None = None,
 ) -> Axes:
     """A measure against linkage, with a point for each setting.
 
     A point is the measure's mean over models and repeats, at the worst linkage of any repeat.
     The frontier is the best value to be had at each linkage or below, and its settings carry
-    their parameter. Linkage above `max_linkage` is shaded.
+    their parameter. Linkage above `max_linkage` is shaded. Settings in `ruled_out`, such as
+    "mdav:3", are crossed out and take no part in the frontier.
     """
     runs, measure = _runs(results, measure, "linkage")
     limit = None if max_linkage is None else checks.amount(max_linkage, "max_linkage")
@@ -87,8 +97,14 @@ def plot_tradeoff(
     for index, (name, own) in enumerate(points.groupby("masking", sort=False)):
         (drawn,) = ax.plot(own["linkage"], own["value"], ls="", zorder=3, **canvas.style(index))
         entries.append((drawn, canvas.label(name)))
-    if not points.empty:
-        entries.append((_frontier(ax, points, measure in HIGHER_IS_BETTER), "frontier"))
+    names = map(spelt, points["masking"].astype(str), points["parameter"].astype(float))
+    is_out = np.array([name in checks.listed(ruled_out) for name in names], dtype=bool)
+    if not is_out.all():
+        entries.append((_frontier(ax, points[~is_out], measure in HIGHER_IS_BETTER), "frontier"))
+    if is_out.any():
+        x, y = points["linkage"][is_out], points["value"][is_out]
+        (crosses,) = ax.plot(x, y, "kx", markersize=10, markeredgewidth=0.8, zorder=4)
+        entries.append((crosses, "ruled out"))
     if limit is not None:
         shade = ax.axvspan(limit, max(limit, 1.02), color="0.93", zorder=0)
         entries.append((shade, f"linkage above {limit:g}"))

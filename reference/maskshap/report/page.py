@@ -2,7 +2,6 @@
 
 import base64
 import io
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,13 +12,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from maskshap.explaining import Explanation
-from maskshap.report import plot_beeswarm, plot_curves, plot_importances, plot_tradeoff
+from maskshap.report import findings, plot_beeswarm, plot_curves, plot_importances, plot_tradeoff
+from maskshap.report.canvas import own_settings
 from maskshap.report.terminal import figure, headline, legend
 from maskshap.study.advice import judged_results
-from maskshap.study.commands import study_command
+from maskshap.study.commands import as_shown, study_command
 from maskshap.study.example import Example
-from maskshap.study.results import Study
-from maskshap.study.summary import AGREEMENT, per_model, ranked
+from maskshap.study.results import Study, overview_of
+from maskshap.study.summary import AGREEMENT
 from maskshap.study.treatments import CONTROLS
 
 MOST_FEATURES = 12  # in a plot
@@ -32,34 +32,46 @@ class Picture:
 
 
 def page(study: Study, example: Example | None) -> str:
-    results, limit = study.results, study.settings["max_linkage"]
-    judged = judged_results(results, study.settings["task"])
-    settings = ranked(judged, limit)
-    table = per_model(results)
-    order = [name for name in dict.fromkeys([*settings.index, *table.index]) if name in table.index]
-    advice = study.advice
+    table, advice = overview_of(study), study.advice
+    names = [*study.results["masking"].unique(), *study.settings["model"], *study.data["features"]]
+    with own_settings(names) as font_notes:
+        tradeoff, curves = _tradeoff(study, table), list(_curves(study.results))
+        before_and_after = list(_before_and_after(example)) if example else []
     templates = Environment(
         loader=PackageLoader("maskshap.report", "."), autoescape=True, undefined=StrictUndefined
     )
-    templates.filters["figure"] = figure
+    templates.filters |= {"figure": figure, "percent": "{:.0%}".format, "as_shown": as_shown}
     return templates.get_template("page.html").render(
         study=study,
         advice=advice,
+        example=example,
+        findings=findings,
         headline=headline(study),
-        legend=legend(study),
-        table=table.loc[order],
+        legend=legend(study, table),
+        table=table,
         controls=CONTROLS,
-        tradeoff=_picture(
-            f"Risk against agreement, averaged over {', '.join(judged['model'].unique())}.",
-            lambda ax: plot_tradeoff(
-                judged.fillna({AGREEMENT: 0}), measure=AGREEMENT, max_linkage=limit, ax=ax
-            ).set_ylabel("agreement"),
-            size=(8.5, 4.8),
-        ),
-        curves=list(_curves(results)),
-        before_and_after=list(_before_and_after(example)) if example else [],
+        notes=[*study.notes, *font_notes],
+        tradeoff=tradeoff,
+        curves=curves,
+        before_and_after=before_and_after,
+        most_rows=MOST_FEATURES,
         rerun=study_command(study.settings),
     )
+
+
+def _tradeoff(study: Study, table: pd.DataFrame) -> Picture:
+    judged = judged_results(study.results, study.settings["task"])
+    limit = study.settings["max_linkage"]
+    # The shade already rules out what lies above the limit.
+    ruled_out = table.index[~table["gates"].isin(["pass", "linkage"])].tolist()
+
+    def plot(ax: Axes) -> None:
+        runs = judged.fillna({AGREEMENT: 0})
+        plot_tradeoff(runs, measure=AGREEMENT, max_linkage=limit, ruled_out=ruled_out, ax=ax)
+        ax.set_ylabel("agreement")
+
+    caption = f"Risk against agreement, averaged over {', '.join(judged['model'].unique())}."
+    return _picture(caption, plot, size=(8.5, 4.8))
 
 
 def _curves(results: pd.DataFrame) -> Iterator[Picture]:
@@ -94,7 +106,5 @@ def _before_and_after(example: Example) -> Iterator[Picture]:
 def _picture(caption: str, plot: Callable[..., object], size: tuple[float, float]) -> Picture:
     canvas, buffer = Figure(figsize=size, layout="constrained"), io.BytesIO()
     plot(ax=canvas.add_subplot())
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script without a font
-        canvas.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
+    canvas.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
     return Picture(caption, base64.b64encode(buffer.getvalue()).decode())

@@ -4,13 +4,14 @@ import textwrap
 from collections.abc import Iterable
 
 import pandas as pd
-from tabulate import tabulate
+from tabulate import SEPARATING_LINE, tabulate
 
 from maskshap.checks import quoted
 from maskshap.report.text import printable
 from maskshap.study.advice import against_floors, models_that_learn, score_name
+from maskshap.study.commands import as_shown
 from maskshap.study.released import RELEASED
-from maskshap.study.results import Study
+from maskshap.study.results import Study, overview_of
 from maskshap.study.summary import by_setting, per_model, shortlist
 
 WIDTH = 96
@@ -18,36 +19,47 @@ WIDTH = 96
 
 def headline(study: Study) -> str:
     settings, data = study.settings, study.data
-    width = len(data["features"])
+    width, rows = len(data["features"]), f"{data['rows']:,} rows"
+    if data["rows"] < data["all_rows"]:
+        rows = f"a sample of {data['rows']:,} of the {data['all_rows']:,} rows"
     return (
         f"Predicting {quoted(settings['target'])} from {width} column{'s' if width > 1 else ''} of "
-        f"{data['rows']:,} rows ({settings['task']}). Game: {settings['game']}. "
-        f"Repeats: {settings['repeats']}."
+        f"{rows} ({settings['task']}). Game: {settings['game']}. Repeats: {settings['repeats']}."
     )
 
 
-def legend(study: Study) -> dict[str, str]:
-    return {
+def legend(study: Study, table: pd.DataFrame) -> dict[str, str]:
+    """What the table's columns mean."""
+    meanings = {
+        "gates": "pass; close, if a release could fail; or the gate that fails",
         "linkage": "share of rows that an attacker who knows them finds again; the worst repeat",
+        "outliers": "linkage among the 5% of records that are most extreme",
+        "inference": "share of an attacker's error about a secret that goes away for a member",
+        "of target": "the same for the target, where inference is that of the worst secret",
+        "membership": "how well members are told from outsiders: 0 is not at all, and 1 always",
         "loss %": "information lost: 0 is none, and 100 leaves only the column means",
         "agreement": "rank correlation of a row's Shapley values before and after; 1 is the same",
         "score": f"{score_name(study.settings['task'])} on unmasked test rows",
-        "controls": "none: unmasked. reseed, bootstrap: merely retrained. shuffled: random labels",
+        "AUC": "chance that a row of a class is ranked above one of another; 0.5 is a guess",
+    }
+    shown = {*table.columns, *(name.rpartition(" ")[2] for name in table.columns)}
+    return {term: meaning for term, meaning in meanings.items() if term in shown} | {
+        "controls": "none: unmasked. reseed, bootstrap: merely retrained. shuffled: random labels"
     }
 
 
-def summary(study: Study) -> str:
+def summary(study: Study, encoding: str = "utf-8") -> str:
     """The best settings against the controls, how to read them, and the advice."""
-    advice = study.advice
-    table = shortlist(study.results, study.settings["max_linkage"], also=advice.setting)
-    hidden = len(per_model(study.results)) - len(table)
+    advice, everything = study.advice, overview_of(study)
+    table = shortlist(everything, also=advice.setting)
+    hidden = len(everything) - len(table)
     parts = [
         _paragraphs([headline(study)]),
         _table(table),
         f"This is the best of each masking. --out writes {hidden} more settings." if hidden else "",
-        tabulate(legend(study).items(), tablefmt="plain"),
+        tabulate(legend(study, table).items(), tablefmt="plain"),
         _paragraphs(advice.sentences),
-        advice.command and f"    {printable(advice.command)}",
+        advice.command and f"    {as_shown(advice.command, encoding)}",
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -58,26 +70,28 @@ def drift_table(study: Study) -> str:
     if RELEASED in set(useful["masking"]):
         sentences.insert(0, against_floors(by_setting(useful), RELEASED))
     sentences.append("The file was masked whole, test rows included, which can flatter its score.")
-    table = per_model(study.results).drop(columns=["linkage", "loss %"])
-    terms = tabulate(list(legend(study).items())[2:], tablefmt="plain")
+    table = per_model(study.results)
+    terms = tabulate(legend(study, table).items(), tablefmt="plain")
     return "\n\n".join(
         [_paragraphs([headline(study)]), _table(table), terms, _paragraphs(sentences)]
     )
 
 
 def _table(table: pd.DataFrame) -> str:
-    # The model's name goes above "agreement" or "score", to keep the table narrow.
-    headers = [
-        "\n".join(map(printable, name.rsplit(" ", 1))) if " " in name.rstrip(" %") else f"\n{name}"
-        for name in ["setting", *table.columns]
-    ]
+    # A model's name goes above its first column, and the titles are rows, which are not padded.
+    parts = [name.rsplit(" ", 1) if " " in name.rstrip(" %") else ["", name] for name in table]
+    models = [printable(model) if title == "agreement" else "" for model, title in parts]
+    titles = [["", *models], ["setting", *(title for _, title in parts)]]
     rows = [[printable(name), *map(figure, row)] for name, *row in table.itertuples()]
     align = ["left", *["right"] * len(table.columns)]
-    return tabulate(rows, headers, disable_numparse=True, colalign=align)
+    text = tabulate([*titles, SEPARATING_LINE, *rows], disable_numparse=True, colalign=align)
+    return "\n".join(text.splitlines()[1:-1])  # without the outer rules
 
 
-def figure(value: float) -> str:
-    """Two decimals, unless the number is huge or there is none."""
+def figure(value: float | str) -> str:
+    """Two decimals, unless the number is huge or there is none. A word stays as it is."""
+    if isinstance(value, str):
+        return value
     return "-" if pd.isna(value) else f"{value:z.2f}" if abs(value) < 1e4 else f"{value:.1e}"
 
 

@@ -7,12 +7,15 @@ from typing import Any
 import pandas as pd
 
 from maskshap.checks import quoted
-from maskshap.maskings.registry import MASKINGS
-from maskshap.study.commands import mask_command
-from maskshap.study.summary import AGREEMENT, by_setting, named, ranked
+from maskshap.maskings.registry import one_setting
+from maskshap.study.commands import release_command
+from maskshap.study.gating import Prospect, gates_of
+from maskshap.study.summary import AGREEMENT, by_setting, named, prospects, ranked
+from maskshap.study.targets import CLASSIFICATION
 from maskshap.study.treatments import CONTROLS
 
-LEAST_GAIN = 0.05  # of the error that a model trained on shuffled labels makes
+LEAST_GAIN = 0.05  # of the error that chance leaves
+GUESS = 0.5  # the AUC of a model that knows nothing
 
 
 @dataclass(frozen=True)
@@ -33,41 +36,44 @@ def advise(results: pd.DataFrame, settings: dict[str, Any], data: dict[str, Any]
         cure = "So there is no advice. Try another --model, --target or set of columns."
         return Advice(None, [*set_aside, cure])
 
-    limit, floors = settings["max_linkage"], by_setting(useful)
-    whole = ranked(useful, limit).loc[lambda each: each["runs"] == floors["runs"]["none"]]
-    if whole.empty or not whole["safe"].iloc[0]:
-        return Advice(None, [f"No setting is acceptable: {_too_risky(whole, limit)}", *set_aside])
-    best = str(whole.index[0])
+    gates, floors = gates_of(settings), by_setting(useful)
+    whole = ranked(useful, gates).loc[lambda each: each["runs"] == floors["runs"]["none"]]
+    if whole.empty:
+        verdict = "No setting is acceptable: none has results for every repeat. The notes say why."
+        return Advice(None, [verdict, *set_aside])
+    best, judged = str(whole.index[0]), prospects(useful, gates)
+    unlocked = list(_if_target_were_masked(whole, judged, settings))
+    if not judged[best].safe:
+        return Advice(None, [_too_risky(best, judged[best]), *unlocked, *set_aside])
     if is_destroyed(floors, best):
-        verdict = f"No setting is acceptable: the best within a linkage of {limit:g} is {best}."
-        return Advice(None, [verdict, against_floors(floors, best), *set_aside])
+        verdict = f"No setting is acceptable: the best that passes the gates is {best}."
+        return Advice(None, [verdict, against_floors(floors, best), *unlocked, *set_aside])
 
+    masks_target = bool(whole["target_masked"].iloc[0])
     sentences = [
-        f"Use {best}. Of the settings with a linkage of at most {limit:g}, it best keeps the "
-        f"explanations, and lets an attacker link up to {whole['linkage'].iloc[0]:.1%} of rows.",
+        f"Use {best}. Of the settings that pass the gates with room to spare, it best keeps the "
+        "explanations.",
+        _risk(whole.iloc[0], settings),
         *_spread_and_score(useful, best, settings["task"]),
         against_floors(floors, best),
         *set_aside,
-        *_warnings(best, settings, data),
+        *(one_setting(best).caveats if ":" in best else []),
+        *_of_the_target(masks_target, settings, data),
+        *unlocked,
     ]
-    return Advice(best, sentences, mask_command(best, settings))
+    return Advice(best, sentences, release_command(best, settings, masks_target=masks_target))
 
 
 def models_that_learn(results: pd.DataFrame, task: str) -> tuple[pd.DataFrame, list[str]]:
     """The results of the models that learn something, and a sentence for each other model."""
     useful, sentences = [], []
     for model, runs in results.groupby("model", sort=False):
-        scores = runs.set_index("repeat")
-        real, shuffled = (scores["score"][scores["masking"] == c] for c in ("none", "shuffled"))
         if not set(CONTROLS) <= set(runs["masking"]):
             sentences.append(f"{model} cannot be judged: not all four controls have results.")
-        elif _beats_chance(real, shuffled):
-            useful.append(model)
+        elif doubt := _no_better_than_chance(runs, task):
+            sentences.append(f"This model explains nothing: {model} has {doubt}.")
         else:
-            sentences.append(
-                f"This model explains nothing: {model} has {score_name(task)} {real.mean():z.2f} "
-                f"unmasked, which is no clear gain on shuffled labels ({shuffled.mean():z.2f})."
-            )
+            useful.append(model)
     return results[results["model"].isin(useful)], sentences
 
 
@@ -78,14 +84,31 @@ def judged_results(results: pd.DataFrame, task: str) -> pd.DataFrame:
 
 
 def score_name(task: str) -> str:
-    return "accuracy" if task == "classification" else "R²"
+    return "accuracy" if task == CLASSIFICATION else "R²"
 
 
-def _beats_chance(real: pd.Series, shuffled: pd.Series) -> bool:
-    chance = max(shuffled.mean(), 0)  # an R² below 0 is worse than predicting the mean
-    gain = (real - shuffled).dropna()
-    noise = 2 * gain.std() / len(gain) ** 0.5 if len(gain) > 1 else 0
-    return bool(real.mean() - chance > LEAST_GAIN * (1 - chance) and gain.mean() > noise)
+def _merit(runs: pd.DataFrame, task: str) -> tuple[str, str]:
+    """The column that judges a model, and its name. Accuracy cannot judge a rare outcome."""
+    return ("auc", "AUC") if runs["auc"].notna().any() else ("score", score_name(task))
+
+
+def _no_better_than_chance(runs: pd.DataFrame, task: str) -> str | None:
+    """The figures that show one model to be no better than chance; None if it is better."""
+    column, name = _merit(runs, task)
+    by_repeat = runs.set_index("repeat")
+    real, shuffled = (by_repeat[column][by_repeat["masking"] == c] for c in ("none", "shuffled"))
+    if column == "auc":
+        # Shuffled labels are no yardstick here: their model points anywhere, and its AUC swings.
+        chance, gain, noise = GUESS, real - GUESS, 2 * runs["auc_error"].mean()
+        rival = f"a guess ({GUESS:.2f} ± {noise:.2f} on so many test rows)"
+    else:
+        # An R² below 0 is worse than predicting the mean.
+        chance, gain = max(shuffled.mean(), 0), (real - shuffled).dropna()
+        noise = 2 * gain.std() / len(gain) ** 0.5 if len(gain) > 1 else 0
+        rival = f"shuffled labels ({shuffled.mean():z.2f})"
+    if real.mean() - chance > LEAST_GAIN * (1 - chance) and gain.mean() > noise:
+        return None
+    return f"{name} {real.mean():z.2f} unmasked, which is no clear gain on {rival}"
 
 
 def is_destroyed(floors: pd.DataFrame, setting: str) -> bool:
@@ -109,48 +132,78 @@ def against_floors(floors: pd.DataFrame, setting: str) -> str:
         )
     if _closeness(floors, setting) >= _closeness(floors, retraining):
         return f"This drift is no more than retraining causes: {figures}."
+    if own > (least := floors["least_agreement"][retraining]):
+        return f"This drift is within retraining's spread: {figures}, whose worst is {least:z.2f}."
     return f"This drift is more than retraining causes: {figures} and {chance:z.2f} for shuffled."
 
 
-def _too_risky(settings: pd.DataFrame, limit: float) -> str:
-    if settings.empty:
-        return "none has results for every repeat. The notes say why."
+def _too_risky(safest: str, prospect: Prospect) -> str:
+    if prospect.failures:
+        reasons = "; ".join(failure.sentence for failure in prospect.failures)
+        return (
+            f"No setting is acceptable: none passes the gates. Under {safest}, the least linkable, "
+            f"{reasons}. Try stronger masking: groups of k rows have a linkage of at most 1/k."
+        )
+    codes = " and ".join(dict.fromkeys(miss.code for miss in prospect.near_misses))
     return (
-        f"none masks the table to a linkage of {limit:g} or less. The safest, "
-        f"{settings.index[0]}, has {settings['linkage'].iloc[0]:z.2f}. Try stronger masking: "
-        "groups of k rows have a linkage of at most 1/k."
+        f"No setting is acceptable: {safest} passes the gates here, but its {codes} is so near "
+        "the limit that a release could fail. Try stronger masking, or more --repeats."
+    )
+
+
+def _if_target_were_masked(
+    whole: pd.DataFrame, judged: dict[str, Prospect], settings: dict[str, Any]
+) -> Iterator[str]:
+    """Name the best setting that only its kept target holds back, if it beats every safe one."""
+    leaks = [judged[name].target_leaks for name in whole.index]
+    held_back = whole[pd.Series(leaks, whole.index) & ~whole["target_masked"]]
+    to_beat = max(whole["agreement"][whole["safe"]], default=-1)
+    if not held_back.empty and held_back["agreement"].max() > to_beat:
+        name = held_back["agreement"].idxmax()
+        verb = "is above" if judged[str(name)].failures else "varies so much that it could exceed"
+        yield (
+            f"All that keeps {name} out is the kept target {quoted(settings['target'])}: its "
+            f"inference, {held_back['target_inference'][name]:z.2f}, {verb} the limit of "
+            f"{settings['max_inference']:g}. Try --mask-target."
+        )
+
+
+def _risk(figures: pd.Series, settings: dict[str, Any]) -> str:
+    sentence = f"It lets an attacker link up to {figures['linkage']:.1%} of rows"
+    if pd.notna(figures["outlier_linkage"]):
+        sentence += f", and {figures['outlier_linkage']:.1%} of the most extreme records"
+    if pd.isna(figures["target_inference"]):
+        return f"{sentence}. Inference was not measured; release will do that."
+    return (
+        f"{sentence}. Inference of the target is {figures['target_inference']:z.2f} and "
+        f"membership {figures['membership']:z.2f}, with a limit of {settings['max_inference']:g}."
     )
 
 
 def _spread_and_score(results: pd.DataFrame, setting: str, task: str) -> Iterator[str]:
     for model, runs in named(results).groupby("model", sort=False):
         masked, unmasked = (runs[runs["setting"] == name] for name in (setting, "none"))
-        agreement = masked[AGREEMENT]
+        agreement, (column, name) = masked[AGREEMENT], _merit(runs, task)
         spread = (
             f"{agreement.min():z.2f} to {agreement.max():z.2f} over {len(masked)} repeats"
             if len(masked) > 1
-            else "one repeat, so no spread"
+            else "one repeat, so no spread and no margin"
         )
         yield (
-            f"For {model}, agreement is {agreement.mean():z.2f} ({spread}), and {score_name(task)} "
-            f"is {masked['score'].mean():z.2f} ({unmasked['score'].mean():z.2f} unmasked)."
+            f"For {model}, agreement is {agreement.mean():z.2f} ({spread}), and {name} "
+            f"is {masked[column].mean():z.2f} ({unmasked[column].mean():z.2f} unmasked)."
         )
 
 
-def _warnings(setting: str, settings: dict[str, Any], data: dict[str, Any]) -> Iterator[str]:
-    masking = MASKINGS.get(setting.partition(":")[0]) if ":" in setting else None
-    if masking and masking.caveat:
-        yield masking.caveat
-    if not settings["mask_target"]:
+def _of_the_target(masked: bool, settings: dict[str, Any], data: dict[str, Any]) -> Iterator[str]:
+    target = quoted(settings["target"])
+    if masked and not settings["mask_target"]:
+        yield f"This setting masks the target {target} too."
+    elif not masked:
         alone = data["unique_target_rows"]
         count = f": {alone:,} of {data['rows']:,} rows have a target that no other row has"
         yield (
-            f"The target {quoted(settings['target'])} is kept as it is, and linkage does not count "
-            f"it. A kept column can single rows out{count if alone else ' within their groups'}. "
-            "And a group that shares one value gives it away. --mask-target masks it too."
-        )
-    elif settings["task"] == "classification":
-        yield (
-            "maskshap mask treats classes as numbers and leaves text out. Number any text labels "
-            "first, and round the masked ones to the nearest class."
+            f"The target {target} is kept as it is, and taken to be unknown to an attacker. To one "
+            f"who knows it, it can single rows out{count if alone else ' within their groups'}. "
+            "--mask-target masks it too."
         )

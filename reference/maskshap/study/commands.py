@@ -1,27 +1,38 @@
 """The shell commands that a study suggests. Users' text in them is quoted, and stays text."""
 
+import os
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from maskshap.study.data import BUNDLED
+from maskshap.risk.gates import Gates
+from maskshap.study.gating import GATES
+
+KEPT_FORMATS = {".xlsx": ".xlsx", ".xlsm": ".xlsx", ".parquet": ".parquet"}  # all else is CSV
 
 
-def mask_command(setting: str, settings: dict[str, Any]) -> str | None:
-    """The command that applies a setting to the studied file; None for a user's own function."""
+def release_command(setting: str, settings: dict[str, Any], *, masks_target: bool) -> str | None:
+    """The command that releases the studied file under a setting; None for a user's function."""
     if ":" not in setting:
         return None
-    source = settings["source"]
-    file = Path("FILE.csv" if source is None or source in BUNDLED else source)
-    suffix = ".xlsx" if file.suffix.lower() in (".xlsx", ".xlsm") else ".csv"
+    source = settings["source"] or "FILE.csv"
+    file = Path(source)
+    out = file.with_name(f"{file.stem}.released{KEPT_FORMATS.get(file.suffix.lower(), '.csv')}")
+    kept = [] if masks_target else settings["target"]
+    usual = Gates().with_defaults()
+    gates = [gate for gate in GATES if settings[gate] != getattr(usual, gate)]
     return shlex.join(
         [
-            *("maskshap", "mask", _path(file), *settings["reading"], "--with", setting),
-            *_each("--keep", [] if settings["mask_target"] else settings["target"]),
-            *_each("--drop", settings["drop"]),
-            *("-o", _path(file.with_name(f"{file.stem}.masked{suffix}"))),
+            *("maskshap", "release", _path(source), *settings["reading"], "--with", setting),
+            *_each("--target", settings["target"]),
+            *_each("--sensitive", dict.fromkeys([*kept, *settings["sensitive"]])),
+            *_each("--person", settings["person"]),
+            *_each("--categorical", settings["categorical"]),
+            *_each("--drop", [*settings["drop"], *settings["unstudied"]]),
+            *_valued(gates, settings),
+            *("-o", _path(out)),
         ]
     )
 
@@ -32,20 +43,52 @@ def study_command(settings: dict[str, Any]) -> str | None:
         return None
     values = defaultdict(list)
     for setting in settings["mask"]:
-        name, _, value = setting.partition(":")
-        values[name].append(value)
+        first, plus, partner = setting.partition("+")
+        name, _, value = first.partition(":")
+        values[name, plus + partner].append(value)
+    masks = [f"{name}:{','.join(given)}{rest}" for (name, rest), given in values.items()]
     words = ["maskshap", "study", _path(settings["source"]), *settings["reading"]]
-    words += _each("--mask", (f"{name}:{','.join(given)}" for name, given in values.items()))
-    for option in ("target", "drop", "model"):
+    words += _each("--mask", masks)
+    for option in ("target", "sensitive", "person", "categorical", "drop", "model"):
         words += _each(f"--{option}", settings[option])
-    for option in ("task", "game", "samples", "repeats", "seed", "max_linkage"):
-        if settings[option] is not None:
-            words += [f"--{option.replace('_', '-')}", str(settings[option])]
-    return shlex.join(words + ["--mask-target"] * settings["mask_target"])
+    words += _valued(("weight", "task", "game", "samples", "repeats", "rows", "seed"), settings)
+    words += _valued(GATES, settings)
+    words.append("--categories" if settings["categories"] else "--no-categories")
+    if settings["mask_target"]:
+        words.append("--mask-target")
+    return shlex.join(words)
+
+
+def as_shown(command: str, encoding: str = "utf-8") -> str:
+    r"""The same command, in characters that can be seen, copied and written in this encoding.
+
+    Any other character is spelt in bytes, which bash, zsh and ksh read inside `$'…'`.
+
+    >>> print(as_shown("cat 'a b' 'a\tb' é", "ascii"))
+    cat 'a b' $'a\011b' $'\303\251'
+    """
+
+    def shows(text: str) -> bool:
+        return text.isprintable() and text.encode(encoding, "ignore").decode(encoding) == text
+
+    def spelt(character: str) -> str:
+        if shows(character) and character not in "\\'!":
+            return character
+        return "".join(f"\\{byte:03o}" for byte in os.fsencode(character))
+
+    return " ".join(
+        shlex.quote(word) if shows(word) else f"$'{''.join(map(spelt, word))}'"
+        for word in shlex.split(command)
+    )
 
 
 def _each(flag: str, values: Iterable[str]) -> list[str]:
     return [word for value in values for word in (flag, value)]
+
+
+def _valued(options: Iterable[str], settings: dict[str, Any]) -> list[str]:
+    given = [option for option in options if settings[option] is not None]
+    return [word for each in given for word in (f"--{each.replace('_', '-')}", str(settings[each]))]
 
 
 def _path(path: Path | str) -> str:

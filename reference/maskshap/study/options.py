@@ -1,9 +1,12 @@
 """What a user asks of a study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from maskshap.columns import Roles
+from maskshap.risk.gates import Gates
+
+MOST_ROWS = 5000  # studied by default; a default study of so many takes minutes
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,11 @@ class Options:
     repeats: int = 5
     seed: int = 0
     mask_target: bool = False
-    max_linkage: float = 0.2
+    gates: Gates = field(default_factory=Gates)
+    weight: Any = None  # a column's name
+    rows: int = MOST_ROWS
+    categories: bool | None = None  # None leaves it to the maskings and the models
+    frames: bool | None = None  # whether a user's estimators get frames; None leaves it to them
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from maskshap import checks
-from maskshap.checks import Floats, InputError
-from maskshap.columns import Roles, holds_numbers
-from maskshap.formulas.extras.gaps import filled
+from maskshap.checks import InputError
+from maskshap.columns import Roles, Series, names_of
 from maskshap.study.data import Data
 from maskshap.study.options import Machines, Options, Source
 from maskshap.study.plan import make_plan
 from maskshap.study.results import Study
 from maskshap.study.run import run_plan
+from maskshap.study.targets import Target
 from maskshap.study.treatments import Part, Treatment
 
 RELEASED = "masked file"
@@ -49,31 +49,42 @@ def audit_drift(
         game=options.game,
         repeats=options.repeats,
         seed=options.seed,
-        max_linkage=1.0,
     )
     plan = make_plan(original, Source(), asked)
-    data = plan.data
-    X = checks.table(masked.loc[data.rows, data.features], "the masked table", allow_nan=True)
-    Y = np.column_stack([_target(data, number, masked) for number in range(len(targets))])
+    table = _as_studied(plan.data, masked)
 
-    def released(train: Part, rng: np.random.Generator) -> Part:
-        return replace(train, X=filled(X[train.rows], like=X[train.rows]), Y=Y[train.rows])
+    def released(data: Data, train: Part, rng: np.random.Generator) -> Part:
+        return replace(train, table=table.loc[train.table.index])
 
-    plan = replace(plan, maskings=[Treatment(RELEASED, released)], spellable=False)
-    return run_plan(plan, Machines(progress=progress))
+    plan = replace(plan, maskings=[Treatment(RELEASED, released)], spellable=False, assessed=False)
+    outcome = run_plan(plan, Machines(progress=progress))
+    if outcome.stop:
+        raise outcome.stop
+    return outcome.study
 
 
-def _target(data: Data, number: int, masked: pd.DataFrame) -> Floats:
-    name = data.targets[number]
-    if name not in masked:
-        return data.Y[:, number]
-    column = masked.loc[data.rows, name]
-    if data.classes and not holds_numbers(column):
-        column = column.map({label: value for value, label in data.classes[number].items()})
-    values = pd.to_numeric(column, errors="coerce").to_numpy(float)
-    if np.isnan(values).any():
+def _as_studied(data: Data, masked: pd.DataFrame) -> pd.DataFrame:
+    """The masked table's version of the rows and columns that are studied."""
+    rows = masked.rename(columns=str).iloc[data.table.index].set_axis(data.table.index)
+    if numbers := [each.name for each in data.features if each.is_numeric]:
+        checks.table(rows[numbers], "the masked table", allow_nan=True)
+    table = rows[names_of(data.features)].copy()
+    for target in data.targets:
+        given = target.name in rows
+        table[target.name] = _checked(target, rows) if given else data.table[target.name]
+    return table
+
+
+def _checked(target: Target, masked: pd.DataFrame) -> Series:
+    cells = masked[target.name]
+    if target.has_labels:
+        unusable = target.values(masked) < 0
+    else:
+        cells = pd.to_numeric(cells, errors="coerce")
+        unusable = cells.isna().to_numpy()
+    if unusable.any():
         raise InputError(
-            f'The masked "{name}" has {np.isnan(values).sum()} cells that are missing or unlike '
+            f'The masked "{target.name}" has {unusable.sum()} cells that are missing or unlike '
             "the original's. Choose another --target, or leave it out of the masked file."
         )
-    return values
+    return cells

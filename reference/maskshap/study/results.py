@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 from importlib.metadata import version
 from os import PathLike
@@ -13,18 +13,25 @@ from typing import Any
 import pandas as pd
 
 from maskshap.checks import InputError
-from maskshap.study.advice import Advice, advise
-from maskshap.study.summary import shortlist
+from maskshap.study.advice import Advice, advise, judged_results
+from maskshap.study.gating import gates_of
+from maskshap.study.migration import from_format_1
+from maskshap.study.summary import overview, shortlist
 from maskshap.tables.atomic import inert
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 COLUMNS = (
     *("masking", "parameter", "model", "repeat"),
     *("distance_of_means", "spearman_of_means", "mean_distance", "mean_spearman"),
     *("distortion_rate", "irregularity", "irregularity_bounded", "importance_spearman"),
     *("top_overlap", "score", "information_loss", "linkage", "smallest_class"),
+    # Format 2 adds these at the end, so that a reader of format 1 finds its columns in place.
+    *("auc", "auc_error", "top_spearman", "constant_rows", "explained", "target_masked"),
+    *("outlier_linkage", "copies", "diversity", "closeness"),
+    *("inference", "target_inference", "membership"),
 )
-_STORED = ("settings", "data", "notes", "versions", "complete")
+_NAMES = ("masking", "model", "explained")
+_STORED = ("settings", "data", "notes", "versions", "complete", "problems")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +44,7 @@ class Study:
     notes: list[str]
     versions: dict[str, str]
     complete: bool
+    problems: list[dict[str, Any]] = field(default_factory=list)  # trials that failed or warned
 
     @property
     def advice(self) -> Advice:
@@ -50,7 +58,11 @@ class Study:
             record = json.loads((Path(folder) / "study.json").read_text(encoding="utf-8"))
             newer = record["format_version"] > FORMAT_VERSION
             if not newer:
-                return cls(_read_results(Path(folder)), *(record[name] for name in _STORED))
+                results = _read_results(Path(folder))
+                if record["format_version"] == 1:
+                    results, record = from_format_1(results, record)
+                    results = results.reindex(columns=list(COLUMNS))
+                return cls(typed(results[list(COLUMNS)]), *(record[name] for name in _STORED))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(
                 f"{folder} holds no whole study ({error}). Pass a folder that --out wrote."
@@ -64,9 +76,25 @@ class Study:
         return f"<Study of {len(self.results)} runs. {self.advice.sentences[0]}>"
 
     def _repr_html_(self) -> str:
-        table = shortlist(self.results, self.settings["max_linkage"])
-        words = "".join(f"<p>{escape(line)}</p>" for line in str(self.advice).splitlines())
+        advice = self.advice
+        table = shortlist(overview_of(self), also=advice.setting)
+        words = "".join(f"<p>{escape(line)}</p>" for line in str(advice).splitlines())
         return words + table.to_html(float_format="{:.2f}".format)
+
+
+def overview_of(study: Study) -> pd.DataFrame:
+    """A row for each setting, in the order in which the advice weighs them."""
+    judged = judged_results(study.results, study.settings["task"])
+    return overview(study.results, judged, gates_of(study.settings))
+
+
+def typed(results: pd.DataFrame) -> pd.DataFrame:
+    """The results with the same dtypes, whether they were just found or read back."""
+    dtypes: dict[str, Any] = {name: float for name in COLUMNS if name not in _NAMES}
+    dtypes |= {"repeat": int, "target_masked": bool}
+    if results["smallest_class"].notna().all():
+        dtypes["smallest_class"] = int
+    return results.astype(dtypes)
 
 
 def versions() -> dict[str, str]:
@@ -94,7 +122,8 @@ def _read_results(folder: Path) -> pd.DataFrame:
     cells = pd.read_csv(folder / "results.csv", dtype=str, keep_default_na=False)
     readers: dict[str, Callable[[str], Any]] = {
         **dict.fromkeys(COLUMNS, lambda cell: float(cell or "nan")),
-        **dict.fromkeys(("masking", "model"), lambda cell: cell.removeprefix("'")),
-        **dict.fromkeys(("repeat", "smallest_class"), int),
+        **dict.fromkeys(_NAMES, lambda cell: cell.removeprefix("'")),
+        "target_masked": lambda cell: cell.casefold() == "true",
     }
-    return pd.DataFrame({name: list(map(read, cells[name])) for name, read in readers.items()})
+    found = [name for name in COLUMNS if name in cells]
+    return pd.DataFrame({name: list(map(readers[name], cells[name])) for name in found})

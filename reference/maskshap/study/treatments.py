@@ -6,30 +6,27 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from maskshap import checks
-from maskshap.checks import Floats
+from maskshap import checks, coding
+from maskshap.columns import having
 from maskshap.formulas.extras.gaps import filled
-from maskshap.maskings.registry import spelt
+from maskshap.kinds import Kind, Role
+from maskshap.maskings.registry import Setting, spelt
+from maskshap.maskings.table import mask_table
+from maskshap.risk.gates import Gates
 from maskshap.study.data import Data
+from maskshap.study.sampling import drawn
 
 TEST_SHARE = 0.3
-MaskFunction = Callable[[Floats, np.random.Generator], Any]
 
 
 @dataclass(frozen=True)
 class Part:
-    """Some of the table's rows, with no cell missing."""
+    """Some of the table's rows, and the seed of a model that is fitted on them."""
 
-    rows: NDArray[np.intp]
-    X: Floats
-    Y: Floats
+    table: pd.DataFrame
     model_seed: int
-
-    def exposed(self, with_target: bool) -> Floats:
-        """The columns that are masked, and on which risk and loss are measured."""
-        return np.column_stack([self.X, self.Y]) if with_target else self.X
 
 
 @dataclass(frozen=True)
@@ -37,61 +34,87 @@ class Treatment:
     """A masking at one strength, or a control."""
 
     name: str
-    change: Callable[[Part, np.random.Generator], Part]
+    change: Callable[[Data, Part, np.random.Generator], Part]
     parameter: float = np.nan
+    masks_target: bool = False
+    keeps_order: bool = True  # whether row i is known to stay record i
 
     def __str__(self) -> str:
         return spelt(self.name, self.parameter)
 
 
 def split(data: Data, rng: np.random.Generator) -> tuple[Part, Part]:
-    """Training and test rows, both filled with the training rows' means."""
-    order = rng.permutation(len(data.X))
-    strata = data.Y[order, 0] if data.classes else np.zeros(len(order))
-    in_test = np.zeros(len(order), dtype=bool)
-    for stratum in np.unique(strata):  # each class keeps its share, and a row to learn from
-        members = np.flatnonzero(strata == stratum)
-        in_test[members[: round(TEST_SHARE * len(members))]] = True
-    train, test = np.sort(order[~in_test]), order[in_test]
-
-    X = filled(data.X, like=data.X[train])
+    """Training rows in the table's order, and test rows in random order."""
+    test = drawn(data.table, TEST_SHARE, data.targets[0], data.roles.person, rng)
+    train = np.setdiff1d(np.arange(len(data.table)), test)
     seed = int(rng.integers(2**31))
-    return Part(train, X[train], data.Y[train], seed), Part(test, X[test], data.Y[test], seed)
+    return Part(data.table.iloc[train], seed), Part(data.table.iloc[test], seed)
 
 
-def _bootstrap(train: Part, rng: np.random.Generator) -> Part:
-    drawn = rng.integers(len(train.X), size=len(train.X))
-    return replace(train, rows=train.rows[drawn], X=train.X[drawn], Y=train.Y[drawn])
+def _none(data: Data, train: Part, rng: np.random.Generator) -> Part:
+    return train
+
+
+def _reseed(data: Data, train: Part, rng: np.random.Generator) -> Part:
+    return replace(train, model_seed=train.model_seed + 1)
+
+
+def _bootstrap(data: Data, train: Part, rng: np.random.Generator) -> Part:
+    rows = len(train.table)
+    return replace(train, table=train.table.iloc[rng.integers(rows, size=rows)])
+
+
+def _shuffled(data: Data, train: Part, rng: np.random.Generator) -> Part:
+    table, order = train.table.copy(), rng.permutation(len(train.table))
+    for name in data.target_names:
+        table[name] = table[name].array[order]
+    return replace(train, table=table)
 
 
 # A drift means nothing without its floor.
 CONTROLS = {
     control.name: control
     for control in (
-        Treatment("none", lambda train, rng: train),
-        Treatment("reseed", lambda train, rng: replace(train, model_seed=train.model_seed + 1)),
+        Treatment("none", _none),
+        Treatment("reseed", _reseed),
         Treatment("bootstrap", _bootstrap),
-        Treatment("shuffled", lambda train, rng: replace(train, Y=rng.permutation(train.Y))),
+        Treatment("shuffled", _shuffled),
     )
 }
 
 
-def masking(name: str, mask: MaskFunction, parameter: float, with_target: bool) -> Treatment:
-    def change(train: Part, rng: np.random.Generator) -> Part:
-        original = train.exposed(with_target)
-        _, masked = checks.pair(
-            original, mask(original.copy(), rng), ("the training table", "the masked table")
-        )
-        width = train.X.shape[1]
-        return replace(train, X=masked[:, :width], Y=masked[:, width:] if with_target else train.Y)
+def of_setting(setting: Setting, mask_target: bool, gates: Gates) -> Treatment:
+    """One of our maskings, which gives the very table that `release` would write."""
+    mask_target = mask_target or setting.masks_target
 
-    return Treatment(name, change, parameter)
+    def change(data: Data, train: Part, rng: np.random.Generator) -> Part:
+        columns = data.released(mask_target=mask_target)
+        masked = mask_table(train.table, columns, setting, rng=rng, l=gates.l, t=gates.t)
+        return replace(train, table=masked)
+
+    return Treatment(setting.family, change, setting.parameter, mask_target)
 
 
-def with_rng(function: Callable[..., Any]) -> MaskFunction:
-    """A user's masking function gets the study's generator if it has an argument `rng`."""
+def of_function(name: str, function: Callable[..., Any], mask_target: bool) -> Treatment:
+    """A user's masking, which gets an array without gaps. The targets are its last columns."""
     try:
         takes_rng = "rng" in inspect.signature(function).parameters
     except ValueError:  # some compiled functions have no signature
         takes_rng = False
-    return lambda X, rng: function(X, rng=rng) if takes_rng else function(X)
+
+    def change(data: Data, train: Part, rng: np.random.Generator) -> Part:
+        released = data.released(mask_target=mask_target)
+        columns = having(released, Role.QUASI) + having(released, Role.TARGET)
+        X = coding.encode(train.table, columns)
+        X = filled(X, like=X)
+        answer = function(X.copy(), rng=rng) if takes_rng else function(X.copy())
+        masked = checks.pair(X, answer, ("the training table", "the masked table"))[1].copy()
+        for j, column in enumerate(columns):
+            if column.kind == Kind.CATEGORY:
+                masked[:, j] = np.clip(np.round(masked[:, j]), 0, len(column.labels) - 1)
+        new = coding.decode(masked, columns).set_axis(train.table.index)
+        table = train.table.drop(columns=list(data.roles.person))
+        table[new.columns] = new
+        return replace(train, table=table)
+
+    return Treatment(name, change, masks_target=mask_target, keeps_order=False)

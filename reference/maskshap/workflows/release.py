@@ -19,8 +19,8 @@ from maskshap.report.exposure import describe as describe_risk
 from maskshap.report.exposure import verdict
 from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE, Gates
 from maskshap.risk.results import Assessment
-from maskshap.study.data import BUNDLED, bundled
 from maskshap.tables.atomic import whole_files
+from maskshap.tables.bundled import BUNDLED, bundled
 from maskshap.tables.options import Reading
 from maskshap.tables.read import Table, load
 from maskshap.tables.write import check_output, write_frame
