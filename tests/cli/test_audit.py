@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -192,6 +195,9 @@ def test_a_masked_target_counts():
         (lambda masked: masked, "--keep puls", 'Did you mean "pulse"'),
         (lambda masked: masked, "--model linear", "without --target"),
         (lambda masked: masked, "--max-linkage nan", "not allowed"),
+        (lambda masked: masked, "--l 2", "Name one with --sensitive"),
+        (lambda masked: masked, "--control in.csv", "are records of the original"),
+        (lambda masked: masked, "--control absent.csv", "Cannot read absent.csv"),
     ],
 )
 def test_what_cannot_be_judged_is_refused(change, words, cause):
@@ -210,10 +216,116 @@ def test_a_masked_file_of_the_papers_data_is_confirmed(data_file, name, target):
     path = data_file(name)
     masked = run(f"mask '{path}' --with mdav:5 --keep {target} -o out.csv")
     audited = run(f"audit '{path}' out.csv --keep {target} --k 5 --max-linkage 0.2")
-    assert (audited.exit_code, figures(audited)) == (0, figures(masked))
+    after = pd.read_csv("out.csv").drop(columns=target)
+    before = pd.read_csv(path, na_values="?")[after.columns]
+    sizes = after.value_counts()
+    losses = (((after - before) ** 2).mean() / before.var(ddof=0))[before.nunique() > 1]
+    by_pandas = sizes.min(), round(100 * len(sizes) / len(after), 1), round(100 * losses.mean(), 2)
+    assert (audited.exit_code, figures(audited), figures(masked)) == (0, by_pandas, by_pandas)
 
 
 def test_svd_is_not_taken_for_another_order(data_file):
     path = data_file("dataR2.csv")
     masked = run(f"mask '{path}' --with svd:1 -o out.csv")
     assert figures(run(f"audit '{path}' out.csv")) == figures(masked)
+
+
+def test_no_gate_has_a_default_limit():
+    result = audit(people())
+    assert (result.exit_code, "PASSED" in result.stdout, "FAILED" in result.stdout) == (0, 0, 0)
+
+
+def test_the_verdict_s_own_line_says_what_was_kept_and_the_figure_with_it():
+    result = audit(grouped().assign(cost=people()["cost"]), "--keep cost --k 5")
+    assert result.stdout.splitlines()[-1] == (
+        'PASSED what was asked (--k 5, no copies), but "cost" was not counted '
+        "(with all columns, the smallest class is 1 and linkage is 100.0%)."
+    )
+
+
+FAMILIES = "age,kids,ill\n31,1,flu\n35,1,gout\n42,2,flu\n47,2,gout\n71,6,flu\n88,9,gout\n55,3,flu\n"
+OTHER_TOOLS = {
+    "ARX": (";", "[30, 40[", "[40, 50[", ">=70", "*", "*;*;flu\n"),
+    "ARX, with the secret suppressed too": (";", "3*", "4*", "*", "[6, 9]", "*;*;*\n"),
+    "sdcMicro": (",", '"(30,40]"', '"(40,50]"', '"(70,90]"', "NA", "NA,NA,flu\n"),
+    "by hand, with a row removed": (",", "30-39", "40-49", "70+", "6+", ""),
+}
+
+
+@pytest.mark.parametrize("tool", OTHER_TOOLS)
+def test_intervals_top_codes_stars_and_suppressed_or_removed_rows_are_audited(tool):
+    separator, young, middle, old, many, last = OTHER_TOOLS[tool]
+    classes = [(young, "1"), (middle, "2"), (old, many)]
+    rows = [("age", "kids", "ill"), *((*c, ill) for c in classes for ill in ("flu", "gout"))]
+    save(FAMILIES)
+    save("".join(separator.join(row) + "\n" for row in rows) + last, "out.csv")
+    result = run(f"{AUDIT} --sensitive ill --k 2 --l 2 --json")
+    found = json.loads(result.stdout)["assessment"]
+    assert (result.exit_code, found["smallest_class"], found["diversity"]) == (0, 2, 2)
+    # Each of the three classes gives one record away.
+    assert found["linkage"] == pytest.approx(3 / 7 if last else 3 / 6)
+    assert (found["suppressed"], found["basis"]) == ((1, "measured") if last else (0, "bound"))
+
+
+def test_top_codes_stay_apart_though_the_original_is_read_with_number():
+    save("n\n1\n1\n2\n2\n6\n9\n")
+    for last, k in (("6+", 2), ("9+", 1)):
+        save(f"n\n1\n1\n2\n2\n6+\n{last}\n", "out.csv")
+        assert f"Smallest class:    {k}" in run(f"{AUDIT} --number n").stdout
+
+
+def test_long_ids_that_were_left_in_fail_the_gate():
+    ids = 10**18 + np.arange(60)
+    result = audit(grouped().assign(key=ids), "--k 5", people().assign(key=ids))
+    assert (result.exit_code, figures(result)[:2]) == (1, (1, 100))
+
+
+def test_what_was_not_judged_is_noted_even_without_a_gate():
+    save("x,y\n1,1\n2,2\n3,3\n5,9\n")
+    save("x,y\n1.5,1.5\n1.5,1.5\n4,6\n4,6\nTotal,15\n", "out.csv")
+    assert "not judged: numbers outside the table, from line 6" in run(AUDIT).stderr
+    assert (run(AUDIT).exit_code, run(f"{AUDIT} --k 2").exit_code) == (0, 1)
+
+
+def test_the_loss_counts_changed_labels_and_no_dates_that_are_spelt_anew():
+    save("x,job,day\n0,a,25/01/2024\n2,a,27/01/2024\n4,b,13/03/2024\n6,c,01/03/2024\n")
+    save("x,job,day\n" + "1,a,2024-01-26\n" * 2 + "5,a,2024-03-07\n" * 2, "out.csv")
+    assert figures(run(f"{AUDIT} --keep job"))[2] == 20
+    assert figures(run(AUDIT))[2] == (20 + 100) / 2  # of "job", only the commonest label is left
+
+
+def test_inference_needs_a_control_and_its_gate_fails_without_one():
+    people(200)[100:].to_csv("control.csv", index=False)
+    original, words = people(200)[:100], "--sensitive cost --max-inference 0.5"
+    masked = original[FEATURES].round(1).assign(cost=original["cost"])
+    without = audit(masked, words, original)
+    assert (without.exit_code, "were not measured" in without.stderr) == (1, True)
+    assert without.stdout.endswith("FAILED: --max-inference needs a --control.\n")
+    assert 'inference of "cost" is 1.00' in run(f"{AUDIT} {words} --control control.csv").stdout
+
+
+def test_json_is_versioned_and_is_all_that_stdout_holds():
+    masked = grouped().assign(cost=people()["cost"])
+    result = audit(masked, "--k 6 --target cost --model linear --repeats 1 --json")
+    found = json.loads(result.stdout, parse_constant=pytest.fail)
+    assert (result.exit_code, found["format_version"], found["passed"]) == (1, 1, False)
+    assert (found["failures"][0]["code"], found["gates"]["k"]) == ("k", 6)
+    assert "masked file" in [trial["masking"] for trial in found["drift"]]
+    assert json.loads(run(f"{AUDIT} --json").stdout)["passed"] is None
+
+
+@pytest.mark.slow
+def test_a_record_lends_its_roles_and_figures_to_an_audit_with_the_same_roles_only():
+    people().assign(who=np.arange(60) // 2).to_csv("in.csv", index=False)
+    flags = "--sensitive cost --person who --max-linkage 1 --max-inference 1"
+    assert run(f"release in.csv --with mdav:6 -o out.csv --record r.json {flags}").exit_code == 0
+    record = json.loads(Path("r.json").read_text())
+    found = json.loads(run(f"{AUDIT} --record r.json --json").stdout)["assessment"]
+    for figure in ("smallest_class", "linkage", "inference", "membership", "sensitive", "person"):
+        assert found[figure] == record["assessment"][figure]
+    assert "(from the record)" in run(f"{AUDIT} --record r.json").stdout
+    assert 'not count "cost"' in refusal(run(f"{AUDIT} --record r.json --sensitive age"))
+    assert "not count people" in refusal(run(f"{AUDIT} --record r.json --person age"))
+    record["assessment"]["linkage"] = -1
+    save(json.dumps(record), "r.json")
+    assert "damaged" in refusal(run(f"{AUDIT} --record r.json"))

@@ -1,0 +1,225 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import wasserstein_distance
+
+from maskshap import InputError, assess
+from maskshap.fast import matching
+from maskshap.formulas.extras import diversity
+from maskshap.risk import assessment
+from maskshap.risk.effort import Effort
+from maskshap.risk.estimate import Estimate, pooled
+from maskshap.risk.results import Basis
+from tests.risk.tables import diagnoses, grouped, noisy, patients, shuffled
+
+
+def codes(found):
+    return [finding.code for finding in found.warnings]
+
+
+def with_secret(rows, seed=0):
+    return patients(rows, 3, seed).assign(ill=diagnoses(rows, seed))
+
+
+def lightly_masked(table):
+    return noisy(table.drop(columns="ill"), 0.01).assign(ill=table["ill"])
+
+
+def test_without_a_secret_or_a_control_their_figures_are_none():
+    found = assess(patients(20), grouped(patients(20), 5))
+    assert [found.diversity, found.closeness, found.inference, found.membership] == [None] * 4
+
+
+def test_columns_are_matched_by_name_and_an_array_by_place():
+    table = patients(40, 3)
+    masked = noisy(table, 0.3)
+    expected = assess(table, masked).record_risk.tolist()
+    assert assess(table, masked[["pulse", "age", "bmi"]]).record_risk.tolist() == expected
+    assert assess(table, masked.to_numpy()).record_risk.tolist() == expected
+
+
+@pytest.mark.peers
+def test_polars_and_arrow_frames_are_matched_by_name_and_tested_for_order():
+    import polars
+
+    table = with_secret(60)
+    masked = lightly_masked(table)[["ill", "pulse", "bmi", "age"]]
+    for convert in (polars.from_pandas, lambda frame: polars.from_pandas(frame).to_arrow()):
+        given, parts = convert(table), []
+        found = assess(given, convert(masked), remask=lambda p, seen=parts: seen.append(p) or p)
+        assert (found.linkage, found.paired, type(parts[0])) == (1, True, type(given))
+        assert not assess(given, convert(shuffled(masked))).paired
+        with pytest.raises(InputError, match="none of the original's columns"):
+            assess(given, convert(masked.add_prefix("new ")))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_l_and_t_are_those_of_the_literal_formulas_and_of_scipy(seed):
+    rng = np.random.default_rng(seed)
+    classes, values = rng.integers(4, size=30) * 1.0, rng.integers(5, size=30) * 1.5
+    places = np.unique(values, return_inverse=True)[1]
+    by_scipy = max(wasserstein_distance(places[classes == c], places) for c in set(classes))
+    assert diversity.closeness(classes, values, ordered=True) == pytest.approx(
+        by_scipy / places.max()
+    )
+    values[rng.random(30) < 0.4] = np.nan
+    table = pd.DataFrame({"x": classes, "s": values})
+    for labels in ((), "s"):
+        found = assess(table, table, sensitive="s", categorical=labels, quick=True)
+        assert found.diversity == diversity.diversity(classes, values)
+        assert found.homogeneous == diversity.homogeneous(classes, values)
+        literal = diversity.closeness(classes, values, ordered=not labels)
+        assert found.closeness == pytest.approx(literal)
+
+
+def test_a_sensitive_column_is_outside_linkage_and_warned_of_if_it_singles_rows_out():
+    table = patients(40, 3)
+    found = assess(table, grouped(table, 5).assign(pulse=table["pulse"]), sensitive="pulse")
+    assert (found.smallest_class, found.linkage) == (5, pytest.approx(0.2))
+    assert '"pulse" singles out 100.0%' in found.warnings[0].sentence
+
+
+def test_to_know_a_kept_column_too_never_links_fewer():
+    table = patients(100, 3).assign(flag=np.arange(100) % 7 == 0)
+    masked = grouped(table.iloc[:, :3], 5).assign(flag=table["flag"])
+    found = assess(table, masked, keep="flag")
+    assert found.with_kept.linkage == pytest.approx(len(masked.drop_duplicates()) / 100)
+
+
+def test_gaps_are_mentioned_only_where_they_leave_a_row_alone():
+    table = pd.DataFrame({"x": [1, 2, 3, 5], "y": [np.nan, np.nan, 3, 4]})
+    assert "gaps" not in codes(assess(table, table.assign(x=2, y=[np.nan, np.nan, 3.5, 3.5])))
+    assert "gaps" in codes(assess(table, table.assign(x=2, y=[np.nan, 3.5, 3.5, 3.5])))
+
+
+def test_released_dates_are_read_as_the_original_spells_them():
+    days = ["01/02/2024", "02/02/2024", "01/03/2024", "25/03/2024"]  # only the last is clear
+    table = pd.DataFrame({"day": days})
+    assert assess(table, table[:3]).copies == 3
+    assert assess(table, pd.DataFrame({"day": ["2024-02-01", "2024-01-03"]})).copies == 1
+
+
+def test_labels_that_were_mostly_left_link_their_rows():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({f"c{n}": rng.integers(n, size=100).astype(str) for n in range(10, 20)})
+    masked = table.where(rng.random(table.shape) < 0.8, shuffled(table))
+    agreements = (table.to_numpy()[:, None] == masked.to_numpy()).sum(axis=2)
+    by_hand = np.mean(agreements.argmax(axis=1) == np.arange(100))
+    assert assess(table, masked).linkage >= by_hand > 0.9
+
+
+def test_a_member_s_secret_is_found_in_a_shuffled_file_too():
+    table, control = with_secret(150), with_secret(150, seed=1)
+    found = assess(table, shuffled(lightly_masked(table)), sensitive="ill", control=control)
+    assert not found.paired
+    assert min(found.inferences["ill"].low, found.membership_estimate.low) > 0.7
+
+
+def test_what_holds_for_outsiders_too_is_no_disclosure():
+    def told_by_age(seed):
+        table = patients(400, 2, seed)
+        return table.assign(old=noisy(table, 0.3)["age"] > 50)
+
+    found = assess(told_by_age(0), told_by_age(2), sensitive="old", control=told_by_age(3))
+    estimate = found.inferences["old"]
+    assert estimate.error < 0.25  # a blind guess has 0.5
+    assert estimate.low < 0 < estimate.high
+
+
+@pytest.mark.slow
+def test_an_interval_seldom_excludes_zero_for_a_file_of_other_people():
+    lows = []
+    for seed in range(40):
+        table, released, control = (with_secret(100, 3 * seed + n) for n in range(3))
+        found = assess(table, released, sensitive="ill", control=control, paired=False)
+        lows += [found.inferences["ill"].low, found.membership_estimate.low]
+    assert np.mean(np.array(lows) > 0) <= 0.1
+
+
+def test_masking_again_sets_each_person_aside_with_all_their_rows():
+    table = with_secret(60).assign(who=np.arange(60) // 3)
+    parts = []
+
+    def mask(part):
+        parts.append(part)
+        return lightly_masked(part.drop(columns="who"))
+
+    found = assess(table, mask(table), sensitive="ill", person="who", remask=mask)
+    assert all({*part["who"].value_counts()} == {3} and len(part) == 48 for part in parts[1:])
+    assert found.inferences["ill"].splits == len(parts) - 1 == 20
+    assert found.inference > 0.9
+
+
+def refuse(part):
+    raise InputError("k = 12 needs 12 rows.")
+
+
+@pytest.mark.parametrize(("rows", "cause"), [(9, "too few records"), (12, "needs 12 rows")])
+def test_a_table_that_gives_no_control_says_why(rows, cause):
+    found = assess(patients(rows), grouped(patients(rows), 3), remask=refuse)
+    assert (found.membership, codes(found)) == (None, ["no-control"])
+    assert cause in found.warnings[0].sentence
+
+
+def test_splits_are_pooled_with_the_larger_of_two_variances():
+    agreeing = pooled([Estimate(0.2, 0.5, 0.01), Estimate(0.2, 0.5, 0.03)])
+    differing = pooled([Estimate(0.1, 0.5, 0.01), Estimate(0.5, 0.5, 0.01)])
+    assert (agreeing.variance, differing.variance) == pytest.approx((0.02 / 2, 0.08 / 2))
+    assert (differing.value, differing.splits) == (pytest.approx(0.4), 2)
+
+
+def test_a_large_table_is_sampled_and_says_so(monkeypatch):
+    table = patients(400, 4)
+    masked = noisy(table, 0.2)
+    whole = assess(table, masked)
+    sizes = {"tried": 200, "work": 1, "dense": 100}
+
+    def within(matched):
+        effort = replace(Effort(np.random.default_rng(0)), matched=matched, **sizes)
+        monkeypatch.setattr(assessment, "Effort", lambda *_: effort)
+        return assess(table, masked)
+
+    sampled, sparse = within(100), within(400)
+    assert (sampled.basis, np.isnan(sampled.record_risk).sum()) == (Basis.SAMPLE, 200)
+    assert sampled.linkage == pytest.approx(whole.attacks["z-scores"], abs=0.1)
+    assert "no-assignment" in codes(sampled)
+    assert sparse.linkage == pytest.approx(whole.linkage, abs=0.03)
+    assert "large-table" in codes(sparse)
+
+
+def test_assignment_among_the_nearest_rows_is_exact_where_those_are_all():
+    A, B = np.random.default_rng(0).normal(size=(2, 8, 3))
+    assert matching.sparse_assignment(A, B).tolist() == matching.assignment(A, B).tolist()
+
+
+def test_the_figures_are_plain_data_and_say_nothing_of_one_record():
+    table = with_secret(60)
+    found = assess(table, lightly_masked(table), sensitive="ill", control=with_secret(30, 1))
+    stored = json.loads(json.dumps(found.as_dict(), allow_nan=False))
+    assert "record_risk" not in stored
+    assert Estimate.from_dict(stored["inferences"]["ill"]) == found.inferences["ill"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"sensitive": "bmx"}, 'Did you mean "bmi"'),
+        ({"sensitive": ["age", "bmi"]}, "none is left to judge"),
+        ({"control": patients(30, 1, 1)}, 'lacks "bmi"'),
+        ({"control": patients(30, 2)[:20]}, "20 of the control's 20 rows are records"),
+        ({"released": patients(20, 2), "paired": True}, "30 rows, but released has 20"),
+        ({"released": patients(0, 2)}, "empty"),
+        ({"released": patients(30, 2).set_axis(["age", "age"], axis=1)}, "Two columns"),
+        ({"released": patients(30, 2).assign(bmi=np.inf)}, "infinity"),
+        ({"released": patients(30, 2).assign(bmi=[[1]] * 30)}, "lists"),
+        ({"released": np.ones((30, 3))}, "columns"),
+        ({"k": 2.5}, "k"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(options, cause):
+    given = {"original": patients(30, 2), "released": grouped(patients(30, 2), 5)}
+    with pytest.raises(InputError, match=cause):
+        assess(**given | options)

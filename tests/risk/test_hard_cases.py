@@ -1,0 +1,114 @@
+"""Files that one attacker alone takes for safe. Expected figures come from attacks written here."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_diabetes
+
+from maskshap import assess, mdav, nmf
+from maskshap.risk.gates import Gates, judge
+from tests.risk.tables import found_by_nearest, noisy, patients, shuffled, standardised
+
+
+def codes(findings):
+    return [finding.code for finding in findings]
+
+
+@pytest.fixture(scope="module")
+def diabetes():
+    return load_diabetes(as_frame=True).data
+
+
+def test_a_factorisation_is_linkable_though_nothing_names_it(diabetes):
+    masked = nmf(diabetes, 2)
+    assert found_by_nearest(diabetes, masked).mean() < 0.2
+    assert assess(diabetes, masked).linkage > 0.95
+
+
+def test_noise_that_spares_two_columns_hides_nobody(diabetes):
+    masked = noisy(diabetes, 1).assign(bmi=diabetes["bmi"], s2=diabetes["s2"])
+    assert found_by_nearest(diabetes, masked).mean() < 0.4
+    assert assess(diabetes, masked).linkage > 0.99
+
+
+@pytest.mark.parametrize("paired", [None, True, False])
+def test_the_unmasked_rows_in_another_order_are_all_copies(diabetes, paired):
+    found = assess(diabetes, shuffled(diabetes), paired=paired, quick=True)
+    assert found.copies == len(diabetes)
+    assert not judge(found, Gates()).passed
+
+
+def test_standardising_the_masked_file_hides_nothing():
+    table = patients(768)
+    masked = standardised(noisy(table, 0.2))
+    assert found_by_nearest(table, masked).mean() < 0.01
+    undone = found_by_nearest(standardised(table), masked).mean()
+    assert assess(table, masked).linkage >= undone > 0.9
+
+
+def test_assignment_beats_the_nearest_row_and_outliers_are_found_most():
+    table = patients(768)
+    masked = noisy(table, np.sqrt(0.5))
+    costs = cdist(standardised(table), standardised(masked), "sqeuclidean")
+    matched = np.mean(linear_sum_assignment(costs)[1] == np.arange(768))
+    found = assess(table, masked)
+    assert found.linkage >= matched > 1.3 * found_by_nearest(table, masked).mean()
+    extreme = (standardised(table) ** 2).sum(axis=1).nlargest(39).index
+    assert found.outlier_linkage >= found.record_risk[extreme].mean() > 1.5 * found.linkage
+
+
+def test_rows_left_as_they_were_fail_any_gate_however_loud_the_noise():
+    table = patients(1000, 4)
+    masked = noisy(table, 5)
+    masked[:100] = table[:100]
+    found = assess(table, masked, quick=True)
+    assert found.copies == 100
+    assert codes(judge(found, Gates(k=1, max_linkage=1)).failures) == ["copies"]
+
+
+def test_the_order_of_a_sorted_table_is_named_as_a_leak():
+    table = patients(500, 3).sort_values("age", ignore_index=True)
+    masked = noisy(table, 1)
+    assert (masked["age"].rolling(45, center=True).mean() - table["age"]).std() < 18 / 4
+    found = assess(table, masked)
+    [failure] = judge(found, Gates(max_linkage=0.2)).failures
+    assert '"age" away' in failure.sentence
+    assert judge(found, Gates(max_linkage=0.2), shuffled=True).passed
+
+
+def test_a_class_that_shares_its_diagnosis_has_an_l_of_one():
+    table = pd.DataFrame({"age": [30, 31, 35, 60, 62, 67], "ill": [*"aaaabc"]})
+    found = assess(table, table.assign(age=[32] * 3 + [63] * 3), sensitive="ill")
+    assert (found.smallest_class, found.diversity, found.homogeneous) == (3, 1, 3)
+    assert codes(judge(found, Gates(k=3, l=2)).failures) == ["l"]
+
+
+def test_a_rare_answer_that_survives_grouping_shows_in_inference():
+    table = patients(600, 4).assign(hiv=(np.arange(600) % 25 == 0) * 1.0)
+    masked = mdav(table, 5)
+    assert (masked["hiv"][table["hiv"] == 1] == 1).mean() > 0.8
+    found = assess(table, masked, remask=lambda part: mdav(part, 5))
+    assert found.rare_inferences["hiv"].low > 0
+    assert "rare-value-survives" in codes(found.warnings)
+
+
+def test_k_counts_people_and_a_repeated_identifier_is_warned_of():
+    visits = noisy(patients(150, 3).loc[np.arange(750) // 5].reset_index(drop=True), 1e-4)
+    masked = visits.groupby(np.arange(750) // 5).transform("mean")
+    table = visits.assign(patient_id=np.arange(750) // 5)
+    in_rows, in_people = assess(table, masked), assess(table, masked, person="patient_id")
+    assert (in_rows.smallest_class, in_rows.linkage) == (5, pytest.approx(0.2))
+    assert "repeated-identifier" in codes(judge(in_rows, Gates(k=5)).caveats)
+    assert (in_people.smallest_class, in_people.linkage) == (1, 1)
+    unpaired = assess(table, shuffled(masked), person="patient_id")
+    assert (unpaired.smallest_class, unpaired.linkage) == (1, 1)
+
+
+@pytest.mark.parametrize("name", ["account", "other"])
+def test_ids_that_floats_would_merge_are_all_distinct(name):
+    table = pd.DataFrame({"x": np.arange(100.0), "account": 10**18 + np.arange(100)})
+    masked = pd.DataFrame({"x": table["x"] % 2, name: table["account"]})
+    found = assess(table, masked)
+    assert (found.smallest_class, found.linkage) == (1, 1)
