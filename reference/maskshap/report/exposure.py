@@ -63,7 +63,9 @@ def _sentences(found: Assessment) -> Iterator[str]:
         linkage = _linkage(found, risk.linkage)
         return f"the smallest class is {risk.smallest_class} and linkage is {linkage}"
 
-    if found.basis == Basis.BOUND:
+    if found.basis == Basis.BOUND and found.rows != found.records:
+        yield "Rows were removed or added, and cannot be paired. So linkage is an upper bound."
+    elif found.basis == Basis.BOUND:
         yield (
             "The rows do not seem to be in the original's order, which hides links from an audit "
             "but not from an attacker. So linkage is an upper bound. Audit the file before its "

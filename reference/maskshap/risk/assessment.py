@@ -18,14 +18,12 @@ from maskshap.risk.classes import Classes, classes_in, closeness, copies, divers
 from maskshap.risk.compared import Compared
 from maskshap.risk.effort import Effort
 from maskshap.risk.estimate import Estimate, pooled
-from maskshap.risk.layout import Layout, as_frame, lay_out, people_in, withheld
+from maskshap.risk.layout import Layout, as_frame, as_given, lay_out, people_in, withheld
 from maskshap.risk.linkage import CLASS, Linkage, is_known, link, upper_bound
 from maskshap.risk.nearest_row import Risk
-from maskshap.risk.results import Assessment, Finding, combined, pooled_by_name
+from maskshap.risk.results import Assessment, Finding, pooled_by_name
 from maskshap.risk.secrets import Learnt, learn, refuse_members
 from maskshap.risk.splits import splits
-
-__all__ = ["Assessment", "Estimate", "Finding", "assess", "combined"]
 
 MOST_SURVIVORS = 3  # columns whose inference is measured though nobody named them
 
@@ -41,7 +39,7 @@ def assess(
     keep: Any = (),
     categorical: Any = (),
     paired: bool | None = None,
-    remask: Callable[[pd.DataFrame], Any] | None = None,
+    remask: Callable[[Any], Any] | None = None,
     k: int | None = None,
     columns: Sequence[Column] | None = None,
     rng: Seed = 0,
@@ -74,7 +72,7 @@ def assess(
     >>> found.smallest_class, found.linkage, found.copies
     (2, 0.5, 0)
     """
-    original = as_frame(original, "original")
+    given, original = original, as_frame(original, "original")
     released = as_frame(released, "released", like=original)
     control = None if control is None else as_frame(control, "control", like=original)
     if paired is None and _is_reordered(original.index, released.index):
@@ -102,7 +100,9 @@ def assess(
     if control is not None:
         refuse_members([*layout.counted, *layout.kept, *layout.sensitive])
         return job.with_learnt(found, job.learn(layout))
-    return found if remask is None else job.with_splits(found, remask)
+    if remask is None:
+        return found
+    return job.with_splits(found, lambda part: remask(as_given(part, given)))
 
 
 def _is_reordered(before: "pd.Index[Any]", after: "pd.Index[Any]") -> bool:
@@ -210,8 +210,7 @@ class _Job:
         if layout.order == order.Order.UNCONFIRMED and relies_on_order:
             sentence = "nothing confirms that the rows are in the original's order"
             found.append(Finding("unconfirmed-order", sentence))
-        if linkage.shortcuts:
-            found.append(Finding("large-table", f"to save time, {'; '.join(linkage.shortcuts)}"))
+        found += linkage.warnings
         if not self.quick:
             found += [*caveats.of_rows(layout, classes), *caveats.of_survivors(self.survivors)]
         return tuple(found)

@@ -15,7 +15,10 @@ MAX_INFERENCE = 0.5  # being in the file may halve an attacker's error, and no m
 
 SLACK = 1e-12  # n shares of 1/5 can average to a hair above 0.2
 # Warnings that change what a pass means, and so stand in the verdict's own line.
-IN_THE_VERDICT = ("repeated-identifier", "unconfirmed-order", "suppressed", "singles-out")
+IN_THE_VERDICT = (
+    *("repeated-identifier", "unconfirmed-order", "sorted"),
+    *("suppressed", "singles-out", "no-assignment"),
+)
 INFERENCE_CODES = {"inference", "membership", "too-wide", "not-measured"}
 
 
@@ -99,7 +102,10 @@ def judge(
                 caveats.append(Finding("too-wide", sentence))
     if not shuffled:
         for leak in assessment.order_leaks:
-            (failures if leak.code == "order" else caveats).append(leak)
+            if leak.code == "order":
+                failures.append(Finding(leak.code, f"{leak.sentence}, so shuffle the rows"))
+            else:
+                caveats.append(leak)
     failures += faults
     held = _held(gates, {finding.code for finding in (*failures, *caveats)})
     return Judgement(not failures, tuple(failures), tuple(caveats), tuple(held))
@@ -143,7 +149,7 @@ def _of_records(found: Assessment, gates: Gates) -> Iterator[Finding]:
         yield Finding("linkage", sentence)
     if found.copies:
         rows = "1 row is a copy" if found.copies == 1 else f"{found.copies:,} rows are copies"
-        cure = "rounded noise makes copies by chance; a masking that forms groups makes none"
+        cure = "mask every row or, if rounded noise hit records by chance, form groups"
         yield Finding("copies", f"{rows} of a record, with too few others to hide among ({cure})")
 
 
@@ -167,6 +173,10 @@ def _caveats(found: Assessment, gates: Gates) -> Iterator[Finding]:
     if found.homogeneous and found.smallest_class > 1 and gates.l is None:
         sentence = f"{found.homogeneous:,} rows are in a class with one sensitive value"
         yield Finding("homogeneous", sentence)
+    if gates.max_inference is not None and found.membership is not None:
+        measured = [str(name) for name in found.inferences]
+        if others := [name for name in found.sensitive if str(name) not in measured]:
+            yield Finding("not-measured", f"inference of {quoted(others)} could not be measured")
     if found.membership is None and (found.sensitive or gates.max_inference is not None):
         yield Finding("not-measured", "inference and membership were not measured")
     if found.basis == Basis.SAMPLE and gates.max_linkage is not None:

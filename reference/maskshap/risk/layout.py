@@ -48,6 +48,11 @@ def as_frame(table: Any, name: str, like: pd.DataFrame | None = None) -> pd.Data
     return frame
 
 
+def as_given(frame: pd.DataFrame, given: Any) -> Any:
+    """Back from `as_frame`: a frame of the given one's library, or an array."""
+    return frames.from_pandas(frame, given) if frames.is_frame(given) else frame.to_numpy(copy=True)
+
+
 def lay_out(
     original: pd.DataFrame,
     released: pd.DataFrame,

@@ -1,5 +1,6 @@
 """Linkage: the share of records whose own row the best of several attackers finds."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,9 +15,11 @@ from maskshap.formulas.zscores import z_units
 from maskshap.risk.classes import Classes
 from maskshap.risk.compared import VALUE, Compared, Flags, classes_of
 from maskshap.risk.effort import Effort
-from maskshap.risk.results import Basis
+from maskshap.risk.results import Basis, Finding
 from maskshap.risk.views import Points, Space, beside
 
+AT_ONCE = 50_000  # records that are sought between two signs of progress
+FEW_ROWS, PLAIN = 2_000, ("z-scores", "standardised")
 OUTLIERS = 0.05  # the share of the records that count as extreme
 CLASS, EXACT, ASSIGNMENT, BACK = "class", "exact value", "assignment", ", from the row"
 
@@ -27,7 +30,7 @@ class Linkage:
     record_risk: Floats | None = None
     outliers: float | None = None
     basis: Basis = Basis.MEASURED
-    shortcuts: tuple[str, ...] = ()  # what was left out to save time
+    warnings: tuple[Finding, ...] = ()  # what was left out to save time
 
     @property
     def share(self) -> float:
@@ -67,32 +70,23 @@ def link(columns: Sequence[Compared], found: Classes, effort: Effort) -> Linkage
         return Linkage({CLASS: float(risk.mean())}, risk, float(risk[extreme].mean()))
 
     search = _Search(Space(masked, paired=True), blocks, found)
-    attackers = dict(search.attackers())
-    tried = effort.sample(rows, effort.tried)
-    risks = {name: attack(tried) for name, attack in effort.steps(attackers.items(), "Linking")}
-    attacks = {name: float(np.nanmean(risk)) for name, risk in risks.items()}
-    best = max(attacks, key=attacks.__getitem__)
-    view, shortcuts = best.removesuffix(BACK), []
-
-    sought = tried
-    if len(tried) < rows:
-        sought = effort.sample(rows, max(len(tried), int(effort.work / search.cost_of_one())))
-        risks = {best: attackers[best](sought)}
-        # The others keep their ratio to the best, which a common sample measures well.
-        share = float(np.nanmean(risks[best]))
-        ratio = share / attacks[best] if attacks[best] else 0.0
-        attacks = {name: min(ratio * each, share) for name, each in attacks.items()} | {best: share}
-        shortcuts.append(f"the attackers were compared on {len(tried):,} records")
-    if len(sought) < rows:
-        shortcuts.append(f"the best of them sought {len(sought):,} records among all rows")
-
+    attacks, risks, shortcuts = _by_nearest_rows(search, effort)
+    best, warnings = max(risks, key=attacks.__getitem__), []
     risks[EXACT] = search.by_value(masked)
-    if rows > effort.matched:
-        shortcuts.append("assignment was not tried, and might link more")
+    if attacks[best] < 1 and rows > effort.matched:
+        sentence = f"assignment, which may link more, is not tried above {effort.matched:,} rows"
+        warnings.append(Finding("no-assignment", sentence))
     elif attacks[best] < 1:
-        risks[ASSIGNMENT] = search.by_assignment(view, dense=rows <= effort.dense)
+        views = [best.removesuffix(BACK)]
+        if rows <= min(effort.dense, FEW_ROWS):  # where luck can favour another view
+            views += [name for name in PLAIN if name in attacks and name not in views]
+        matched = (search.by_assignment(view, dense=rows <= effort.dense) for view in views)
+        risks[ASSIGNMENT] = max(matched, key=np.sum)
         if rows > effort.dense:
             shortcuts.append("assignment chose among each record's nearest rows only")
+    if shortcuts:
+        warnings.append(Finding("large-table", f"to save time, {'; '.join(shortcuts)}"))
+
     attacks |= {name: float(np.nanmean(risk)) for name, risk in risks.items()}
     risk = risks[max(risks, key=attacks.__getitem__)]
     outliers = [each[extreme][~np.isnan(each[extreme])] for each in risks.values()]
@@ -101,8 +95,33 @@ def link(columns: Sequence[Compared], found: Classes, effort: Effort) -> Linkage
         risk,
         max(float(each.mean()) for each in outliers if len(each)),
         Basis.SAMPLE if np.isnan(risk).any() else Basis.MEASURED,
-        tuple(shortcuts),
+        tuple(warnings),
     )
+
+
+def _by_nearest_rows(
+    search: "_Search", effort: Effort
+) -> tuple[dict[str, float], dict[str, Floats], list[str]]:
+    """Each attacker's share, the risks of those that ran in full, and the shortcuts taken."""
+    rows, attackers = len(search.blocks), dict(search.attackers())
+    tried = effort.sample(rows, effort.tried)
+    risks = {name: attack(tried) for name, attack in effort.steps(attackers.items(), "Linking")}
+    attacks = {name: float(np.nanmean(risk)) for name, risk in risks.items()}
+    if len(tried) == rows:
+        return attacks, risks, []
+
+    best = max(attacks, key=attacks.__getitem__)
+    sought = effort.sample(rows, max(len(tried), int(effort.work / search.cost_of_one())))
+    parts = np.array_split(sought, math.ceil(len(sought) / AT_ONCE))
+    risk = np.fmax.reduce([attackers[best](part) for part in effort.steps(parts, "Linking all")])
+    # The others keep their ratio to the best, which a common sample measures well.
+    share = float(np.nanmean(risk))
+    ratio = share / attacks[best] if attacks[best] else 0.0
+    attacks = {name: min(ratio * each, share) for name, each in attacks.items()} | {best: share}
+    shortcuts = [f"the attackers were compared on {len(tried):,} records"]
+    if len(sought) < rows:
+        shortcuts.append(f"the best of them sought {len(sought):,} records among all rows")
+    return attacks, {best: risk}, shortcuts
 
 
 def _extreme(columns: Sequence[Compared], rows: int) -> Flags:

@@ -1,11 +1,9 @@
 """What `assess` finds."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from enum import StrEnum
 from typing import Any
-
-import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.risk.estimate import Estimate, pooled
@@ -108,32 +106,3 @@ def pooled_by_name(splits: Iterable[dict[Any, Estimate]]) -> dict[Any, Estimate]
     each = list(splits)
     names = dict.fromkeys(name for split in each for name in split)
     return {name: pooled(split[name] for split in each if name in split) for name in names}
-
-
-def combined(assessments: Sequence[Assessment]) -> Assessment:
-    """One assessment from the repeats of a study: shares are averaged, and counts are the worst."""
-
-    def over(values: Iterable[Any], summary: Callable[[list[Any]], Any]) -> Any:
-        measured = [value for value in values if value is not None]
-        return summary(measured) if measured else None
-
-    def mean(values: list[float]) -> float:
-        return float(np.mean(values))
-
-    each = assessments
-    attackers = dict.fromkeys(name for one in each for name in one.attacks)
-    return replace(
-        min(each, key=lambda one: one.paired),
-        smallest_class=min(one.smallest_class for one in each),
-        linkage=mean([one.linkage for one in each]),
-        attacks={name: over((one.attacks.get(name) for one in each), mean) for name in attackers},
-        record_risk=None,
-        copies=max(one.copies for one in each),
-        diversity=over((one.diversity for one in each), min),
-        closeness=over((one.closeness for one in each), max),
-        homogeneous=over((one.homogeneous for one in each), max),
-        outlier_linkage=over((one.outlier_linkage for one in each), mean),
-        inferences=pooled_by_name(one.inferences for one in each),
-        rare_inferences=pooled_by_name(one.rare_inferences for one in each),
-        membership_estimate=over((one.membership_estimate for one in each), pooled),
-    )

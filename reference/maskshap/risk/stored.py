@@ -9,34 +9,36 @@ from maskshap.risk.nearest_row import Risk
 from maskshap.risk.results import Assessment, Basis, Finding
 
 # Warnings on how the stored figures were measured, which travel with them.
-OF_THE_MEASUREMENT = ("large-table", "sample", "barely-masked", "rare-value-survives")
+OF_THE_MEASUREMENT = (
+    *("large-table", "no-assignment", "sample"),
+    *("barely-masked", "rare-value-survives"),
+)
 
 
 def with_stored(found: Assessment, stored: dict[str, Any]) -> Assessment:
     """`found`, with the stored figures for whatever could not be measured again."""
     try:
-        return _with_inference(_with_linkage(found, stored), stored)
-    except (KeyError, TypeError, AttributeError, ValueError) as error:
-        if isinstance(error, InputError) and error.code == "other-roles":
-            raise
+        uncounted = [name for name in found.counted if str(name) not in stored["counted"]]
+        same_people = [str(name) for name in found.person] == stored["person"]
+        merged = _with_inference(_with_linkage(found, stored), stored)
+    except (KeyError, TypeError, AttributeError, ValueError):
         raise InputError(
             "The record's figures are damaged.", "Pass the record as release wrote it."
         ) from None
-
-
-def _with_linkage(found: Assessment, stored: dict[str, Any]) -> Assessment:
-    if uncounted := [name for name in found.counted if str(name) not in stored["counted"]]:
+    if uncounted:
         raise InputError(
             f"The record's linkage does not count {quoted(uncounted)}, but this audit does.",
             "Name the roles as the release did, or leave out --record.",
-            code="other-roles",
         )
-    if [str(name) for name in found.person] != stored["person"]:
+    if not same_people:
         raise InputError(
             f"The record's figures do not count people by {quoted(found.person)}.",
             "Leave out --person, or --record.",
-            code="other-roles",
         )
+    return merged
+
+
+def _with_linkage(found: Assessment, stored: dict[str, Any]) -> Assessment:
     warnings = [each for each in found.warnings if each.code != "people-unknown"]
     warnings += [Finding(**w) for w in stored["warnings"] if w["code"] in OF_THE_MEASUREMENT]
     same_columns = len(found.counted) == len(stored["counted"])

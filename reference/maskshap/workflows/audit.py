@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from maskshap import dates
 from maskshap.checks import quoted
 from maskshap.columns import Roles, describe, holds_numbers
 from maskshap.kinds import Column, Kind, Role
@@ -114,7 +115,7 @@ def _with_recorded(roles: Roles, record: Record, note: Callable[[str], object]) 
 
 
 def _loss(pair: Pair, columns: list[Column], found: Assessment) -> float | None:
-    """The mean loss of the counted numbers, and of the categories and dates that were changed."""
+    """The mean loss of the counted numbers and dates, and of the categories that were changed."""
     if not found.paired:
         return None
 
@@ -123,6 +124,8 @@ def _loss(pair: Pair, columns: list[Column], found: Assessment) -> float | None:
             return False
         if column.is_numeric:
             return holds_numbers(pair.masked[column.name])
+        if column.kind == Kind.DATE:  # in another format, they would be read as gaps
+            return column.date_format in dates.formats_of(pair.masked[column.name].dropna())
         return column.kind != Kind.TEXT and column.name not in found.unmasked
 
     masked = [replace(column, role=Role.QUASI) for column in filter(counts, columns)]
