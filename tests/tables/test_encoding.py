@@ -20,22 +20,26 @@ def test_a_byte_order_mark_overrules_the_flag(read):
     ("encoding", "names"),
     [
         ("cp1252", ["Größe", "Prix en €"]),
+        ("cp1251", ["Возраст пациента", "Город проживания", "Уровень глюкозы"]),
+        ("cp1253", ["Ηλικία", "Πόλη κατοικίας"]),
+        ("cp1255", ["גיל המטופל", "עיר מגורים"]),
+        ("cp1256", ["عمر المريض", "مدينة السكن"]),
         ("gb18030", ["患者年龄", "居住城市"]),
         ("cp932", ["患者の年齢", "住んでいる都市", "血糖値のレベル"]),
     ],
 )
-def test_a_code_page_is_guessed_and_noted(read, encoding, names):
-    frame = read(f"{','.join(names)}\n{','.join('1' * len(names))}\n".encode(encoding))
+@pytest.mark.parametrize("rows", [1, 3000])
+def test_a_code_page_is_guessed_and_noted(read, encoding, names, rows):
+    records = (",".join([str(row / 8)] * len(names)) for row in range(rows))
+    frame = read("\n".join([",".join(names), *records]).encode(encoding))
     assert frame.columns.tolist() == names
     assert f"read as {encoding}; --encoding" in frame.attrs["notes"][0]
 
 
-def test_cyrillic_needs_the_flag_and_is_told_so(read):
-    data = "Возраст,Город\n41,Москва\n".encode("cp1251")
-    guessed = read(data)
-    assert guessed.iloc[0, 0] == 41
-    assert "--encoding" in guessed.attrs["notes"][0]
-    assert read(data, encoding="cp1251").to_dict("list") == {"Возраст": [41], "Город": ["Москва"]}
+@pytest.mark.parametrize("name", ["Größe", "Müller", "José", "Ångström", "£30"])
+def test_a_lone_accent_is_not_taken_for_another_script(read, name):
+    frame = read((f"{name},age,pay\n" + "17,52,31.4\n" * 30).encode("cp1252"), header=1)
+    assert frame.columns[0] == name
 
 
 @pytest.mark.parametrize("cell", ["£30", "30 €", "3\u00a0000"])
@@ -55,6 +59,16 @@ def test_a_named_encoding_is_used(read):
 
 def test_one_late_accent_decides_the_encoding(read):
     assert read(("a,b\n" + "1,x\n" * 20_000 + "2,é\n").encode("cp1252"))["b"].iloc[-1] == "é"
+
+
+def test_one_late_euro_sign_is_no_control_character(read):
+    assert read(("a,b\n" + "1,café\n" * 5000 + "2,€\n").encode("cp1252"))["b"].iloc[-1] == "€"
+
+
+def test_a_code_page_that_is_not_on_offer_still_gives_the_numbers_and_a_note(read):
+    frame = read("name,n\nMüller,7\n".encode("cp850"))
+    assert frame["n"].tolist() == [7]
+    assert "--encoding" in frame.attrs["notes"][0]
 
 
 @pytest.mark.parametrize(

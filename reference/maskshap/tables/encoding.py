@@ -1,19 +1,28 @@
 """Bytes as text."""
 
+import re
+
 import chardet
 
 from maskshap.checks import InputError
 
 MARKED = ("utf-8-sig", "utf-16", "utf-32")  # a byte-order mark overrules --encoding
-# With Cyrillic or Greek among these, chardet reads a lone £30 or Müller as one of them.
-CODE_PAGES = ("cp1252", "cp932", "gbk", "cp949", "cp950")
-ENCODINGS = (*MARKED, "ascii", "utf-8", "utf-16-le", "utf-16-be", *CODE_PAGES)
+WESTERN = (*MARKED, "ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252", "iso8859-1")
+# These are on offer only if a whole word lies outside ASCII. Otherwise chardet takes a lone £30
+# or Müller for Cyrillic, and Größe for Chinese.
+OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "cp950")
+FOREIGN_WORD = re.compile(rb"[\x80-\xff]{4}")
 
 
 def decode(data: bytes, given: str | None, notes: list[str]) -> tuple[str, str]:
     """The text, and the encoding that it was in."""
+    word = FOREIGN_WORD.search(data)
     found = chardet.detect(
-        data, include_encodings=ENCODINGS, max_bytes=len(data) + 1, compat_names=False
+        data,
+        include_encodings=WESTERN + OTHER_SCRIPTS if word else WESTERN,
+        max_bytes=word.end() + 500 if word else len(data) + 1,  # many digits would drown the words
+        prefer_superset=True,  # or else a late € is a control character of ISO 8859-1
+        compat_names=False,
     )["encoding"]
     encoding = found if found in MARKED else given or found or "utf-8"
     try:
@@ -27,6 +36,8 @@ def decode(data: bytes, given: str | None, notes: list[str]) -> tuple[str, str]:
         raise InputError(
             f'there is no text encoding "{given}". Give --encoding one like utf-8 or cp1250.'
         ) from None
-    if not given and encoding not in (*MARKED, "ascii", "utf-8"):
+    if not given and encoding == "cp1252" and text.isascii():  # chardet's superset of ASCII
+        return text, "utf-8"
+    if not given and encoding not in (*MARKED, "utf-8"):
         notes.append(f"The text is not UTF-8 and was read as {encoding}; --encoding names another.")
-    return text, "utf-8" if encoding == "ascii" else encoding
+    return text, encoding
