@@ -29,6 +29,10 @@ BROKEN = {
     "a long row": (b"a,b\n1,2\n3,4,\n5,6\n", "line 3 has 3 cells, but line 1 has 2"),
     "a long first row": (b"a,b\n1,2,9\n3,4\n5,6\n", "line 2 has 3 cells, but line 1 has 2"),
     "all rows short": (b"a,b,c\n1,2\n3,4\n5,6\n", "line 2 has 2 cells, but line 1 has 3"),
+    "most rows short": (
+        b"a,b,c\n1.5,2,\n3,4\n5,6\n7,8\n9,1",
+        "line 3 has 2 cells, but line 1 has 3",
+    ),
     "all rows long": (b"a,b\n1,2,3,4\n5,6,7,8\n", "line 2 has 4 cells, but line 1 has 2"),
     "a name too few": (b"a,b\n1.5,2,3\n1.5,6,7\n", "line 2 has 3 cells, but the header has 2"),
     "words between rows": (b"a,b\n1,2\nsee below\n3,4\n", "line 3 has 1 cell"),

@@ -75,3 +75,17 @@ def test_any_table_keeps_a_last_record_whatever_its_name(read, seed, name):
     X = records(seed)
     labels = [*(f"p{n}" for n in range(len(X) - 1)), name]
     assert read(saved(X, labels, comma=False))["name"].tolist() == labels
+
+
+@given(SEEDS, st.sampled_from(["some college", "Media", "all good", "total agreement", "average"]))
+def test_a_survey_keeps_its_last_answer_whatever_words_are_in_it(read, seed, answer):
+    """Among scores from 1 to 3, most are some figure of their column."""
+    scores = np.random.default_rng(seed).integers(1, 4, (12, 3))
+    answers = ["yes", "no"] * 5 + ["yes", answer]
+    rows = [f"{a},{b},{c},{said}" for (a, b, c), said in zip(scores, answers, strict=True)]
+    assert len(read("\n".join(["a,b,c,said", *rows]))) == 12
+
+
+def test_the_summary_that_pandas_appends_is_left_out(read):
+    staff = read(STAFF).set_index("name")
+    assert len(read(STAFF + staff.describe().to_csv(header=False))) == 4

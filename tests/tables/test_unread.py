@@ -34,6 +34,7 @@ HIDDEN = {
         book.properties, "description", "31 44"
     ),
     "numbers outside the table, from line 5": lambda book: book.active.append(["Total", 6]),
+    "text outside the table, from line 5": lambda book: book.active.append(["Ann: 31, gout"]),
 }
 PARTS = {
     "xl/pivotCache/pivotCacheRecords1.xml": "pivot tables or their caches",

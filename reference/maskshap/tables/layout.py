@@ -21,7 +21,7 @@ class Layout:
     header: list[str] | None  # one cell short if R left the row names without a name
     records: range
     width: int
-    numbered: list[int]  # the lines that were left out, though they hold numbers
+    outside: list[int]  # the rows of the title, the units and the footer
 
 
 @dataclass(frozen=True)
@@ -95,9 +95,8 @@ def find_layout(
         _note_kept_total(grid, range(start, stop), notes)
     if gaps := sum(start <= row < stop for row in grid.after_gap):
         notes.append(f"Empty rows were skipped, in {counted(gaps, 'place')}.")
-    outside = [*range(top), *range(stop, len(grid))]
-    numbered = [grid.lines[row] for row in outside if has_amounts(grid.cells(row))]
-    layout = Layout(grid.cells(top) if named else None, range(start, stop), pattern.width, numbered)
+    outside = [*range(top), *range(top + 1, start), *range(stop, len(grid))]
+    layout = Layout(grid.cells(top) if named else None, range(start, stop), pattern.width, outside)
     _refuse_ragged(grid, layout, top)
     return layout
 
@@ -160,7 +159,8 @@ def _holds_names(grid: Grid, top: int, pattern: Pattern) -> bool:
     if top == 0 and not has_words and not whole:
         return False
     if top > 0 and len(grid.cells(top - 1)) not in (1, pattern.width):
-        raise _ragged(grid, top, top - 1)
+        usual = (row for row in range(top, len(grid)) if len(grid.cells(row)) == pattern.width)
+        raise _ragged(grid, next(usual, top), top - 1)
     raise InputError(
         f"line {grid.lines[top]}, {excerpt(grid.rows[top])}, could be the header or a record. "
         "Give --header the line of the column names, or 0 if there is none. "
@@ -200,7 +200,7 @@ def _footer_row(grid: Grid, start: int, pattern: Pattern) -> int:
         misplaced = 0 in pattern.numeric and re.search(r"[^\W\d]{3}", cells[0])
         if row in grid.after_gap or REMARK.match(cells[0]) or misplaced:
             stop = row
-    return stop - totals.count_summaries(grid, range(start, stop), pattern.width, pattern.numeric)
+    return stop - totals.count_summaries(grid, range(start, stop), pattern.numeric)
 
 
 def _note_kept_total(grid: Grid, records: range, notes: list[str]) -> None:

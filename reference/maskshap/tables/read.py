@@ -13,7 +13,7 @@ from maskshap import checks
 from maskshap.checks import InputError, quoted
 from maskshap.tables import delimited, limits, parquet, values
 from maskshap.tables.grid import JOINT, Dialect, Format, Grid
-from maskshap.tables.layout import find_layout
+from maskshap.tables.layout import find_layout, has_amounts
 from maskshap.tables.numerals import is_missing, is_number
 from maskshap.tables.options import Reading
 from maskshap.tables.values import Column
@@ -212,8 +212,16 @@ def _in_grid(grid: Grid, dialect: Dialect, reading: Reading, notes: list[str]) -
         header.insert(0, "")
     pairs = [pair for pair in zip(header, joined, strict=True) if pair[0] or not _is_blank(pair[1])]
     columns, row_names = _named(pairs, lines, notes, has_header=bool(layout.header))
-    unread = [f"numbers outside the table, from line {line}" for line in layout.numbered[:1]]
-    return Cells(columns, row_names, dialect, unread)
+    return Cells(columns, row_names, dialect, _unread(grid, layout.outside, dialect))
+
+
+def _unread(grid: Grid, outside: list[int], dialect: Dialect) -> list[str]:
+    """What the rows that were left out could give away. In a text file, words get only a note."""
+    if numbered := [row for row in outside if has_amounts(grid.cells(row))]:
+        return [f"numbers outside the table, from line {grid.lines[numbered[0]]}"]
+    if outside and dialect.format == Format.XLSX:
+        return [f"text outside the table, from line {grid.lines[outside[0]]}"]
+    return []
 
 
 def _named(
