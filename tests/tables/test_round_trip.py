@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from maskshap import InputError, read_table
 from maskshap.tables.options import Reading
 from maskshap.tables.read import load
-from maskshap.tables.write import dialect_for, write_table
+from maskshap.tables.write import check_output, write_frame
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,9 @@ def assert_same(found, expected):
 @given(frame=tables(), way=WAYS)
 def test_a_table_reads_back_equal_or_its_reader_is_told_of_the_decimal_flag(read, frame, way):
     saved = way.save(frame)
-    named = {"encoding": "cp1252"} if way.encoding == "cp1252" else {}  # éé is also Chinese
-    assert_same(read(saved, decimal=way.decimal, **named), frame)
+    assert_same(read(saved, decimal=way.decimal), frame)
     try:
-        found = read(saved, **named)
+        found = read(saved)
     except InputError as refusal:
         found, said = None, str(refusal)
     else:
@@ -111,14 +110,13 @@ def test_a_table_reads_back_equal_or_its_reader_is_told_of_the_decimal_flag(read
 
 @given(frame=tables(), way=WAYS, suffix=st.sampled_from([".csv", ".tsv", ".xlsx"]))
 def test_what_we_write_reads_back_equal(tmp_path, frame, way, suffix):
-    frame = frame.replace("\r", "", regex=True) if suffix == ".xlsx" else frame  # XML has no CR
     source, out = tmp_path / "source.csv", tmp_path / f"out{suffix}"
     source.write_bytes(way.save(frame))
     table = load(source, Reading(decimal=way.decimal))
     full = frame.select_dtypes("number").dropna(axis=1)
-    columns = {name: full[name].to_numpy() if name in full else None for name in frame}
+    dialect, others = check_output(out, table, list(frame)), frame.columns.drop(full.columns)
     with out.open("wb") as file:
-        write_table(file, table, columns, dialect_for(out, table.dialect))
+        write_frame(file, table, frame, dialect, untouched=others)
     assert_same(read_table(out, decimal=way.decimal), frame)
 
 

@@ -54,6 +54,7 @@ def read(data: bytes, reading: Reading, notes: list[str], progress: bool) -> tup
         if error.code != "stray-quote":
             raise
         grid = gather(_records(quotes.mended(text, separator), dialect, progress))
+        notes.append("Cells that go on after a closing quote were read as they are written.")
     if reading.quote is None and '"' in text:
         quotes.check_swallowed(grid, separator, notes)
     return grid, dialect

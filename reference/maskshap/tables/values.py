@@ -31,7 +31,7 @@ ASSUMED = {
 }
 SHORTEST_CODE = 4  # digits. With a zero in front, fewer are mostly a month, an hour or an age
 LONG_WHOLE = re.compile(r"[-+]?(\d{16,}|\d{1,3}([., ']\d{3}){5,})([.,]9)?")  # a shape
-MOST_NAMED = 8  # columns, in a refusal that gives the cause for each
+MOST_CAUSES = 8  # a refusal names every column at fault, and gives the cause for this many
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _refuse(faults: dict[str, InputError], reading: Reading) -> None:
     """One refusal for all the columns that have no one reading, with flags that get past it."""
     doubts = [name for name, fault in faults.items() if fault.code == "decimal-mark"]
     others = [name for name in faults if name not in doubts]
-    sentences = [str(faults[name]) for name in others[:MOST_NAMED]]
+    sentences = [str(faults[name]) for name in others[:MOST_CAUSES]]
     if others:
         instead = " in place of --number" if set(others) & set(reading.number) else ""
         sentences.append(f"Correct the cells, or read text with {_flags('text', others)}{instead}.")

@@ -1,6 +1,6 @@
 """Writing a table the way that its source was saved."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from maskshap.checks import Floats, InputError
+from maskshap.checks import InputError
 from maskshap.columns import LARGEST_EXACT, Series, holds_numbers
 from maskshap.tables import delimited, parquet
 from maskshap.tables.atomic import inert
@@ -31,7 +31,7 @@ def check_output(out: Path, source: Table, names: Sequence[str]) -> Dialect:
     if out.suffix.lower() == ".parquet":
         parquet.require_pyarrow()
         return Dialect(format=Format.PARQUET)
-    dialect = dialect_for(out, source.dialect)
+    dialect = _dialect_for(out, source.dialect)
     if dialect.format == Format.XLSX:
         from maskshap.tables import workbook  # openpyxl is slow to import
 
@@ -39,7 +39,7 @@ def check_output(out: Path, source: Table, names: Sequence[str]) -> Dialect:
     return dialect
 
 
-def dialect_for(out: Path, source: Dialect) -> Dialect:
+def _dialect_for(out: Path, source: Dialect) -> Dialect:
     """The source's dialect, as far as the name of the new text file or workbook allows."""
     suffix = out.suffix.lower()
     if suffix == ".xlsx":
@@ -89,24 +89,6 @@ def write_frame(
         name: None if name in untouched else _tidy(frame[name].iloc[rows], fractions)
         for name in frame.columns
     }
-    _write(file, source, columns, rows, dialect)
-
-
-def write_table(
-    file: BinaryIO, source: Table, columns: Mapping[str, Floats | None], dialect: Dialect
-) -> None:
-    """Write columns of `source`, each with new real numbers or, for None, as the source has it."""
-    cells = {n: None if new is None else pd.Series(new, dtype=float) for n, new in columns.items()}
-    _write(file, source, cells, np.arange(len(source.frame)), dialect)
-
-
-def _write(
-    file: BinaryIO,
-    source: Table,
-    columns: Mapping[str, "Series | None"],
-    rows: Rows,
-    dialect: Dialect,
-) -> None:
     if dialect.format == Format.PARQUET:
         typed = {
             n: _of_one_type(source, n, rows) if new is None else new for n, new in columns.items()
@@ -116,7 +98,6 @@ def _write(
     elif dialect.format == Format.XLSX:
         from maskshap.tables import workbook  # openpyxl is slow to import
 
-        workbook.check_fit(len(rows), {name: source.written.get(name, "") for name in columns})
         values = [
             _shown_alike(source, n, rows) if v is None else _cells(v) for n, v in columns.items()
         ]
