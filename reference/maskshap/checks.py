@@ -3,7 +3,9 @@
 import difflib
 import math
 import numbers
+import re
 import sys
+import unicodedata
 from collections.abc import Hashable, Iterable
 from decimal import Decimal
 from typing import Any, TypeAlias, TypeVar
@@ -17,6 +19,7 @@ Name = TypeVar("Name", bound=Hashable)
 
 LARGEST = 1e150  # sums of squares of larger numbers overflow
 _LARGEST_WHOLE = 2**1023  # a seed may have hundreds of bits, but it must fit a float
+_SPELT_OUT = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5})")
 
 
 class InputError(ValueError):
@@ -264,8 +267,7 @@ def find(wanted: object, known: Iterable[Name], kind: str, where: str = "") -> N
     names = list(known)
     if wanted in names:
         return names[names.index(wanted)]
-    folded = [str(name).strip().casefold() for name in names]
-    key = str(wanted).strip().casefold()
+    folded, key = [_folded(name) for name in names], _folded(wanted)
     matches = [name for name, fold in zip(names, folded, strict=True) if fold == key]
     if len(matches) == 1:
         return matches[0]
@@ -278,6 +280,12 @@ def find(wanted: object, known: Iterable[Name], kind: str, where: str = "") -> N
         else f"Choose from {quoted(names)}."
     )
     raise InputError(f'No {kind} "{wanted}"{where}. {cure}')
+
+
+def _folded(name: object) -> str:
+    r"""A name whatever its case and spaces, and also as a message spells it out: \u540d for 名."""
+    text = _SPELT_OUT.sub(lambda code: chr(int(code[0][2:], 16)), str(name))
+    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
 
 
 def listed(given: Any) -> tuple[Any, ...]:

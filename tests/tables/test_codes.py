@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maskshap import InputError
+from maskshap.report.text import printable
 from maskshap.tables.options import Reading
 from maskshap.tables.read import load
 
@@ -79,3 +80,14 @@ def test_one_refusal_names_every_column_at_fault_and_its_flags_work(read, faults
     if "--decimal ." in said:
         as_text.append("b")  # a file with both marks can be told only one
     assert len(read(text, text=as_text, decimal="." if "--decimal ." in said else None)) == 2
+
+
+@given(
+    st.text("aÉ名😀 '$-\u3000\u200c\xad", min_size=1), st.sampled_from(["utf-8", "cp1252", "ascii"])
+)
+def test_a_suggested_flag_works_as_any_terminal_prints_it(read, name, encoding):
+    text = f"n,x{name}\n1.5,1\n2.5,2\n3.5,16a\n"
+    printed = printable(read(text).attrs["notes"][0]).encode(encoding, "backslashreplace")
+    [typed] = shlex.split(re.search("--number (.*) to read", printed.decode(encoding))[1])
+    for spelling in (typed, f"x{name}"):
+        assert read(text, number=spelling).iloc[:2, 1].tolist() == [1, 2]
