@@ -62,6 +62,26 @@ def test_untouched_columns_are_the_same_and_others_keep_their_types(stored, tmp_
 
 
 @pytest.mark.peers
+@pytest.mark.parametrize(
+    ("values", "types"),
+    [
+        ([0.1, 7.25, None], ["float", "decimal128(3, 2)"]),
+        ([1, 7, 2], ["float", "decimal128(3, 2)"]),
+        ([1 / 3, 7.25, None], ["double", "double"]),
+    ],
+)
+def test_new_numbers_keep_a_narrow_type_if_it_holds_every_digit(stored, tmp_path, values, types):
+    import pyarrow.parquet
+
+    source, out = load(stored, Reading()), tmp_path / "out.parquet"
+    new = pd.DataFrame({"bmi": values, "fee": values})
+    with out.open("wb") as file:
+        write_frame(file, source, new, check_output(out, source, []))
+    assert list(map(str, pyarrow.parquet.read_schema(out).types)) == types
+    pd.testing.assert_frame_equal(read_table(out), new)
+
+
+@pytest.mark.peers
 def test_an_index_gives_row_names_and_metadata_counts_as_unread(tmp_path):
     frame = pd.DataFrame({"x": [1.5, 2]}, index=["Ann", "Bo"])
     frame.attrs["raw"] = [1, 2]

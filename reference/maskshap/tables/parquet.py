@@ -129,8 +129,14 @@ def _array(cells: "Series | Sequence[object]", wanted: Any) -> Any:
         array = pyarrow.array(cells, from_pandas=True)
     except (pyarrow.ArrowException, OverflowError):  # numbers beside words, or past 64 bits
         array = pyarrow.array([None if pd.isna(c) else str(c) for c in pd.Series(cells, dtype="O")])
-    exact = (pyarrow.types.is_integer, pyarrow.types.is_temporal, pyarrow.types.is_boolean)
-    if wanted is not None and any(is_kind(wanted) for is_kind in exact):
-        with suppress(pyarrow.ArrowException):  # the cast refuses to lose anything
-            return array.cast(wanted)
+    if wanted is None:
+        return array
+    types = pyarrow.types
+    with suppress(pyarrow.ArrowException):
+        if types.is_integer(wanted) or types.is_temporal(wanted) or types.is_boolean(wanted):
+            return array.cast(wanted)  # which refuses to lose anything
+        if types.is_floating(wanted) or types.is_decimal(wanted):
+            narrow = array.cast("string").cast(wanted)  # by their digits, as they were read
+            if narrow.cast("string").cast("double").equals(array.cast("double")):
+                return narrow
     return array
