@@ -82,7 +82,7 @@ def test_columns_in_another_order_are_refused(make, measure):
 
 def test_a_date_is_not_taken_for_a_number(make):
     with pytest.raises(InputError, match=r'has a date, .* column "day"'):
-        maskshap.mdav(make({"x": [1.0, 2.0], "day": [dt.date(2024, 11, 5)] * 2}), 2)
+        maskshap.pca(make({"x": [1.0, 2.0], "day": [dt.date(2024, 11, 5)] * 2}), 1)
 
 
 def test_a_lazy_frame_is_refused_with_its_cure():

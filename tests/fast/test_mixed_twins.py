@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from numpy.random import default_rng
 
 from maskshap.fast import mdav, mixed, mixed_mdav, rank_swap
+from maskshap.fast.secrets import Spread
+from maskshap.formulas.extras.diversity import closeness, diversity
 from maskshap.formulas.extras.mixed import Scale, aggregate, units
 from maskshap.formulas.extras.mixed_mdav import mixed_mdav_steps
 from maskshap.formulas.extras.rank_swap import partners, reach
@@ -68,3 +70,12 @@ def test_the_centres_of_all_groups_are_those_of_each(inputs, rng):
 def test_rank_swapping_finds_the_same_partners(x, percent, seed):
     fast = rank_swap.partners(x, reach(len(x), percent), default_rng(seed))
     assert fast.tolist() == partners(x, percent, default_rng(seed)).tolist()
+
+
+@given(vectors(30), generators, st.booleans())
+def test_a_set_is_as_varied_and_as_close_as_the_formulas_say(x, rng, ordered):
+    x = np.where(rng.random(len(x)) < rng.choice([0, 0.3]), np.nan, x)
+    sets = np.unique(rng.integers(5, size=len(x)), return_inverse=True)[1]
+    spread, rows = Spread(x, ordered=ordered), np.arange(len(x))
+    assert spread.distinct(rows, sets).min() == diversity(sets, x)
+    assert spread.distance(rows, sets).max() == pytest.approx(closeness(sets, x, ordered=ordered))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskshap.checks import Floats
 from maskshap.fast import screen
@@ -26,7 +27,7 @@ class MixedLeft(Left):
     """The rows that have no group yet, with a count of their labels."""
 
     def __init__(self, X: Floats, k: int, scales: Indices, unit: Floats) -> None:
-        self.is_nominal = scales == NOMINAL
+        self.is_nominal, self.has_numbers = scales == NOMINAL, NUMERIC in scales
         self.nominal, self.ordinal = (np.flatnonzero(scales == s) for s in (NOMINAL, ORDINAL))
         labelled = np.concatenate([self.nominal, self.ordinal])
         self.labels = np.ascontiguousarray(X[:, labelled].T, np.intp)  # a line for each column
@@ -68,6 +69,10 @@ class MixedLeft(Left):
         super()._vacate(slot)
         if self.size < size:  # the last row in play has moved here; an heir has the same labels
             self.in_play[:, slot] = self.in_play[:, self.size]
+
+    def _passing(self, passes: NDArray[np.bool_]) -> Indices:
+        """Among labels alone, a crowd of rows is truly tied, and a new screen would not help."""
+        return super()._passing(passes) if self.has_numbers else passes.nonzero()[0]
 
     def _lay_out(self, values: Floats, dtype: type[np.floating[Any]]) -> None:
         Z, steps = (values - self.centre) / self.placed_unit, 1 / self.unit[self.nominal]

@@ -31,7 +31,7 @@ def numbers_of(X: Any) -> checks.Floats:
             raise
         raise InputError(
             str(error),
-            "This masking takes numbers alone: mask the categories with pram, or all with mdav.",
+            "This masking takes numbers alone: mask categories with pram, or all kinds with mdav.",
             code="cannot-take",
         ) from None
 
@@ -77,6 +77,8 @@ def columns_for(frame: "pd.DataFrame", masking: Masking) -> list[Column]:
 def _cure(column: Column) -> str:
     if column.kind == Kind.CATEGORY:
         return "Mask the categories with pram, or the whole table with mdav."
+    if column.kind == Kind.DATE:
+        return "Mask it with rank_swap, or the whole table with mdav."
     return (
         "Mask it with gaussian_noise or rank_swap or, if its values are labels, give it a "
         "categorical dtype."
