@@ -11,13 +11,16 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info
 
-from validation.benchmarks import explaining, grid, masking, reading, scale
+from validation.benchmarks import explaining, grid, masking, mixed, reading, scale
 from validation.benchmarks.harness import Benchmark, Cost, Disagreement, MissingPeer, Race
 
 DEFAULT: dict[str, Benchmark] = {
     "mdav": masking.mdav_against_sdcmicro,
     "mondrian": masking.mondrian_against_anonypy,
     "linkage": masking.linkage_against_cdist,
+    "mixed": mixed.mixed_against_numeric,
+    "mixed-sdcmicro": mixed.mixed_against_sdcmicro,
+    "mixed-anonypyx": mixed.mixed_against_anonypyx,
     "awkward": scale.awkward_tables,
     "rbf": explaining.rbf_against_enumeration,
     "rbf-wide": explaining.rbf_at_100_features,
