@@ -1,6 +1,9 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -10,6 +13,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from maskshap import InputError
+from maskshap.cli import main
 from maskshap.columns import Roles, describe
 from maskshap.maskings import distill as module
 from maskshap.maskings import teacher
@@ -126,7 +130,25 @@ def test_no_row_that_stands_alone_equals_a_record_even_where_chance_makes_many()
     table.loc[::7, "v"] = None
     new = distill(table, 5, target="z", rng=0)
     assert new.drop_duplicates(keep=False).merge(table).empty
-    assert len(new.drop_duplicates()) > 60
+    # The features settle a made-up label, so they bound the variety. Most of it must be left.
+    assert len(new.drop_duplicates()) > len(table[[*"vwxy"]].drop_duplicates()) / 2
+
+
+@pytest.mark.slow
+def test_the_record_of_a_release_says_what_the_file_is(tmp_path, monkeypatch):
+    monkeypatch.setattr(teacher, "default_teacher", lambda *_, **__: DummyRegressor())  # for speed
+    patients(60)[["age", "weight", "cost"]].to_csv(tmp_path / "in.csv", index=False)
+    paths = [str(tmp_path / name) for name in ("in.csv", "out.csv", "record.json")]
+    arguments = ["release", paths[0], "-o", paths[1], "--record", paths[2], "--with", "distill:5"]
+    no_gates = ["--max-linkage", "1", "--max-inference", "1"]
+    result = CliRunner().invoke(main, [*arguments, "--target", "cost", *no_gates])
+    stored = " ".join(json.loads((tmp_path / "record.json").read_text())["caveats"])
+    for words in (
+        *("partly synthetic", "not k-anonymous", "not differentially private"),
+        *("one target", "flatters any score", "outlier"),
+    ):
+        assert words in stored
+        assert words in " ".join(result.stdout.split())
 
 
 def test_an_array_gives_an_array():

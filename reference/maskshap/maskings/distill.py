@@ -176,6 +176,7 @@ DISTILL = Masking(
     takes_gaps=True,
     needs_target=True,
     caveat="A distilled file is partly synthetic: its rows are made up, and a model of the "
-    "original gives their target. It is not k-anonymous and not differentially private. It is "
-    "good for that one target, and it flatters any score that is measured on it.",
+    "original gives their target. It is not k-anonymous and not differentially private: whoever "
+    "knows an outlier's record may tell that it was in the table. It is good for that one target, "
+    "and it flatters any score that is measured on it.",
 )
