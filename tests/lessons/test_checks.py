@@ -11,6 +11,7 @@ import maskshap
 from maskshap.formulas.spearman import ranks
 from maskshap.lessons import check
 from maskshap.lessons.checking import mark
+from maskshap.lessons.exercises.kernel_and_tree import tree_worth
 
 
 def centred_ranks(values):
@@ -62,6 +63,7 @@ WRONG = [
     ("pca", hides_its_failure, "It calls maskshap."),
     ("shapley", lambda game, n: maskshap.shapley_values(game, n), "It calls maskshap."),
     ("ranks", ranks, "It calls maskshap."),
+    ("tree_worth", tree_worth, "It calls maskshap."),
     ("ranks", stats.rankdata, "It calls scipy."),
     ("ranks", lambda values: pd.Series(values).rank(), "It calls pandas."),
     ("laplace_noise", lambda table, b, rng: rng.laplace(table, b), "cannot use it"),

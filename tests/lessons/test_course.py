@@ -16,13 +16,37 @@ from maskshap.lessons.notebooks import lessons
 LESSONS = lessons()
 each_lesson = pytest.mark.parametrize("lesson", LESSONS.values(), ids=list(LESSONS))
 
+# What a lesson's text says of its own results, in the lesson's own names.
+FACTS = {
+    "01": ["abs(shares[0] - 0.4) < 1e-9"],
+    "02": [
+        "np.allclose([g.values[0] for g in games.values()], [[20, 10], [11, 8], [13, 6]])",
+        "np.corrcoef(X['bmi'], explanation.values[:, 2])[0, 1] > 0.5",
+        "np.corrcoef(X['hdl'], explanation.values[:, 6])[0, 1] < -0.5",
+    ],
+    "03": ["((mdav(np.array(ages), 2) - ages) ** 2).sum() == 70"],
+    "04": ["round(odds(30, 30, 50, 10), 1) == 7.4", "((low <= X) & (X <= high)).all(axis=None)"],
+    "05": ["linkage(X.to_numpy(), pca(X.to_numpy(), 2)) == 1", "max(risk) <= 0.5"],
+    "06": [
+        "np.isclose(agreement(original.values, others[5].values), results[5][-1])",
+        "np.mean(results['shuffled']) < 0.2 < np.mean(results['bootstrap']) < 0.9",
+    ],
+    "07": ["bands[0].mean() < bands[-1].mean()", "0.5 < found.mean() < assessment.linkage"],
+    "08": [
+        "assessment.diversity == diversity(*given) == 1",
+        "np.isclose(assessment.closeness, closeness(*given))",
+        "(ill == 1).any() and advantage(inside, outside) < 0.3",
+    ],
+    "09": ["np.allclose(real, claimed, rtol=0.5) and real[-1] < real[0] / 2"],
+}
+
 
 def write(*words):
     return CliRunner().invoke(main, ["lessons", *map(str, words)])
 
 
 def code_of(notebook):
-    return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    return [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
 
 
 @each_lesson
@@ -34,7 +58,7 @@ def test_a_lesson_has_aims_pictures_three_exercises_and_questions(lesson):
     count = len(lesson.exercises)
     assert count >= 3
     assert re.findall(r"^### Exercise (\d)", lesson.text, re.MULTILINE) == list("12345"[:count])
-    assert re.findall(r'tags=\["(\w+)"\]', lesson.text) == ["starter", "solution"] * count
+    assert re.findall(r"```python (.*)", lesson.text) == ["starter", "solution"] * count
 
 
 def test_each_check_belongs_to_one_lesson():
@@ -42,23 +66,29 @@ def test_each_check_belongs_to_one_lesson():
     assert sorted(asked) == sorted(EXERCISES)
 
 
-@pytest.mark.peers
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
-@pytest.mark.parametrize(("solved", "verdict"), [(False, "NOT YET"), (True, "PASSED")])
 @each_lesson
-def test_a_lesson_runs_to_its_end_and_passes_only_if_solved(
-    lesson, solved, verdict, tmp_path, monkeypatch, capsys
+def test_a_lesson_runs_unsolved_passes_once_solved_and_shows_what_its_text_says(
+    lesson, tmp_path, monkeypatch, capsys
 ):
     monkeypatch.chdir(tmp_path)
-    names, figures = {"__name__": "__main__"}, 0
-    for cell in code_of(lesson.notebook(solved=solved)):
-        exec(cell, names)
-        figures += len(plt.get_fignums())
-        plt.close("all")
-    verdicts = re.findall(r"^(PASSED|NOT YET):", capsys.readouterr().out, re.MULTILINE)
-    assert verdicts == [verdict] * len(lesson.exercises)
-    assert figures >= 2
+    names = {"__name__": "__main__"}
+
+    def verdicts(cells):
+        for cell in cells:
+            exec(cell, names)
+        return re.findall(r"^(PASSED|NOT YET):", capsys.readouterr().out, re.MULTILINE)
+
+    assert verdicts(code_of(lesson.notebook())) == ["NOT YET"] * len(lesson.exercises)
+    assert len(plt.get_fignums()) >= 2
+    # The other cells would only do again what they have just done.
+    own_work = re.compile(rf"(?<![\w.])({'|'.join(lesson.exercises)})\(")
+    solved = filter(own_work.search, code_of(lesson.notebook(solved=True)))
+    assert verdicts(solved) == ["PASSED"] * len(lesson.exercises)
+    plt.close("all")
+    for fact in FACTS[lesson.name[:2]]:
+        assert eval(fact, names), fact
 
 
 @pytest.mark.peers
@@ -70,7 +100,6 @@ def test_a_written_solution_runs_in_jupyter_and_gets_full_marks(tmp_path):
     assert [each.passed for _, each in result.marks] == [True] * 3
 
 
-@pytest.mark.peers
 @pytest.mark.slow
 @each_lesson
 def test_with_the_teachers_seed_a_solution_passes_and_a_starter_among_solutions_fails(lesson):
@@ -100,7 +129,6 @@ def test_the_course_is_valid_notebooks_with_no_solution(tmp_path):
         assert all("TODO" in cell for cell in exercises)
 
 
-@pytest.mark.peers
 def test_solutions_come_on_request_and_no_work_is_overwritten(tmp_path):
     mine = tmp_path / "03-mdav.ipynb"
     mine.write_text("my work")
@@ -113,9 +141,11 @@ def test_solutions_come_on_request_and_no_work_is_overwritten(tmp_path):
     assert not any(b"# TODO" in notebook for notebook in solved)
 
 
-def test_without_the_extra_the_cure_is_named_and_nothing_is_written(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "jupytext", None)
-    result = write(tmp_path / "course")
-    assert result.exit_code == 2
-    assert 'pip install ".[lessons]"' in result.stderr
-    assert not (tmp_path / "course").exists()
+def test_without_jupyter_the_course_is_written_and_grading_names_the_cure(tmp_path, monkeypatch):
+    for name in ("jupyterlab", "nbclient", "nbformat"):
+        monkeypatch.setitem(sys.modules, name, None)
+    written = write(tmp_path)
+    assert len(list(tmp_path.iterdir())) == len(LESSONS)
+    graded = CliRunner().invoke(main, ["grade", str(tmp_path), "-o", str(tmp_path / "grades.csv")])
+    assert (written.exit_code, graded.exit_code) == (0, 2)
+    assert all('pip install ".[lessons]"' in result.stderr for result in (written, graded))

@@ -8,7 +8,7 @@ import click
 
 from maskshap.checks import InputError
 from maskshap.lessons.grading import Grade, grade, grades_csv, submissions
-from maskshap.lessons.notebooks import library
+from maskshap.lessons.kernel import library
 from maskshap.report.text import printable
 from maskshap.tables.atomic import refuse_special, whole_file
 

@@ -1,10 +1,13 @@
 """`maskshap lessons`: write the course."""
 
 import shlex
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
+from maskshap.lessons.kernel import INSTALL
 from maskshap.lessons.notebooks import lessons, write_course
 from maskshap.report.text import printable
 
@@ -21,7 +24,11 @@ def command(folder: Path, solutions: bool) -> None:
     if solutions:
         write(folder / "solutions", solved=True)
     first = folder / f"{next(iter(lessons()))}.ipynb"
-    click.echo(printable(f"Start with: jupyter lab {shlex.quote(str(first))}"))
+    if not find_spec("jupyterlab"):
+        click.echo(f"Note: JupyterLab, which opens them, is not installed. {INSTALL}", err=True)
+    # The `jupyter` on the PATH may belong to another Python, which has no maskshap.
+    start = shlex.join([sys.executable, "-m", "jupyterlab", str(first)])
+    click.echo(printable(f"Start with: {start}"))
 
 
 def write(folder: Path, *, solved: bool) -> None:

@@ -11,8 +11,6 @@ import numpy as np
 
 # Each of these holds the answer to some exercise, ready made.
 LIBRARIES = frozenset({"maskshap", "pandas", "scipy", "shap", "sklearn"})
-# The games and models that an exercise hands to the student's function are defined here.
-HANDED_OVER = "maskshap.lessons.exercises"
 TOLERANCE = 1e-6  # far above rounding, and far below any mistake in a formula
 LONGEST_SHOWN = 200
 
@@ -33,12 +31,13 @@ class Answer:
 
     def __call__(self, *given: Any) -> Any:
         arguments, used = copy.deepcopy(given), []
+        # A game or a model is ours too, but is there to be called, with all that is inside it.
+        handed_over = tuple(each.__qualname__ for each in given if callable(each))
 
         def watch(frame: FrameType, event: str, _: object) -> None:
             if event == "call":
-                module = frame.f_globals.get("__name__", "")
-                library = module.partition(".")[0]
-                if library in self.barred and not module.startswith(HANDED_OVER):
+                library = frame.f_globals.get("__name__", "").partition(".")[0]
+                if library in self.barred and not frame.f_code.co_qualname.startswith(handed_over):
                     used.append(library)
 
         profiler = sys.getprofile()

@@ -12,8 +12,8 @@ from typing import Any
 
 from maskshap.checks import InputError
 from maskshap.lessons.checking import Mark
-from maskshap.lessons.kernel import Stopped, run_cells
-from maskshap.lessons.notebooks import FORMAT_VERSION, Lesson, lessons, library
+from maskshap.lessons.kernel import Stopped, library, run_cells
+from maskshap.lessons.notebooks import FORMAT_VERSION, Lesson, lessons
 from maskshap.report.text import printable
 from maskshap.tables.atomic import inert
 

@@ -2,11 +2,14 @@
 
 import os
 import subprocess
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from maskshap.lessons.notebooks import library
+from maskshap.checks import InputError
+
+INSTALL = 'Install maskshap with its extra "lessons". In its checkout: pip install ".[lessons]"'
 
 # A loop that prints would fill the teacher's memory. And a notebook's own `exit` stops Python a
 # moment later, when an innocent cell would get the blame.
@@ -24,6 +27,16 @@ class Stopped(Exception):
     def __init__(self, place: int, how: str) -> None:
         super().__init__(how)
         self.place = place
+
+
+def library(name: str) -> Any:
+    """One of Jupyter's libraries, which only grading needs."""
+    try:
+        return import_module(name)
+    except ImportError:
+        raise InputError(
+            f"Grading needs {name}, which is not installed.", INSTALL, code="missing-extra"
+        ) from None
 
 
 def run_cells(sources: list[str], timeout: int) -> list[list[Any]]:

@@ -1,23 +1,25 @@
 """From a lesson's one source to its notebooks: the student's, and the one with solutions.
 
-A source is Markdown that jupytext reads. Each exercise is two cells, tagged `starter` and
-`solution`, and a notebook gets one of the two.
+A source is Markdown, in which each block of Python is a cell. An exercise is two blocks, marked
+`starter` and `solution`, and a notebook gets one of the two. Writing needs nothing of Jupyter, so
+the course comes with the bare package.
 """
 
+import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from maskshap import __version__
-from maskshap.checks import InputError
 from maskshap.tables.atomic import whole_file
 
 SOURCES = Path(__file__).with_name("sources")
 FORMAT_VERSION = 1
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+TEXT_THEN_CODE = re.compile(r"(.*?)(?:^```python ?(\w*)\n(.*?)\n```$|\Z)", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -30,15 +32,23 @@ class Lesson:
         """The names of the functions that the student writes, in order."""
         return list(dict.fromkeys(re.findall(r"^check\((\w+)\)$", self.text, re.MULTILINE)))
 
-    def notebook(self, *, solved: bool = False) -> Any:
-        notebook = library("jupytext").reads(self.text, "md")
-        unwanted = "starter" if solved else "solution"
-        notebook.cells = [c for c in notebook.cells if unwanted not in c.metadata.get("tags", [])]
-        for number, cell in enumerate(notebook.cells):
-            cell.id, cell.metadata = f"cell-{number}", {}
+    def notebook(self, *, solved: bool = False) -> dict[str, Any]:
+        """The lesson in Jupyter's format 4.5."""
+        cells = self._cells(without="starter" if solved else "solution")
         stamp = {"format_version": FORMAT_VERSION, "version": __version__, "lesson": self.name}
-        notebook.metadata = {"kernelspec": KERNEL, "maskshap": stamp}
-        return notebook
+        return {
+            "cells": [cell | {"id": f"cell-{n}", "metadata": {}} for n, cell in enumerate(cells)],
+            "metadata": {"kernelspec": KERNEL, "maskshap": stamp},
+            "nbformat": 4,
+            "nbformat_minor": 5,
+        }
+
+    def _cells(self, without: str) -> Iterator[dict[str, Any]]:
+        for text, mark, code in TEXT_THEN_CODE.findall(self.text):
+            if text.strip():
+                yield {"cell_type": "markdown", "source": text.strip()}
+            if code and mark != without:
+                yield {"cell_type": "code", "source": code, "execution_count": None, "outputs": []}
 
 
 def lessons() -> dict[str, Lesson]:
@@ -48,26 +58,12 @@ def lessons() -> dict[str, Lesson]:
 
 def write_course(folder: Path, *, solved: bool = False) -> list[Path]:
     """Write the notebooks that `folder` lacks, and list them. The others may hold work."""
-    nbformat = library("nbformat")
-    missing = {
-        folder / f"{name}.ipynb": nbformat.writes(lesson.notebook(solved=solved))
-        for name, lesson in lessons().items()
-        if not os.path.lexists(folder / f"{name}.ipynb")
-    }
     folder.mkdir(parents=True, exist_ok=True)
-    for path, text in missing.items():
-        with whole_file(path) as file:
-            file.write(text.encode())
-    return list(missing)
-
-
-def library(name: str) -> Any:
-    """One of the libraries that only the course needs."""
-    try:
-        return import_module(name)
-    except ImportError:
-        raise InputError(
-            f"The course needs {name}, which is not installed.",
-            'Install maskshap with its extra "lessons". In its checkout: pip install ".[lessons]"',
-            code="missing-extra",
-        ) from None
+    written = []
+    for name, lesson in lessons().items():
+        path = folder / f"{name}.ipynb"
+        if not os.path.lexists(path):
+            with whole_file(path) as file:
+                file.write(json.dumps(lesson.notebook(solved=solved), indent=1).encode())
+            written.append(path)
+    return written

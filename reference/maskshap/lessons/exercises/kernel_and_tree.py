@@ -1,5 +1,6 @@
 """The exercises of lesson 9."""
 
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.random import Generator
 from maskshap.formulas.kernel_shap import kernel_weight
 from maskshap.formulas.shapley import shapley_values
 from maskshap.lessons.answer import Answer
-from maskshap.lessons.exercises.shapley_values import gloves, random_game
+from maskshap.lessons.exercises.shapley_values import Game, gloves, random_game
 
 VIEW = {
     "feature": 1,
@@ -63,3 +64,20 @@ def check_tree_worth(answer: Answer, rng: Generator) -> None:
         tree, x = random_tree(4, rng), rng.integers(4, size=3).tolist()
         known = set(rng.permutation(3)[:size].tolist())
         answer.expect(tree, x, known, gives=tree_worth(tree, x, known))
+
+
+def check_leaf_shapley(answer: Answer, rng: Generator) -> None:
+    # Knowing nothing, the balcony, the view and both is worth 9, 18, 15 and 30.
+    hint = "Feature j's bracket is share[j] + follows[j] * t."
+    answer.expect(30, [0.5, 0.6], [1, 1], gives=[12, 9], hint=hint)
+    for n in (1, 3, 5, 5):
+        share, follows = rng.uniform(0.1, 0.9, n), rng.permutation(np.arange(n) > 0).astype(int)
+        wanted = shapley_values(leaf_game(7, share, follows), n)
+        answer.expect(7, share.tolist(), follows.tolist(), gives=wanted, hint=hint)
+
+
+def leaf_game(value: float, share: Any, follows: Any) -> Game:
+    def worth(S: Set[int]) -> float:
+        return value * float(np.prod([follows[j] if j in S else s for j, s in enumerate(share)]))
+
+    return worth
