@@ -2,6 +2,7 @@
 
 import csv
 import json
+import threading
 
 import pytest
 from click.testing import CliRunner
@@ -105,16 +106,22 @@ def test_grading_gives_up_on_a_notebook_whose_cells_keep_stopping(tmp_path, monk
     assert result.notes[0] == "Not graded: too many cells did not end."
 
 
-def test_an_interrupted_run_keeps_its_finished_grades(tmp_path, monkeypatch):
-    def until_b(file, **options):
-        if file.name == "b.ipynb":
-            raise KeyboardInterrupt
+def test_an_interrupted_run_keeps_its_finished_grades_and_waits_for_no_other(tmp_path, monkeypatch):
+    threads = []
+
+    def passes(file, **options):
+        threads.append(threading.current_thread())
         return grading.Grade(file, "04-noise", (("odds", Mark(True)),))
 
-    monkeypatch.setattr(grade_command, "grade", until_b)
+    def ctrl_c(grade):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(grade_command, "grade", passes)
+    monkeypatch.setattr(grade_command, "summary", ctrl_c)
     for name in "ab":
         hand_in(tmp_path / f"{name}.ipynb")
     assert run(tmp_path, "-o", tmp_path / "grades.csv").exit_code == 130
+    assert threads[0].daemon  # Python waits for any other kind before it ends
     rows = rows_of(tmp_path / "grades.csv")
     assert rows["a.ipynb"]["score"] == "1"
     assert rows["b.ipynb"]["notes"] == "Not graded: interrupted."

@@ -1,6 +1,7 @@
 """`maskshap grade`: grade a folder of students' notebooks."""
 
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -58,13 +59,13 @@ def command(folder: Path, out: Path, timeout: int, seed: int, jobs: int, force: 
 
     grades = {path: Grade(path, notes=("Not graded: interrupted.",)) for path in notebooks}
     # Threads even for one job: in the main thread, nbclient would take Ctrl-C for a crashed cell.
-    pool = ThreadPoolExecutor(jobs)
+    # Unlike an executor's threads, these do not keep a stopped command waiting for a hung cell.
     try:
-        for each in pool.map(lambda path: grade(path, timeout=timeout, seed=seed), notebooks):
-            grades[each.file] = each
-            click.echo(printable(f"{each.file.relative_to(folder)}: {summary(each)}"), err=True)
+        with ThreadPool(jobs) as pool:
+            for each in pool.imap_unordered(partial(grade, timeout=timeout, seed=seed), notebooks):
+                grades[each.file] = each
+                click.echo(printable(f"{each.file.relative_to(folder)}: {summary(each)}"), err=True)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
         with whole_file(out) as file:
             file.write(grades_csv(grades.values(), folder))
         graded = sum(1 for each in grades.values() if each.marks)
