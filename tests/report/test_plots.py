@@ -151,6 +151,17 @@ def test_a_rare_value_still_gets_its_own_colour():
     assert dots.get_array().tolist() == [1] + [0] * 99
 
 
+def test_a_category_is_grey_in_a_beeswarm_and_named_in_a_dependence_plot():
+    mixed = explanation(PHI)
+    mixed.data = np.array([[1.5, "west", None], [2.5, "east", "x"]], dtype=object)
+    shades = plot_beeswarm(mixed, ax=Figure().subplots()).collections[0].get_array()
+    assert np.ma.getmaskarray(shades).tolist() == [True, True, False, False, True, True]  # b, a, c
+    ax = plot_dependence(mixed, "b", color_by="b", ax=Figure().subplots())
+    assert ax.collections[0].get_offsets().tolist() == [[1, -4], [0, 2]]
+    for labels in (ax.get_xticklabels(), ax.figure.axes[1].get_yticklabels()):
+        assert [label.get_text() for label in labels] == ["east", "west"]
+
+
 def test_dependence_shows_the_last_output_and_counts_missing_cells():
     two = explanation(np.dstack([np.zeros((2, 3)), PHI]), [[0, 7, 0], [0, np.nan, 0]])
     ax = plot_dependence(two, "b", ax=bare())

@@ -1,9 +1,11 @@
 """Plots of an explanation: which features matter, and how."""
 
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
@@ -73,12 +75,13 @@ def plot_beeswarm(
     """
     values, names = _values(explanation, "explanation")
     phi, title = _one_output(values, output)
-    shown, data = _leading(phi, top), _data(explanation)
+    shown, (data, labels) = _leading(phi, top), _data(explanation)
     ax = _feature_axes(ax, [names[j] for j in shown])
     ax.axvline(0, color="0.7", linewidth=0.8, zorder=0)
     x = phi[:, shown].T
     y = [place + _swarm(row, np.ptp(x)) for place, row in enumerate(x)]
-    shade = [_low_to_high(data[:, j]) for j in shown]
+    grey = np.full(len(data), np.nan)  # no label is high or low
+    shade = [grey if j in labels else _low_to_high(data[:, j]) for j in shown]
     dots = ax.scatter(x.ravel(), np.ravel(y), c=np.ravel(shade), vmin=0, vmax=1, **DOTS)
     bar = ax.figure.colorbar(dots, ax=ax, label="feature's value", aspect=40)
     bar.set_ticks([0, 1], labels=["low", "high"])
@@ -97,7 +100,7 @@ def plot_dependence(
     """One feature's Shapley value against its own value, perhaps coloured by another feature."""
     values, names = _values(explanation, "explanation")
     phi, title = _one_output(values, output)
-    data, j = _data(explanation), _column(feature, names)
+    (data, labels), j = _data(explanation), _column(feature, names)
     other = None if color_by is None else _column(color_by, names)
     known = ~np.isnan(data[:, j])
     x, y = data[known, j], phi[known, j]
@@ -107,7 +110,11 @@ def plot_dependence(
         ax.scatter(x, y, s=DOTS["s"], linewidths=0, color=canvas.colour(0))
     else:
         dots = ax.scatter(x, y, c=data[known, other], **DOTS)
-        ax.figure.colorbar(dots, ax=ax, label=canvas.label(names[other]), aspect=40)
+        bar = ax.figure.colorbar(dots, ax=ax, label=canvas.label(names[other]), aspect=40)
+        if other in labels:
+            bar.set_ticks(range(len(labels[other])), labels=labels[other])
+    if j in labels:
+        ax.set_xticks(range(len(labels[j])), labels[j], rotation=30, ha="right")
     gaps = "" if known.all() else f" (missing in {np.sum(~known)} of {len(known)} rows)"
     ax.set(xlabel=canvas.label(names[j]) + gaps, ylabel=title)
     return ax
@@ -124,8 +131,15 @@ def _values(explanation: Any, name: str) -> tuple[Floats, list[str]]:
     return phi, [f"x{j}" for j in range(shape[1])] if names is None else list(map(str, names))
 
 
-def _data(explanation: Any) -> Floats:
-    return checks.table(explanation.data, "explanation.data", allow_nan=True)
+def _data(explanation: Any) -> tuple[Floats, dict[int, list[str]]]:
+    """The rows as numbers, with each label as its place in a list, and those lists by column."""
+    cells, labels = np.array(explanation.data), {}
+    for j, column in enumerate(cells.T if cells.dtype == object and cells.ndim == 2 else []):
+        known = pd.notna(column)
+        if not all(isinstance(cell, Real) for cell in column[known]):
+            found, column[known] = np.unique(column[known].astype(str), return_inverse=True)
+            labels[j] = list(map(canvas.label, found.tolist()))
+    return checks.table(cells, "explanation.data", allow_nan=True), labels
 
 
 def _column(feature: str, names: list[str]) -> int:
