@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
@@ -14,6 +15,7 @@ from maskshap.lessons.grading import grade
 from maskshap.lessons.notebooks import lessons
 
 LESSONS = lessons()
+GUIDES = Path(__file__).parents[2] / "specs" / "guides"
 each_lesson = pytest.mark.parametrize("lesson", LESSONS.values(), ids=list(LESSONS))
 
 # What a lesson's text says of its own results, in the lesson's own names.
@@ -38,6 +40,11 @@ FACTS = {
         "(ill == 1).any() and advantage(inside, outside) < 0.3",
     ],
     "09": ["np.allclose(real, claimed, rtol=0.5) and real[-1] < real[0] / 2"],
+    "10": [
+        "choose(settings, 0.2, floors['shuffled']) == study.advice.setting == 'mdav:10'",
+        "refused.table is None and result.assessment.diversity == 2",
+        "copies(true_rows.to_numpy(), released.to_numpy()) == 0",
+    ],
 }
 
 
@@ -59,6 +66,24 @@ def test_a_lesson_has_aims_pictures_three_exercises_and_questions(lesson):
     assert count >= 3
     assert re.findall(r"^### Exercise (\d)", lesson.text, re.MULTILINE) == list("12345"[:count])
     assert re.findall(r"```python (.*)", lesson.text) == ["starter", "solution"] * count
+
+
+def test_the_guides_list_every_lesson_and_exercise():
+    student, teacher = ((GUIDES / f"{who}.md").read_text("utf-8") for who in ("student", "teacher"))
+    for name, lesson in LESSONS.items():
+        assert f"| `{name}` |" in student
+        assert re.search(rf"`{name}` .* `{'`, `'.join(lesson.exercises)}` \|", teacher)
+
+
+def test_the_students_guide_shows_the_first_exercise_with_its_real_output(capsys):
+    guide, names = (GUIDES / "student.md").read_text("utf-8"), {}
+    game, starter, solution = re.findall(r"```python\n(.*?)\n```", guide, re.DOTALL)
+    first = LESSONS["01-shapley-values"]
+    assert starter in code_of(first.notebook())
+    assert solution in code_of(first.notebook(solved=True))
+    for cell in (game, starter, solution):
+        exec(cell, names)
+    assert capsys.readouterr().out == "".join(re.findall(r"```text\n(.*?)```", guide, re.DOTALL))
 
 
 def test_each_check_belongs_to_one_lesson():
@@ -100,9 +125,15 @@ def test_a_written_solution_runs_in_jupyter_and_gets_full_marks(tmp_path):
     assert [each.passed for _, each in result.marks] == [True] * 3
 
 
+def cases_of(name, function, seed):
+    cases = []  # they stay alive, so that no two games share an address
+    mark(name, lambda *given: cases.append(given) or function(*given), seed)
+    return cases
+
+
 @pytest.mark.slow
 @each_lesson
-def test_with_the_teachers_seed_a_solution_passes_and_a_starter_among_solutions_fails(lesson):
+def test_the_teachers_seed_has_new_cases_that_pass_a_solution_and_fail_a_starter(lesson):
     starters, solutions = code_of(lesson.notebook()), code_of(lesson.notebook(solved=True))
     names = {}
     exec(solutions[0], names)  # the imports
@@ -111,6 +142,8 @@ def test_with_the_teachers_seed_a_solution_passes_and_a_starter_among_solutions_
         for source, right in ((starter, False), (solution, True)):
             exec(source.removesuffix(f"check({name})"), names)
             assert mark(name, names[name], seed=1).passed == right
+        own, teachers = (cases_of(name, names[name], seed) for seed in (0, 1))
+        assert set(map(repr, teachers)) - set(map(repr, own)), name
 
 
 @pytest.mark.peers

@@ -35,9 +35,7 @@ def waterfall(explanation: Any, row: int = 0, *, ax: Axes | None = None) -> Axes
 
 
 def _label(name: str, value: Any) -> str:
-    if isinstance(value, str):
-        return f"{name} = {value}"
-    return name if np.isnan(value) else f"{name} = {value:.4g}"
+    return f"{name} = {value:.4g}" if isinstance(value, float) else f"{name} = {value}"
 
 
 def side_by_side(draw: Callable[..., object], **explanations: Any) -> None:

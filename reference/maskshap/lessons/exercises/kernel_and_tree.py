@@ -24,7 +24,7 @@ RENT = {"feature": 0, "threshold": 0.5, "rows": 10, "left": {"value": 0, "rows":
 def check_kernel_weight(answer: Answer, rng: Generator) -> None:
     answer.expect(1, 4, gives=1 / 4, hint="math.comb(n, size) counts the coalitions of a size.")
     answer.expect(2, 4, gives=1 / 8)
-    for n in rng.integers(2, 10, 3).tolist():
+    for n in rng.integers(2, 40, 3).tolist():
         for size in range(1, n):
             answer.expect(size, n, gives=kernel_weight(n, size))
 

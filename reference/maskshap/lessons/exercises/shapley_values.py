@@ -40,7 +40,7 @@ def check_gains(answer: Answer, rng: Generator) -> None:
 def check_weight(answer: Answer, rng: Generator) -> None:
     answer.expect(0, 3, gives=1 / 3, hint="A player comes first in 2 of the 6 orders.")
     answer.expect(1, 3, gives=1 / 6, hint="Of n players, n - size - 1 come after the newcomer.")
-    for n in (1, *rng.integers(4, 9, 3).tolist()):
+    for n in (1, *rng.integers(4, 40, 3).tolist()):
         for size in range(n):
             answer.expect(size, n, gives=1 / (n * math.comb(n - 1, size)))
 
