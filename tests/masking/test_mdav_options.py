@@ -12,9 +12,11 @@ from hypothesis import strategies as st
 import maskshap
 from maskshap.fast.blocks import blocks
 from maskshap.formulas.zscores import z_units
+from maskshap.kinds import Kind
 from maskshap.maskings import grouping
 from maskshap.maskings.registry import MASKINGS, parse_settings
 from tests.fast.awkward import KINDS, tables
+from tests.masking.people import mask
 
 X = np.random.default_rng(0).normal(size=(200, 3))
 any_table = st.sampled_from(list(KINDS)).flatmap(partial(tables, most=80))
@@ -78,10 +80,9 @@ def test_a_trace_must_be_a_function():
 @pytest.mark.parametrize("name", ["mdav", "refined-mdav", "restored-mdav"])
 def test_progress_goes_to_stderr_and_only_on_request(name, monkeypatch, capsys):
     monkeypatch.setattr(grouping, "_bar", partial(grouping._bar, delay=0))
-    [setting] = parse_settings(f"{name}:3")
-    setting.apply(X)
+    mask(pd.DataFrame(X), f"{name}:3")
     assert capsys.readouterr() == ("", "")
-    setting.apply(X, progress=True)
+    mask(pd.DataFrame(X), f"{name}:3", progress=True)
     out, err = capsys.readouterr()
     assert not out
     assert "MDAV" in err
@@ -90,7 +91,6 @@ def test_progress_goes_to_stderr_and_only_on_request(name, monkeypatch, capsys):
 @pytest.mark.parametrize("name", [name for name in MASKINGS if not MASKINGS[name].needs_target])
 def test_a_block_size_reaches_just_the_maskings_that_take_it(name):
     setting = parse_settings(name)[0]
-    plain = setting.apply(X, np.random.default_rng(0))
-    in_blocks = setting.apply(X, np.random.default_rng(0), block_size=20)
-    changed = not np.array_equal(plain, in_blocks)
+    table = pd.DataFrame(X if Kind.NUMBER in setting.masking.kinds else X > 0)
+    changed = not mask(table, str(setting)).equals(mask(table, str(setting), block_size=20))
     assert changed == setting.masking.in_blocks == (name in ("mdav", "restored-mdav"))

@@ -68,12 +68,11 @@ def _spending(X: Floats, epsilon: float, options: Options) -> Floats:
 
 
 def _randomised(X: Floats, keep_among: Callable[[int], float], options: Options) -> Floats:
-    """Each column by itself. In plain numbers, the labels are the values that occur."""
+    """Each column by itself. `keep_among` gives the chance to stay, among so many labels."""
     rng, masked = checks.generator(options.rng), np.empty(X.shape)
-    for j, x in enumerate(X.T):
-        labels = np.arange(len(options.columns[j].labels)) if options.columns else np.unique(x)
-        m, places = len(labels), np.searchsorted(labels, x).astype(float)
-        masked[:, j] = labels[literal.pram(places, m, keep_among(m), rng).astype(np.intp)]
+    for j, column in enumerate(options.columns):
+        m = len(column.labels)
+        masked[:, j] = literal.pram(X[:, j], m, keep_among(m), rng)
     return masked
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from maskshap import checks
-from maskshap.checks import Floats, InputError, quoted
+from maskshap.checks import InputError, quoted
 from maskshap.kinds import Column, Kind, Role
 from maskshap.maskings import distill, grouping, low_rank, noise, randomising, restoring, swapping
-from maskshap.maskings.traits import CATEGORIES, QUANTITIES, Masking, Options
+from maskshap.maskings.traits import CATEGORIES, QUANTITIES, Masking
 
 MASKINGS = {
     entry.name: entry
@@ -31,6 +31,7 @@ MASKINGS = {
         distill.DISTILL,
     )
 }
+MOST_STRONGER = 8  # settings that are offered past one that is too weak
 PLUS = re.compile(r"\+(?=\s*[^\W\d])")  # joins a pair; the sign in 1e+3 does not
 
 
@@ -73,17 +74,6 @@ class Setting:
         """The parameter as its masking takes it."""
         return int(self.parameter) if self.masking.parameter.whole else self.parameter
 
-    def apply(
-        self,
-        X: Floats,
-        rng: np.random.Generator | None = None,
-        *,
-        block_size: int | None = None,
-        progress: bool = False,
-    ) -> Floats:
-        """A table of plain numbers, masked. Without `rng`, noise comes from fresh entropy."""
-        return np.asarray(self.masking.run(X, self.value, Options(rng, block_size, progress)))
-
     def masks_nothing(self, columns: int) -> bool:
         """Whether the parameter alone shows that a table of this width comes back as it is."""
         return self.masking.parameter.is_idle(self.parameter, columns)
@@ -99,7 +89,8 @@ class Setting:
     def idle_half(self, columns: Iterable[Column]) -> "Setting | None":
         """The half of the setting, if any, that would give its columns back as they are."""
         for half, share in self.shares(columns):
-            if half.masks_nothing(sum(column.varies for column in share) or len(share) + 1):
+            varying = sum(column.varies for column in share)  # the others never reach a masking
+            if half.masks_nothing(varying or len(share)):
                 return half
         return None
 
@@ -140,13 +131,13 @@ class Setting:
             )
 
     def stronger(self, rows: int) -> Iterator["Setting"]:
-        """Ever stronger settings of the same masking, for a table of so many rows. At most eight.
+        """Ever stronger settings of the same masking, for a table of so many rows.
 
         >>> [str(setting) for setting in one_setting("mdav:5").stronger(rows=60)]
         ['mdav:10', 'mdav:20', 'mdav:50']
         """
         setting = self
-        for _ in range(8):
+        for _ in range(MOST_STRONGER):
             previous, setting = setting, setting._next()
             too_large = self.masking.parameter.whole and setting.parameter > rows
             if setting == previous or too_large:

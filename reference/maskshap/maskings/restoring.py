@@ -45,9 +45,7 @@ def restore_covariance(masked: Any, original: Any) -> Any:
 def _restored_mdav(X: Floats, k: int, options: Options) -> Floats:
     """MDAV on all columns, and then the covariance of the numbers restored."""
     masked: Floats = MDAV.run(X, k, options)
-    numeric = np.ones(X.shape[1], bool)
-    if options.columns:
-        numeric = scales_of(options.columns) == Scale.NUMERIC
+    numeric = scales_of(options.columns) == Scale.NUMERIC
     if numeric.any():
         before, after = X[:, numeric], masked[:, numeric]
         restored = restore_covariance(filled(after, like=before), filled(before, like=before))
@@ -59,6 +57,6 @@ RESTORED_MDAV = replace(
     MDAV,
     name="restored-mdav",
     run=_restored_mdav,
-    caveat="restored-mdav discloses the exact means and covariances, and its values can leave "
-    "their columns' ranges.",
+    caveat="restored-mdav discloses the exact means and covariances, but for any rounding. Outside "
+    "a release, its values can leave their columns' ranges.",
 )
