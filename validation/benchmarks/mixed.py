@@ -74,11 +74,9 @@ def mixed_against_anonypyx() -> Iterator[Race | Cost]:
     anonypyx, frame = peer("anonypyx.microaggregation"), adult().head(FEW)
     numbers = list(frame.select_dtypes("number"))
     # It writes z-scores and labels' numbers into the columns, so their dtypes must hold those.
-    coded = frame.apply(
-        lambda cells: (
-            cells.astype(float) if cells.name in numbers else pd.Categorical(cells.factorize()[0])
-        )
-    )
+    coded = frame.astype(dict.fromkeys(numbers, float))
+    for name in frame.columns.drop(numbers):
+        coded[name] = pd.Categorical(frame[name].factorize()[0])
 
     def partition(table: pd.DataFrame) -> Any:
         return anonypyx.MDAVGeneric(table, list(table)).partition(K)

@@ -30,7 +30,7 @@ def made_to_agree(
     categories = [i for i, column in enumerate(columns) if column.kind == Kind.CATEGORY]
     # The finest goes first: the postcode sets the town, and then the town sets the country.
     for i in sorted(categories, key=lambda i: -columns[i].distinct):
-        for j in np.flatnonzero(breaks[i] == 0):
+        for j in np.flatnonzero(breaks[i] == 0).tolist():
             both = ~np.isnan(X[:, [i, j]]).any(axis=1)
             labels = X[both, i].astype(np.intp)
             settled = _settled(labels, X[both, j], people[both], k, len(columns[i].labels))

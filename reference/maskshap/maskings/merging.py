@@ -127,7 +127,7 @@ class _Groups:
         left = np.flatnonzero(self.sizes > 0)
         first = max(min(int(left.searchsorted(group)) - IN_VIEW // 2, len(left) - IN_VIEW), 0)
         seen = left[first : first + IN_VIEW]
-        return seen[seen != group]
+        return np.asarray(seen[seen != group])
 
     def unions(self, group: int, others: Indices) -> tuple[Indices, Indices]:
         """The group together with each of the others, as `Shortfall` takes sets."""

@@ -77,7 +77,7 @@ def _within_range(x: Floats, known: Floats) -> Floats:
     """
     low, high = known.min(), known.max()
     for end, past in ((low, x < low), (high, x > high)):
-        if np.count_nonzero(known == end) >= max(CROWD, np.count_nonzero(past)) or low == high:
+        if int(np.sum(known == end)) >= max(CROWD, int(past.sum())) or low == high:
             x = np.where(past, end, x)
     outside = (x < low) | (x > high)
     if not outside.any():

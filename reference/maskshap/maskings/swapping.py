@@ -40,7 +40,7 @@ def rank_swap(X: Any, percent: float, *, rng: Seed = None) -> Any:
 
 def _sources(X: Floats, percent: float, rng: np.random.Generator) -> Indices:
     """For each cell, the row whose value it takes."""
-    sources = np.indices(X.shape)[0]
+    sources: Indices = np.indices(X.shape)[0]
     for x, source in zip(X.T, sources.T, strict=True):
         known = np.flatnonzero(~np.isnan(x))
         source[known] = known[partners(x[known], reach(len(known), percent), rng)]

@@ -108,4 +108,5 @@ def _people(frame: pd.DataFrame, columns: list[Column]) -> Indices | None:
     """A number for each row's person. Rows that name nobody might all be one person's."""
     if not columns:
         return None
-    return frame.groupby(names_of(columns), dropna=False, observed=True).ngroup().to_numpy(np.intp)
+    people = frame.groupby(names_of(columns), dropna=False, observed=True).ngroup()
+    return np.asarray(people, np.intp)
