@@ -18,6 +18,7 @@ extensions = ["myst_parser", "site_api", "site_files", "site_math"]
 
 root_doc = "README"
 include_patterns = ["README.md", "specs/**.md", "validation/**.md"]
+exclude_patterns = [".*", "build"]  # or Sphinx would walk through every environment
 myst_heading_anchors = 4
 myst_fence_as_directive = ["math"]
 smartquotes = False  # they would turn --flag into a dash
@@ -33,9 +34,9 @@ html_copy_source = False
 NAVIGATION = {
     "Start": ["specs/README"],
     "Guides": ["specs/guides/**"],
-    "Formulas": ["specs/formulas/**"],
     "Reference": ["specs/reference/**"],
     "Evidence": ["validation/README", "validation/**"],
+    "Formulas": ["specs/formulas/**"],
 }
 
 
