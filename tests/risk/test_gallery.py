@@ -108,6 +108,7 @@ UNSAFE = {
         "linkage",
         File(pd.concat([grouped(X[[c]], 5) for c in X], axis=1)),
     ),
+    "ranks swapped within a quarter": ("linkage", File(maskshap.rank_swap(X, 25, rng=0))),
     "groups of two": ("linkage", File(grouped(X, 2))),
     "groups, plus a trace of the record": ("linkage", File(GROUPS + 1e-4 * X)),
     "groups, with names": ("k", File(GROUPS.assign(name=NAMES), "--k 5")),

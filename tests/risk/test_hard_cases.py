@@ -7,13 +7,18 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_diabetes
 
-from maskshap import assess, mdav, nmf
+from maskshap import assess, mdav, nmf, rank_swap
 from maskshap.risk.gates import Gates, judge
 from tests.risk.tables import found_by_nearest, noisy, patients, shuffled, standardised
 
 
 def codes(findings):
     return [finding.code for finding in findings]
+
+
+def by_assignment(A, B, power):
+    costs = cdist(A, B, "minkowski", p=power) ** power
+    return np.mean(linear_sum_assignment(costs)[1] == np.arange(len(A)))
 
 
 @pytest.fixture(scope="module")
@@ -51,12 +56,25 @@ def test_standardising_the_masked_file_hides_nothing():
 def test_assignment_beats_the_nearest_row_and_outliers_are_found_most():
     table = patients(768)
     masked = noisy(table, np.sqrt(0.5))
-    costs = cdist(standardised(table), standardised(masked), "sqeuclidean")
-    matched = np.mean(linear_sum_assignment(costs)[1] == np.arange(768))
+    matched = by_assignment(standardised(table), standardised(masked), 2)
     found = assess(table, masked)
     assert found.linkage >= matched > 1.3 * found_by_nearest(table, masked).mean()
     extreme = (standardised(table) ** 2).sum(axis=1).nlargest(39).index
     assert found.outlier_linkage >= found.record_risk[extreme].mean() > 1.5 * found.linkage
+
+
+def test_the_bound_on_a_swap_links_more_than_any_mean_distance():
+    table = patients(300)
+    masked = rank_swap(table, 35, rng=0)
+    squares, near_the_largest = (by_assignment(table.rank(), masked.rank(), p) for p in (2, 8))
+    assert assess(table, masked).linkage >= near_the_largest > 1.3 * squares
+
+
+def test_noise_with_heavy_tails_is_linked_by_absolute_misses():
+    table = standardised(patients(300))
+    masked = table + np.random.default_rng(1).laplace(0, 0.5, table.shape)
+    absolute, squares = (by_assignment(table, masked, power) for power in (1, 2))
+    assert assess(table, masked).linkage >= absolute - 1e-9 > squares
 
 
 def test_rows_left_as_they_were_fail_any_gate_however_loud_the_noise():

@@ -24,10 +24,15 @@ def nearest(points: Floats, queries: Floats) -> tuple[Indices, Floats]:
 
 def assignment(A: Floats, B: Floats) -> Indices:
     """The row of B for each row of A, used once each, with the least sum of squared distances."""
-    from scipy.optimize import linear_sum_assignment
     from scipy.spatial.distance import cdist
 
-    costs = cdist(_unit_spread(A), _unit_spread(B), "sqeuclidean")
+    return cheapest(cdist(_unit_spread(A), _unit_spread(B), "sqeuclidean"))
+
+
+def cheapest(costs: Floats) -> Indices:
+    """A column of its own for each row, with the least sum of costs. It overwrites the costs."""
+    from scipy.optimize import linear_sum_assignment
+
     costs -= costs.min(axis=0)  # the same matches are best, and are found sooner
     return np.asarray(linear_sum_assignment(costs)[1])
 

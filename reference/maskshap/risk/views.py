@@ -1,7 +1,7 @@
 """The ways in which an attacker can measure how far a record is from a released row.
 
 Each view turns records, rows and outsiders into points, so that one search serves all. A new
-attacker is a new entry in `VIEWS`.
+way to measure is a new entry in `VIEWS`.
 """
 
 from collections.abc import Callable, Sequence

@@ -101,7 +101,9 @@ matches = Subject(noisy(4, 5), {"public": paired}, examples=FEW)
 
 
 def best_view(found):
-    nearest = [name for name in found.attacks if name not in ("assignment", "exact value")]
+    nearest = [
+        name for name in found.attacks if name not in ("assignment", "exact value", "rank window")
+    ]
     return max(nearest, key=found.attacks.get).split(",")[0]
 
 
@@ -112,11 +114,20 @@ def is_assigned(case):
 
 @matches.law("attackers.assignment", where=is_assigned)
 def assignment(case, found):
-    """Without ties, assignment gives what trying all orders gives, in the best of its views."""
+    """Without ties, assignment links at least as many as trying all orders does in each of its
+    views."""
     views = literal_views(case.X, case.masked)
     tried = (best_view(found), "z-scores", "standardised")
-    expected = max(attackers.by_assignment(*views[name]) for name in tried)
-    require_close("The share", found.attacks["assignment"], expected, CLOSE)
+    least = max(attackers.by_assignment(*views[name]) for name in tried)
+    share = found.attacks["assignment"]
+    require(share >= least - CLOSE, "It is too low.", least, share)
+
+
+@matches.law("attackers.rank-window", where=lambda c: "rank window" in paired(**c.inputs).attacks)
+def rank_window(case, found):
+    """The share by rank window is that of its literal formula."""
+    expected = attackers.by_rank_window(case.X, case.masked)
+    require_close("The share", found.attacks["rank window"], expected, CLOSE)
 
 
 best = Subject(awkward(), {"public": paired}, examples=30)

@@ -39,6 +39,11 @@ def ranks(X: Table) -> Table:
     return np.column_stack([quantiles(x, x) for x in X.T])
 
 
+def whole_ranks(X: Table) -> Table:
+    """The same, counted in half rows, so that their differences are exact."""
+    return np.round(2 * len(X) * ranks(X))
+
+
 def weighted(X: Table, masked: Table) -> tuple[Table, Table, Vector]:
     """Where each record's row is expected, the rows, and the usual miss in each column.
 
@@ -86,17 +91,18 @@ def both_ways(X: Table, masked: Table, unit: Vector) -> tuple[float, float]:
     return linked_share(X, masked, unit), linked_share(masked, X, unit)
 
 
-def by_assignment(X: Table, masked: Table, unit: Vector) -> float:
+def by_assignment(X: Table, masked: Table, unit: Vector, power: int = 2) -> float:
     """Give each record a row of its own, so that the sum of squared distances is least.
 
-    This tries all n! ways. Both records below are nearest to the first row, but only one gets it:
+    A `power` of 1 sums absolute misses instead. This tries all n! ways. Both records below are
+    nearest to the first row, but only one gets it:
 
     >>> by_assignment(np.array([[0.0], [1.0]]), np.array([[2.0], [3.0]]), np.ones(1))
     1.0
     """
 
     def cost(order: tuple[int, ...]) -> float:
-        return float((((masked[list(order)] - X) / unit) ** 2).sum())
+        return float((np.abs((masked[list(order)] - X) / unit) ** power).sum())
 
     best = min(permutations(range(len(X))), key=cost)
     own_class = (masked[list(best)] == masked).all(axis=1)
@@ -114,6 +120,19 @@ def by_exact_value(X: Table, masked: Table) -> float:
     chances = (masked == X) / matches
     in_rarest = chances[np.arange(len(X)), matches.argmin(axis=1)]
     return float(max(*chances.mean(axis=0), in_rarest.mean()))
+
+
+def by_rank_window(X: Table, masked: Table) -> float:
+    """Pick any row whose ranks are all within the most that masking moved a rank in that column.
+
+    Neighbours were swapped here, so the outer records have two candidates, and the inner three:
+
+    >>> round(by_rank_window(np.array([[1], [2], [3], [4]]), np.array([[2], [1], [4], [3]])), 3)
+    0.417
+    """
+    A, B = whole_ranks(X), whole_ranks(masked)
+    width = np.abs(B - A).max(axis=0)
+    return float(np.mean([1 / (np.abs(B - a) <= width).all(axis=1).sum() for a in A]))
 
 
 def by_class(masked: Table) -> float:
