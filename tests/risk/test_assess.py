@@ -118,6 +118,27 @@ def test_a_member_s_secret_is_found_in_a_shuffled_file_too():
     assert min(found.inferences["ill"].low, found.membership_estimate.low) > 0.7
 
 
+def test_a_secret_that_was_masked_is_read_by_its_rank():
+    table, control = patients(100, 3), patients(100, 3, seed=2)
+    masked = table.assign(pulse=np.exp(table["pulse"] / 10))
+    assert assess(table, masked, target="pulse", control=control).inference == 1
+
+
+def test_where_its_gaps_are_gives_a_member_away():
+    def with_gaps(seed):
+        gaps = np.random.default_rng(seed).random((60, 20)) < 0.5
+        return pd.DataFrame(np.where(gaps, np.nan, 1.5))
+
+    assert assess(with_gaps(0), with_gaps(0), control=with_gaps(1)).membership == 1
+
+
+def test_an_attacker_who_knows_no_released_column_tells_nobody_apart():
+    table, control = with_secret(60), with_secret(60, seed=1)
+    masked = pd.DataFrame({"ward": [*"ab"] * 30, "ill": table["ill"]})
+    found = assess(table, masked, sensitive="ill", control=control)
+    assert (found.inference, found.membership) == (0, 0)
+
+
 def test_what_holds_for_outsiders_too_is_no_disclosure():
     def told_by_age(seed):
         table = patients(400, 2, seed)

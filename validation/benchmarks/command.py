@@ -11,7 +11,7 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info
 
-from validation.benchmarks import explaining, grid, masking, mixed, reading, scale
+from validation.benchmarks import auditing, explaining, grid, masking, mixed, reading, scale
 from validation.benchmarks.harness import Benchmark, Cost, Disagreement, MissingPeer, Race
 
 DEFAULT: dict[str, Benchmark] = {
@@ -30,6 +30,7 @@ DEFAULT: dict[str, Benchmark] = {
     "grid": partial(grid.grid_against_shap, peer_settings=4),
 }
 ON_REQUEST: dict[str, Benchmark] = {
+    "audit": auditing.audit_against_the_release,
     "reading": reading.reading_at_scale,
     "million": scale.a_million_rows,
     "blocks": scale.price_of_blocks,

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from maskshap.checks import quoted
 from maskshap.report.text import printable
-from maskshap.risk.estimate import Estimate
 from maskshap.risk.gates import Judgement
 from maskshap.risk.nearest_row import Risk
 from maskshap.risk.results import Assessment, Basis
@@ -42,20 +41,16 @@ def _figures(found: Assessment, loss: float | None) -> Iterator[tuple[str, str]]
         yield "Diversity (l)", f"{found.diversity}{alike if found.homogeneous else ''}"
         yield "Closeness (t)", f"{found.closeness:.3f}"
     for name, estimate in found.inferences.items():
-        yield "Inference", f'{_interval(estimate)} for "{name}"'
+        yield "Inference", f'{estimate} for "{name}"'
     for name, estimate in found.rare_inferences.items():
-        yield "Inference", f'{_interval(estimate)} for "{name}", which no gate covers'
+        yield "Inference", f'{estimate} for "{name}", which no gate covers'
     if found.membership_estimate:
-        yield "Membership", _interval(found.membership_estimate)
+        yield "Membership", str(found.membership_estimate)
     yield "Information loss", "not measured" if loss is None else f"{loss:.2f}%"
 
 
 def _linkage(found: Assessment, share: float) -> str:
     return f"{'at most ' if found.basis == Basis.BOUND else ''}{share:.1%}"
-
-
-def _interval(estimate: Estimate) -> str:
-    return f"{estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f})"
 
 
 def _sentences(found: Assessment) -> Iterator[str]:

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from maskshap.checks import amount
+
 Z = 1.96  # standard errors on each side of a 95% interval
 LEAST_BASELINE = 1e-9  # below it, there is no error left for the release to remove
 
@@ -15,9 +17,8 @@ LEAST_BASELINE = 1e-9  # below it, there is no error left for the release to rem
 class Estimate:
     """The share of an attacker's error that goes away for a record that was in the table.
 
-    >>> estimate = Estimate(error=0.2, baseline=0.5, variance=0.05**2)
-    >>> round(estimate.value, 3), round(estimate.low, 3), round(estimate.high, 3)
-    (0.6, 0.404, 0.796)
+    >>> print(Estimate(error=0.2, baseline=0.5, variance=0.05**2))
+    0.60 (0.40 to 0.80)
     """
 
     error: float  # on members
@@ -41,13 +42,18 @@ class Estimate:
         gain = self.baseline - self.error + standard_errors * math.sqrt(self.variance)
         return float(np.clip(gain / max(self.baseline, LEAST_BASELINE), -1, 1))
 
+    def __str__(self) -> str:
+        return f"{self.value:z.2f} ({self.low:z.2f} to {self.high:z.2f})"
+
     def as_dict(self) -> dict[str, Any]:
         return {"value": self.value, "low": self.low, "high": self.high, **asdict(self)}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Estimate":
-        numbers = (float(stored[name]) for name in ("error", "baseline", "variance"))
-        return cls(next(numbers), next(numbers), next(numbers), int(stored["splits"]))
+        error, baseline, variance = (
+            amount(stored[n], n) for n in ("error", "baseline", "variance")
+        )
+        return cls(error, baseline, variance, int(stored["splits"]))
 
 
 def pooled(estimates: Iterable[Estimate]) -> Estimate:

@@ -93,13 +93,12 @@ def judge(
     caveats = list(_caveats(assessment, gates))
     if (limit := gates.max_inference) is not None:
         for code, subject, estimate in _estimates(assessment):
-            figure = f"{estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f})"
             if estimate.value > limit + SLACK and estimate.low > 0:
-                sentence = f"{subject} is {figure}, above --max-inference {limit:g}"
+                sentence = f"{subject} is {estimate}, above --max-inference {limit:g}"
                 failures.append(Finding(code, sentence))
             elif estimate.high > limit + SLACK:
-                sentence = f"{subject} is {figure}, too wide to tell whether it is under {limit:g}"
-                caveats.append(Finding("too-wide", sentence))
+                doubt = f"too wide to tell whether it is under {limit:g}"
+                caveats.append(Finding("too-wide", f"{subject} is {estimate}, {doubt}"))
     if not shuffled:
         for leak in assessment.order_leaks:
             if leak.code == "order":

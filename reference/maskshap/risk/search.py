@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from maskshap.checks import Floats
@@ -95,7 +96,7 @@ class Search:
         return bool(in_block * np.prod(widths * (2 - widths)) <= CROWDED)
 
     @cached_property
-    def _ranks(self) -> tuple[Indices, Indices, Indices]:
+    def _ranks(self) -> tuple[NDArray[np.int32], ...]:
         """Of the records and of the rows, a column in each line, and each column's largest move."""
         parts = self.space.raw.records, self.space.raw.rows
         records, rows = (np.ascontiguousarray(whole_ranks(part).T, np.int32) for part in parts)

@@ -35,7 +35,7 @@ class Audit:
 
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints. `specs/reference/audit.md` lists the fields."""
-        nothing = {"passed": None, "held": [], "failures": [], "caveats": []}
+        nothing: dict[str, Any] = {"passed": None, "held": [], "failures": [], "caveats": []}
         drift = None
         if self.drift:  # through pandas' own JSON, which writes NaN and infinity as null
             drift = json.loads(self.drift.results.to_json(orient="records", double_precision=15))

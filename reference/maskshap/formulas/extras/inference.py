@@ -7,6 +7,7 @@ rows. `rows` holds those other values as released, and `shown` the secret beside
 from collections import Counter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskshap.formulas.arrays import Table, Vector
 from maskshap.formulas.extras.attackers import quantiles
@@ -24,7 +25,7 @@ def advantage(error: float, baseline: float) -> float:
     return 1 - error / baseline
 
 
-def nearest_class(x: Vector, rows: Table) -> Vector:
+def nearest_class(x: Vector, rows: Table) -> NDArray[np.bool_]:
     """Which rows equal the one that is nearest to x."""
     nearest = rows[((rows - x) ** 2).sum(axis=1).argmin()]
     return np.asarray((rows == nearest).all(axis=1))
@@ -52,7 +53,7 @@ def by_vote(X: Table, rows: Table, shown: Vector, values: Vector) -> Vector:
     return np.array(guesses)
 
 
-def by_detour(X: Table, rows: Table, is_rare: Vector) -> Vector:
+def by_detour(X: Table, rows: Table, is_rare: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Suspect those for whom a row with the rare value is hardly farther than the nearest row."""
     distances = np.array([((rows - x) ** 2).sum(axis=1) for x in X])
     detour = distances[:, is_rare].min(axis=1) - distances.min(axis=1)

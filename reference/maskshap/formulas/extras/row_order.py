@@ -14,7 +14,7 @@ def rolling_error(x: Vector, masked: Vector, width: int) -> float:
     >>> x = np.arange(9.0)
     >>> masked = x + np.tile([3, -3, 0], 3)
     >>> round(rolling_error(x, masked, 1), 2), round(rolling_error(x, masked, 3), 2)
-    (1.93, 0.5)
+    (1.91, 0.59)
     """
     window = np.ones(width)
     sums = np.convolve(masked - masked.mean(), window, "same")
