@@ -46,6 +46,15 @@ def test_a_setting_says_what_it_promises():
     assert [len(setting.caveats) for setting in settings] == [0, 0, 1]
 
 
+@pytest.mark.parametrize(
+    ("keep", "words"), [(0.5, "up to 2 labels"), (0.3, "up to 3 labels"), (0, "any category")]
+)
+def test_a_share_kept_that_wipes_a_category_out_says_so(keep, words):
+    [caveat] = one_setting(f"gaussian:1+pram:{keep}").caveats
+    assert words in caveat
+    assert not one_setting("gaussian:1+pram:0.51").caveats
+
+
 def families(*names):
     columns = describe(people()[list(names)].assign(y=0.5), Roles(keep=("y",)))
     return {setting.family for setting in default_settings(columns)}
@@ -74,7 +83,7 @@ def test_the_half_of_a_pair_that_masks_nothing_is_named(text, idle):
         ("mdav:4", ["mdav:5", "mdav:10"], 4),
         ("pca:4", ["pca:2", "pca:1"], 2),
         ("rank-swap:30", ["rank-swap:60", "rank-swap:100"], 2),
-        ("gaussian:1+pram:0.7", ["gaussian:2+pram:0.5", "gaussian:4+pram:0.3"], 8),
+        ("gaussian:1+pram:0.7", ["gaussian:2+pram:0.6", "gaussian:4+pram:0.5"], 8),
     ],
 )
 def test_stronger_settings_rise_and_end(text, first, count):

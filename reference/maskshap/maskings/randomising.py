@@ -76,6 +76,14 @@ def _randomised(X: Floats, keep_among: Callable[[int], float], options: Options)
     return masked
 
 
+def _wiped_out(keep: float) -> str:
+    """At a chance of 1/m or less, every one of m labels is as likely as the true one."""
+    if keep > 1 / 2:
+        return ""
+    which = f"a category with up to {int(1 / keep)} labels" if keep > 1e-9 else "any category"
+    return f"Keeping {keep:g} of the labels leaves nothing of {which}: its cells are pure chance."
+
+
 KEEP = Parameter(
     "share kept",
     False,
@@ -83,7 +91,8 @@ KEEP = Parameter(
     lambda keep, _: keep == 1,
     "Keep a smaller share.",
     most=1,
-    step=lambda keep: round(keep - 0.2, 9),
+    step=lambda keep: round(keep - 0.1, 9),
+    caveat=_wiped_out,
 )
 EPSILON = Parameter(
     "epsilon", False, 0, lambda *_: False, "Use a smaller epsilon.", step=lambda value: value / 2

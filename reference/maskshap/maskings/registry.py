@@ -66,8 +66,8 @@ class Setting:
 
     @property
     def caveats(self) -> list[str]:
-        own = [self.masking.caveat] if self.masking.caveat else []
-        return own + (self.partner.caveats if self.partner else [])
+        own = (self.masking.caveat, self.masking.parameter.caveat(self.parameter))
+        return [*filter(None, own)] + (self.partner.caveats if self.partner else [])
 
     @property
     def value(self) -> float:

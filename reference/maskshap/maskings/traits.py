@@ -26,6 +26,7 @@ class Parameter:
     stronger: str  # how to mask more, in words
     most: float = np.inf
     step: Callable[[float], float] = lambda value: 2 * value  # the next stronger value to try
+    caveat: Callable[[float], str] = lambda _: ""  # what to know of a value, if anything
 
     def checked(self, value: float, name: str) -> float:
         in_range = np.isfinite(value) and self.least <= value <= self.most
