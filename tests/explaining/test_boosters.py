@@ -14,7 +14,12 @@ from maskshap.explaining import GAMES
 from maskshap.models import BOOSTERS, exact_output, fit, make_model
 from tests.explaining.oracle import by_enumeration, classes, people
 
-pytestmark = [pytest.mark.peers, pytest.mark.filterwarnings("error::UserWarning")]
+pytestmark = [
+    pytest.mark.peers,
+    pytest.mark.filterwarnings(
+        "error::UserWarning", "ignore:(?s).*(dart|logitraw)` is.*deprecated"
+    ),
+]
 
 TARGETS = {
     "number": lambda y: y,
@@ -206,7 +211,7 @@ def test_what_has_no_fast_route_is_enumerated(make, options):
     X, model, _, _ = fitted(make, "numbers" if make is xgboost_model else "number", options)
     found = explain(model, X[:3], game="interventional", background=X[3:6])
     assert_near(found.values, by_enumeration(model.predict, X[:3], X[3:6]), make)
-    with pytest.raises(InputError, match="tree_path"):
+    with pytest.raises(InputError, match="complexity=1" if make is catboost_model else "tree_path"):
         explain(model, X, game="tree_path")
 
 
@@ -216,7 +221,7 @@ def test_categories_in_another_order_or_another_script_mean_the_same(make):
     X, y = people()
     X["plan"] = X["plan"].cat.rename_categories(["名", "é", "zinc", "b", "ñu", "c"])
     model = make(X, y, False)[0]
-    # XGBoost garbles labels that are not ASCII, and then knows them only in their first order.
+    # XGBoost 3.2 garbles labels that are not ASCII, and knows them only in their first order.
     turned = "region" if make is xgboost_model else "plan"
     rows = X[:9].assign(
         **{turned: X[turned].cat.reorder_categories(list(X[turned].cat.categories)[::-1])}

@@ -17,6 +17,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from maskshap import InputError, explain
 from maskshap.explaining import GAMES, by_form, predictions_needed
+from maskshap.models import from_sklearn
 from tests.explaining.oracle import assert_close, by_enumeration, classes, people
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -285,3 +286,11 @@ def test_progress_is_shown_on_request_alone(core, capsys):
     assert capsys.readouterr() == ("", "")
     explain(model, PAIRS, background=PAIRS, progress=True)
     assert "100%" in capsys.readouterr().err
+
+
+def test_a_model_that_cannot_be_read_is_enumerated_with_a_warning(monkeypatch):
+    monkeypatch.setattr(from_sklearn, "read_trees", lambda model: {}["a field that has moved"])
+    model = one_hot(DecisionTreeRegressor()).fit(PAIRS, PRICES)
+    with pytest.warns(UserWarning, match="no fast route.*a field that has moved"):
+        found = explain(model, PAIRS[4:5], game="interventional", background=PAIRS)
+    assert_close(found.values, [[-10, 1]])

@@ -1,5 +1,6 @@
 """The fast routes against the literal games and Eq. 1, on models built at random."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maskshap.fast import coalitions, leaf_games, leaves, rbf, trees
+from maskshap.fast import coalitions, frontier, groves, leaf_games, rbf, sweep, trees, twigs
 from maskshap.fast.products import product_values
 from maskshap.formulas.shapley import shapley_values
 from maskshap.formulas.tree_path import tree_path_game
@@ -18,15 +19,12 @@ from tests.explaining.oracle import assert_close, by_equation_1, tree_path_value
 rngs = st.integers(0, 2**32).map(np.random.default_rng)
 
 TINY_BLOCKS = {
-    trees: {
-        "_HELD_BITS": 300,
-        "_HELD_BACKGROUND_ROWS": 2,
-        "_SOLVED_CELLS": 11,
-        "_LOOKED_UP_CELLS": 13,
-        "_SCREENED_CELLS": 29,
-    },
-    leaves: {"_GROVE_NODES": 16, "_BATCH_LEAVES": 3, "_COMPARED_CELLS": 20},
-    leaf_games: {"_PAIRS": 1},
+    trees: {"_HELD_CELLS": 300, "_GROVE_NODES": 16},
+    groves: {"_COMPARED_CELLS": 20},
+    twigs: {"_BATCH_TWIGS": 2, "_BATCH_LOOK_UPS": 1, "_PATTERN_CELLS": 50, "FEW_PLAYERS": 3},
+    leaf_games: {"_COUNTED_CELLS": 2},
+    sweep: {"_CELLS": 50},
+    frontier: {"_STEPS": 20},
     rbf: {"_FACTORS": 9, "_HELD_BACKGROUND_ROWS": 2},
     coalitions: {"_BATCH_ROWS": 4, "_HELD_WORTHS": 9},
 }
@@ -35,10 +33,23 @@ TINY_BLOCKS = {
 def both_ways(work):
     """The answer as it is, and the answer when every loop over blocks takes many turns."""
     yield work()
-    patches = [patch.multiple(module, **sizes) for module, sizes in TINY_BLOCKS.items()]
-    with patches[0], patches[1], patches[2], patches[3], patches[4]:
+    with ExitStack() as stack:
+        for module, sizes in TINY_BLOCKS.items():
+            stack.enter_context(patch.multiple(module, **sizes))
         answer = work()
     yield answer
+
+
+def by_every_method(work):
+    """Walked, divided, by the tables of single leaves, and by those of twigs."""
+    answers = [work()]
+    for limit, rows in ((0, 8), (2, 0.5), (18, 1e9), (18, 1e-9)):
+        with (
+            patch.object(trees, "_most_conditions", return_value=limit),
+            patch.object(twigs, "_ROWS_FOR_A_PATTERN", rows),
+        ):
+            answers += both_ways(work)
+    return answers
 
 
 def random_tree(rng, features):
@@ -74,46 +85,65 @@ def random_forest(rng, features, rows):
     return Forest(members, np.array([0.0, 5.0]), np.float32), literal, cells(rng, rows, features)
 
 
-# One row is solved directly, and 19 rows go through the tables of patterns.
-@given(rngs, st.integers(1, 4), st.sampled_from([1, 5, 19]))
+@given(rngs, st.integers(1, 4), st.sampled_from([1, 5, 11]))
 def test_tree_path_equals_the_literal_game(rng, features, rows):
     forest, literal, X = random_forest(rng, features, rows)
     expected, expected_base = tree_path_values(literal, X)
-    for values, base in both_ways(lambda: trees.forest_values(forest, X, None)):
+    for values, base in by_every_method(lambda: trees.path_values(forest, X, np.arange(features))):
         np.testing.assert_allclose(values[..., 1], expected, rtol=0, atol=1e-12)
         assert base[1] == pytest.approx(expected_base + 5)
 
 
-@given(rngs, st.integers(1, 4), st.sampled_from([1, 5, 19]), st.sampled_from([1, 1, 5]))
+@given(rngs, st.integers(1, 4), st.sampled_from([1, 5, 11]), st.sampled_from([1, 3]))
 def test_a_forest_with_a_background_equals_the_literal_game(rng, features, rows, others):
     forest, literal, X = random_forest(rng, features, rows)
     background, everyone = cells(rng, others, features), frozenset(range(features))
+    copies = rng.integers(1, 3, others)
 
     def f(Z):
         return np.array([5 + sum(tree_path_game(t, z)(everyone) for t in literal) for z in Z])
 
-    expected = by_equation_1(f, X, background)
-    for values, base in both_ways(lambda: trees.forest_values(forest, X, background)):
+    expected = by_equation_1(f, X, background.repeat(copies, axis=0))
+    inputs = forest, X, background, copies / copies.sum(), np.arange(features)
+    for values in by_every_method(lambda: trees.background_values(*inputs)):
         np.testing.assert_allclose(values[..., 1], expected, rtol=0, atol=1e-12)
-        assert base[1] == pytest.approx(f(background).mean())
 
 
-def test_patterns_of_more_than_8_conditions_give_the_same_values_as_single_rows():
-    rng, inner = np.random.default_rng(0), np.arange(21) < 20
-    splits = inner & (np.arange(21) % 2 == 0)  # a chain of 10 splits, each on its own feature
+@pytest.mark.parametrize("n", [10, 17, 40, 70])
+def test_a_path_of_many_players_shares_its_leaf_equally(n):
+    """Only a row of n ones gets to the last leaf, which is worth 1. Each split passes 9 in 10."""
+    node = np.arange(2 * n + 1)
+    splits = (node < 2 * n) & (node % 2 == 0)
     chain = Tree(
-        left=np.where(splits, np.arange(21) + 1, -1),
-        right=np.where(splits, np.arange(21) + 2, -1),
-        feature=np.arange(21) // 2,
-        threshold=np.full(21, 0.2),
+        left=np.where(splits, node + 1, -1),
+        right=node + 2,
+        feature=node // 2,
+        threshold=np.full(len(node), 0.5),
         missing_left=splits,
-        weight=rng.uniform(1, 9, 21),
-        value=rng.normal(size=(21, 1)),
+        weight=np.where(node % 2, 1.0, 9.0),
+        value=1.0 * (node == 2 * n)[:, None],
     )
-    forest, X = Forest([chain], np.zeros(1), np.float64), rng.random((1024, 10))
-    for background in (None, X[-1:] / 2, X[-9:]):
-        singly = [trees.forest_values(forest, x[None], background)[0][0] for x in X[:20]]
-        assert_close(trees.forest_values(forest, X, background)[0][:20], singly)
+    forest, X, players = Forest([chain], np.zeros(1), np.float64), np.ones((2, n)), np.arange(n)
+    X[1, -1] = 0
+    for limit in (0, 12):
+        with patch.object(trees, "_most_conditions", return_value=limit):
+            values, base = trees.path_values(forest, X, players)
+            found = trees.background_values(forest, X, 0 * X[:1], np.ones(1), players)
+        assert_close(values[0, :, 0], np.full(n, (1 - 0.9**n) / n))
+        assert_close([base[0], values[1].sum()], [0.9**n, -(0.9**n)])
+        assert_close(found[..., 0], [np.full(n, 1 / n), np.zeros(n)])
+
+
+def test_a_player_at_whose_splits_both_rows_turn_alike_gets_exactly_0():
+    rng = np.random.default_rng(1)
+    forest, _, X = random_forest(rng, 4, 9)
+    background = cells(rng, 3, 4)
+    X[:, 0], background[:, 0] = 0.25, 0.75
+    forest = replace(forest, trees=[replace(t, value=t.value / 7) for t in forest.trees])
+    inputs = forest, X, background, np.full(3, 1 / 3), np.arange(4)
+    for values in by_every_method(lambda: trees.background_values(*inputs)):
+        assert values.any()
+        assert not values[:, 0].any()
 
 
 @given(rngs, st.integers(1, 7))

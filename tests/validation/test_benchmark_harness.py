@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from validation.benchmarks import command
-from validation.benchmarks.harness import Cost, Disagreement, Race, agree, peer
+from validation.benchmarks.harness import Cost, Disagreement, Race, Shortfall, agree, peer
 
 
 def run(monkeypatch, **benchmarks):
@@ -29,6 +29,16 @@ def test_a_missed_target_fails_the_run(monkeypatch, row):
     result = run(monkeypatch, a=lambda: [row])
     assert "MISSED the target: sorting" in result.stdout
     assert result.exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("theirs", "note", "status"), [(5, None, 0), (3, "Snails are quick.", 0), (1.9, "MISSED", 1)]
+)
+def test_a_known_shortfall_fails_the_run_only_below_its_floor(monkeypatch, theirs, note, status):
+    row = Race("sorting", "a snail", 1, theirs, 5, Shortfall(2, "Snails are quick."))
+    result = run(monkeypatch, a=lambda: [row])
+    notes = [text for text in ("Snails are quick.", "MISSED") if text in result.stdout]
+    assert (notes, result.exit_code) == ([note] if note else [], status)
 
 
 def test_a_missing_peer_is_named_and_the_run_goes_on(monkeypatch):

@@ -11,7 +11,7 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info
 
-from validation.benchmarks import auditing, explaining, grid, masking, mixed, reading, scale
+from validation.benchmarks import auditing, explaining, grid, masking, mixed, reading, scale, trees
 from validation.benchmarks.harness import Benchmark, Cost, Disagreement, MissingPeer, Race
 
 DEFAULT: dict[str, Benchmark] = {
@@ -27,6 +27,12 @@ DEFAULT: dict[str, Benchmark] = {
     "tree-path": explaining.tree_path_against_shap,
     "woodelf": explaining.tree_path_against_woodelf,
     "backgrounds": explaining.backgrounds_against_shap,
+    "boosters": trees.boosters_against_their_own,
+    "boosters-shap": trees.boosters_against_shap,
+    "boosters-woodelf": trees.boosters_against_woodelf,
+    "grown": trees.grown_forest_against_shap,
+    "shapiq": trees.against_shapiq,
+    "fasttreeshap": trees.against_fasttreeshap,
     "grid": partial(grid.grid_against_shap, peer_settings=4),
 }
 ON_REQUEST: dict[str, Benchmark] = {
@@ -38,15 +44,18 @@ ON_REQUEST: dict[str, Benchmark] = {
     "forest-scale": explaining.forest_at_ten_times_the_rows,
     "grid-in-full": partial(grid.grid_against_shap, peer_settings=75),
 }
-LIBRARIES = ("numpy", "scipy", "scikit-learn", "shap", "lightshap", "woodelf-explainer", "anonypy")
+LIBRARIES = (
+    *("numpy", "scipy", "scikit-learn", "xgboost", "lightgbm", "catboost", "anonypy"),
+    *("shap", "lightshap", "woodelf-explainer", "shapiq", "fasttreeshap-fixed"),
+)
 
 
 @click.command(epilog=f"By default: {', '.join(DEFAULT)}. On request: {', '.join(ON_REQUEST)}.")
 @click.argument("names", nargs=-1, type=click.Choice([*DEFAULT, *ON_REQUEST]), metavar="[NAME]...")
 def main(names: tuple[str, ...]) -> None:
-    """Time maskshap and its peers. Exits with 1 if answers differ or a target is missed."""
+    """Time maskshap and its peers. Exits with 1 if answers differ or a target is newly missed."""
     rows: list[Race | Cost] = []
-    notes, differed = [], False
+    notes, failed = [], False
     for name in names or DEFAULT:
         try:
             for row in (DEFAULT | ON_REQUEST)[name]():
@@ -56,15 +65,20 @@ def main(names: tuple[str, ...]) -> None:
             notes.append(f"Skipped {name}: {error}.")
         except Disagreement as error:
             notes.append(f"FAILED {name}: {error}.")
-            differed = True
-    notes += [f"MISSED the target: {row.work}." for row in rows if not row.met]
+            failed = True
+    for row in rows:
+        if isinstance(row, Race) and row.excuse:
+            notes.append(f"Known shortfall: {row.work}, against {row.peer}. {row.excuse}")
+        elif not row.met:
+            notes.append(f"MISSED the target: {row.work}.")
+            failed = True
     click.echo(_machine())
     for kind in (Race, Cost):
         if cells := [row.cells() for row in rows if isinstance(row, kind)]:
             click.echo("\n" + tabulate(cells, "keys", "github", disable_numparse=True))
     for note in notes:
         click.echo(f"\n{note}")
-    sys.exit(int(differed or not all(row.met for row in rows)))
+    sys.exit(int(failed))
 
 
 def _machine() -> str:

@@ -57,16 +57,17 @@ def _lightshap(model: Any, background: Table, X: Table) -> Any:
     return explain_any(model.predict, X, background, how="exact", verbose=False).shap_values
 
 
-def _shap_tree(model: Any, background: Table | None, X: Table) -> Any:
+def shap_tree(model: Any, background: Table | None, X: Table) -> Any:
     return peer("shap").TreeExplainer(model, background).shap_values(X, check_additivity=False)
 
 
-def _woodelf(model: Any, X: Table) -> Any:
-    frame = pd.DataFrame(X).add_prefix("x")
-    return peer("woodelf").WoodelfExplainer(model).shap_values(frame, verbose=False)
+def woodelf(model: Any, background: Table | None, X: Table) -> Any:
+    others = None if background is None else pd.DataFrame(background).add_prefix("x")
+    explainer = peer("woodelf").WoodelfExplainer(model, others)
+    return explainer.shap_values(pd.DataFrame(X).add_prefix("x"), verbose=False)
 
 
-def _times(
+def times(
     ours: Explainer, theirs: Explainer, X: Table, within: float, sample: int | None = None
 ) -> tuple[float, float]:
     """Both times for X. A peer that takes its rows one by one may do a sample of them."""
@@ -91,8 +92,8 @@ def rbf_against_enumeration() -> Iterator[Race]:
             ("lightshap", _lightshap, 400),
         ):
             ours = partial(values, model, background=mean)
-            times = _times(ours, partial(theirs, model, mean), X, 1e-9, sample=20)
-            yield Race(f"RBF {name}, 200 × 12", f"{label}, scaled from 20 rows", *times, target)
+            seconds = times(ours, partial(theirs, model, mean), X, 1e-9, sample=20)
+            yield Race(f"RBF {name}, 200 × 12", f"{label}, scaled from 20 rows", *seconds, target)
 
 
 def rbf_at_100_features() -> Iterator[Cost]:
@@ -108,14 +109,21 @@ def rbf_at_100_features() -> Iterator[Cost]:
 def _forest(name: str) -> tuple[str, Any, Table]:
     X, y = synthetic(20_000, 20) if name == "synthetic" else real(name)
     model = RandomForestRegressor(100, max_depth=6, random_state=0).fit(X[:5000], y[:5000])
-    # The peers mix float32 and float64 in other ways than sklearn, and misroute rows that lie
-    # at a threshold. With both sides of each comparison in float32 they agree with it. Rounding
-    # thresholds down changes no prediction.
-    for member in model.estimators_:
+    label = f"{name}, {len(X):,} × {X.shape[1]}"
+    return label, in_float32(model), X.astype(np.float32).astype(np.float64)
+
+
+def in_float32(forest: Any) -> Any:
+    """The forest with its thresholds rounded down to float32, which changes no prediction.
+
+    The peers mix float32 and float64 in other ways than sklearn, and misroute rows that lie at a
+    threshold. With both sides of each comparison in float32 they agree with it.
+    """
+    for member in forest.estimators_:
         exact = member.tree_.threshold
         near = exact.astype(np.float32)
         exact[:] = np.where(near > exact, np.nextafter(near, np.float32(-np.inf)), near)
-    return f"{name}, {len(X):,} × {X.shape[1]}", model, X.astype(np.float32).astype(np.float64)
+    return forest
 
 
 def _forests() -> Iterator[tuple[str, Any, Table]]:
@@ -123,22 +131,22 @@ def _forests() -> Iterator[tuple[str, Any, Table]]:
     return map(_forest, ("synthetic", "USA Housing", "Cervical"))
 
 
-def _shap_on(rows: int, X: Table) -> str:
-    return "shap's TreeExplainer" + (f", scaled from {rows:,} rows" if rows < len(X) else "")
+def scaled(name: str, rows: int, X: Table) -> str:
+    return name + (f", scaled from {rows:,} rows" if rows < len(X) else "")
 
 
 def tree_path_against_shap() -> Iterator[Race]:
     for label, model, X in _forests():
-        ours, theirs = partial(values, model, game="tree_path"), partial(_shap_tree, model, None)
-        times = _times(ours, theirs, X, 1e-9, sample=2000)
-        yield Race(f"tree_path, {label}", _shap_on(2000, X), *times, 5)
+        ours, theirs = partial(values, model, game="tree_path"), partial(shap_tree, model, None)
+        seconds = times(ours, theirs, X, 1e-9, sample=2000)
+        yield Race(f"tree_path, {label}", scaled("shap", 2000, X), *seconds, 5)
 
 
 def tree_path_against_woodelf() -> Iterator[Race]:
     for label, model, X in _forests():
         ours = partial(values, model, game="tree_path")
-        times = _times(ours, partial(_woodelf, model), X, FLOAT32)
-        yield Race(f"tree_path, {label}", "woodelf", *times, 1.5)
+        seconds = times(ours, partial(woodelf, model, None), X, FLOAT32)
+        yield Race(f"tree_path, {label}", "woodelf", *seconds, 1.5)
 
 
 def backgrounds_against_shap() -> Iterator[Race]:
@@ -150,8 +158,8 @@ def backgrounds_against_shap() -> Iterator[Race]:
             ("baseline", background.mean(axis=0, keepdims=True), len(X)),
         ):
             ours = partial(values, model, game=game, background=background)
-            times = _times(ours, partial(_shap_tree, model, others), X, FLOAT32, sample)
-            yield Race(f"{game}, {label}", _shap_on(sample, X), *times, 1)
+            seconds = times(ours, partial(shap_tree, model, others), X, FLOAT32, sample)
+            yield Race(f"{game}, {label}", scaled("shap", sample, X), *seconds, 1)
 
 
 def forest_at_ten_times_the_rows() -> Iterator[Cost]:

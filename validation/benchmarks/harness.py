@@ -21,18 +21,34 @@ class Disagreement(Exception):
 
 
 @dataclass(frozen=True)
+class Shortfall:
+    """Why a target is known to be missed, and the ratio below which we have got worse."""
+
+    floor: float
+    reason: str
+
+
+@dataclass(frozen=True)
 class Race:
-    """The same work on both sides, in seconds. `target` is the least ratio that we accept."""
+    """The same work on both sides, in seconds. `target` is the ratio that we aim for."""
 
     work: str
     peer: str
     ours: float
     theirs: float
     target: float | None = None
+    shortfall: Shortfall | None = None
 
     @property
     def met(self) -> bool:
         return self.target is None or self.theirs / self.ours >= self.target
+
+    @property
+    def excuse(self) -> str | None:
+        """The reason for a missed target, if that is known and the ratio is no worse than known."""
+        if self.met or self.shortfall is None or self.theirs / self.ours < self.shortfall.floor:
+            return None
+        return self.shortfall.reason
 
     def cells(self) -> dict[str, str]:
         return {

@@ -11,7 +11,7 @@ from maskshap.explaining.problem import Problem
 from maskshap.fast.coalitions import differing
 from maskshap.fast.rbf import rbf_values
 from maskshap.fast.slices import Progress, part_of, slices
-from maskshap.fast.trees import forest_values
+from maskshap.fast.trees import background_values, path_values
 from maskshap.models.forms import Forest, Linear, Rbf
 from maskshap.models.unpacking import Unpacked
 
@@ -22,7 +22,7 @@ def tree_path(problem: Problem, model: Unpacked, forest: Forest, progress: Progr
     values = np.zeros((*problem.X.shape, len(forest.offset)))
     for rows, X in _features(problem, model, problem.X):
         tick = part_of(progress, len(X) / len(values))
-        found, base = forest_values(forest, X, None, players=model.players, progress=tick)
+        found, base = path_values(forest, X, model.players, tick)
         values[rows, : found.shape[1]] = found
     values *= model.scale
     return Answer(values, base * model.scale + model.shift, _gross(model))
@@ -53,7 +53,7 @@ def _solve(
 ) -> Floats:
     if isinstance(form, Rbf):
         return rbf_values(form, X, theirs, shares, players=model.players, progress=tick)
-    return forest_values(form, X, theirs, shares, players=model.players, progress=tick)[0]
+    return background_values(form, X, theirs, shares, model.players, tick)
 
 
 def _linear(

@@ -16,6 +16,8 @@ from maskshap.explaining.result import Explanation
 from maskshap.fast.slices import Progress, silent
 from maskshap.models.calling import Predictor, predictor
 from maskshap.models.forms import Forest
+from maskshap.models.layers import layers
+from maskshap.models.libraries import library_of
 from maskshap.models.library import RAW
 from maskshap.models.unpacking import unpack
 
@@ -94,29 +96,33 @@ def _solve(
     try:
         answer = by_prediction.solve(problem, problem.background, base, samples, rng, progress)
     except InputError as error:
-        if error.code == "too-many-coalitions" and _has_fast_scores(problem):
-            cure = (
-                "Pass raw=True for exact values of its raw scores, or samples=2000 for estimates."
-            )
-            raise InputError(error.cause, cure, code=error.code) from None
-        raise
+        if error.code != "too-many-coalitions":
+            raise
+        cure = f"{str(error).removeprefix(error.cause).strip()} {_other_way(problem)}"
+        raise InputError(error.cause, cure.strip(), code=error.code) from None
     require_sums(problem, answer)
     return answer
-
-
-def _has_fast_scores(problem: Problem) -> bool:
-    scores = Predictor(problem.f.owner, RAW)
-    return problem.f != scores and unpack(scores, problem.X.shape[1]) is not None
 
 
 def _needs_trees(problem: Problem) -> InputError:
     return InputError(
         'game="tree_path" needs an output that is a sum of sklearn trees or boosted trees, with '
         f"each split on one column, and that of {problem.f.name} is not.",
-        'Pass game="interventional" with a background. For the raw scores of a boosted '
-        "classifier, pass raw=True, or its decision_function.",
+        f'Pass game="interventional" with a background. {_other_way(problem)}'.strip(),
         code="needs-trees",
     )
+
+
+def _other_way(problem: Problem) -> str:
+    """How to get a fast route in this game, if we know a way."""
+    scores = Predictor(problem.f.owner, RAW)
+    model = unpack(scores, problem.X.shape[1])
+    if model is None:
+        core = layers(scores.owner).core
+        return library_of(core).tip if library_of(core).categories(core) else ""
+    if problem.f == scores or not (problem.background or isinstance(model.form, Forest)):
+        return ""
+    return "Or pass raw=True for exact values of its raw scores, as in decision_function."
 
 
 @contextmanager

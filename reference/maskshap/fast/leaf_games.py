@@ -1,65 +1,75 @@
-"""The games that one leaf, worth 1, plays among the features of its path.
+"""The game that one leaf, worth 1, plays among the n players on its path, solved for every row.
 
-Each takes which conditions each row meets and gives the values, both as (n, leaves, rows).
+A leaf sees of a row only which of its n conditions the row meets: one of 2^n patterns. A
+coalition S is worth nothing unless the row meets all of S's conditions. It is then worth the
+chance that all other conditions are met with their players unknown. So one table of 2^n such
+chances holds the game of every row, and the three games differ in that table alone.
+
+Sets of conditions are bit masks. Arrays are (sets, leaves).
 """
 
-from functools import cache
 from math import comb
 
 import numpy as np
-from scipy import sparse
 
 from maskshap.checks import Floats
-from maskshap.fast.products import FLOOR, product_values
+from maskshap.fast.groves import Masks
 from maskshap.fast.slices import slices
-from maskshap.models.forms import Flags
 
-_PAIRS = 2**20  # of a row and a background row at a leaf, held at once
-
-
-def tree_path(shares: Floats, met: Flags) -> Floats:
-    """A product game: a known feature passes the leaf's value or not, an unknown one its share."""
-    ab = np.empty((2, *met.shape))
-    ab[0], ab[1] = met, np.maximum(shares, FLOOR)[..., None]
-    return product_values(ab)
+_COUNTED_CELLS = 2**18
 
 
-def baseline(theirs: Flags, mine: Flags) -> Floats:
-    """Against one other row, where `theirs` says what that row meets.
+def by_training_weight(shares: Floats) -> Floats:
+    """The chances of `tree_path`, from each condition's share, given as (n, leaves)."""
+    chances = np.ones((1, shares.shape[1]))
+    for share in shares:
+        chances = np.concatenate([chances * share, chances])
+    return chances
 
-    A mix of the two can reach the leaf only if no condition fails both. It must then take from
-    our row the p features where the other fails, and none of the q where ours fails.
+
+def by_background(failed: Masks, shares: Floats, n: int) -> Floats:
+    """The share of the background that fails nothing outside S. `failed` is (leaves, its rows)."""
+    leaves, exactly = len(failed), np.zeros(2**n * len(failed))
+    for rows in slices(len(shares), _COUNTED_CELLS // leaves):
+        cells = failed[:, rows].astype(np.intp) * leaves + np.arange(leaves)[:, None]
+        exactly += np.bincount(cells.ravel(), np.tile(shares[rows], leaves), len(exactly))
+    return _over_subsets(exactly.reshape(2**n, leaves))
+
+
+def values_by_pattern(chances: Floats) -> Floats:
+    """Eq. 1, as (leaves, the conditions that a row fails, players).
+
+    One condition, met by a quarter: a row that meets it gains the rest, and any other loses that.
+
+    >>> values_by_pattern(by_training_weight(np.array([[0.25]]))).ravel().tolist()
+    [0.75, -0.25]
     """
-    p, q, chances = (~theirs).sum(axis=0), (~mine).sum(axis=0), _chances(len(mine))
-    reachable = (theirs | mine).all(axis=0)
-    return np.asarray(~theirs * (reachable * chances[p, q]) - ~mine * (reachable * chances[q, p]))
+    sets, leaves = chances.shape
+    n = sets.bit_length() - 1
+    by_size = np.array([1 / (n * comb(n - 1, size)) for size in range(n)] + [0])
+    weights = by_size[np.bitwise_count(np.arange(sets)), None]
+    # A player whose condition is met gains by joining S. Any other takes away all of S's worth.
+    terms = np.zeros((n + 1, sets, leaves))
+    for i in range(n):
+        without, with_it = _halves(chances, i)
+        np.subtract(with_it, without, out=_halves(terms[i], i)[0])
+    terms[n] = -chances
+    terms *= weights
+    sums = _over_subsets(terms)
+    for i in range(n):
+        _halves(sums[i], i)[0][:] = _halves(sums[n], i)[0]
+    return sums[:n, ::-1].T
 
 
-def interventional(theirs: Flags, shares: Floats, mine: Flags) -> Floats:
-    """The sum of `baseline` over many background rows, each by its share.
-
-    Only the pairs of a row and a background row that can reach the leaf are listed.
-    """
-    n, leaves, rows = mine.shape
-    my_fails = np.ascontiguousarray(~mine.transpose(1, 2, 0), np.float32)
-    values, chances = np.zeros((leaves * rows, n)), _chances(n)
-    for block in slices(theirs.shape[2], _PAIRS // len(values)):
-        fails = np.ascontiguousarray(~theirs[..., block].transpose(1, 2, 0), np.float32)
-        row, other = np.divmod(np.flatnonzero(my_fails @ fails.mT == 0), fails.shape[1])
-        share = shares[block].take(other)
-        other += row // rows * fails.shape[1]
-        p, q = (~theirs[..., block]).sum(axis=0).take(other), (~mine).sum(axis=0).take(row)
-        gains = sparse.coo_array(
-            (share * chances[p, q], (row, other)), (len(values), fails.size // n)
-        )
-        values += gains @ fails.reshape(-1, n)
-        values -= np.bincount(row, share * chances[q, p], len(values))[:, None] * my_fails.reshape(
-            -1, n
-        )
-    return values.T.reshape(mine.shape)
+def _halves(table: Floats, i: int) -> tuple[Floats, Floats]:
+    """Views of the sets without i, and of the same sets with it."""
+    pairs = table.reshape(-1, 2, 2**i * table.shape[-1])
+    return pairs[:, 0], pairs[:, 1]
 
 
-@cache
-def _chances(n: int) -> Floats:
-    """At [p, q], the chance that a given one of p players is their last, and before q others."""
-    return np.array([[p and 1 / (p * comb(p + q, p)) for q in range(n + 1)] for p in range(n + 1)])
+def _over_subsets(table: Floats) -> Floats:
+    """Turn each set's entry into the sum over its subsets, in place."""
+    for i in range(table.shape[-2].bit_length() - 1):
+        without, with_it = _halves(table, i)
+        with_it += without
+    return table

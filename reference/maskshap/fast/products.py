@@ -1,4 +1,4 @@
-"""Product games, which carry both the RBF and the tree routes.
+"""Product games, which carry the RBF route.
 
 If v(S) = ∏_{j ∈ S} a_j · ∏_{j ∉ S} b_j, then Eq. 1 is an integral:
 

@@ -11,6 +11,7 @@ from maskshap.checks import Floats
 
 Indices: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
+Cells: TypeAlias = NDArray[np.floating]  # in the precision of a forest
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Tree:
     left: Indices
     right: Indices
     feature: Indices
-    threshold: Floats  # a value up to this goes left
+    threshold: Cells  # a value up to this goes left
     missing_left: Flags
     weight: Floats
     value: Floats  # (nodes, outputs), read at leaves only
@@ -55,9 +56,9 @@ class Forest:
     precision: type[np.floating]
     missing: Floats | float = np.nan  # a value that counts as NaN, for all features or for each
 
-    def seen(self, X: Floats) -> Floats:
+    def seen(self, X: Floats) -> Cells:
         """The rows as the model's own library compares them."""
-        rounded = X.astype(self.precision).astype(np.float64, copy=False)
+        rounded = X.astype(self.precision)
         rounded[rounded == np.asarray(self.missing, self.precision)] = np.nan
         return rounded
 

@@ -25,6 +25,8 @@ _HELD_LEAVES = 2**22  # of rows × trees
 
 
 class CatBoost(Library):
+    tip = "CatBoost combines categories at a split, unless it is fitted with max_ctr_complexity=1."
+
     def is_fitted(self, model: Any) -> bool:
         return bool(model.is_fitted())
 

@@ -1,4 +1,4 @@
-"""XGBoost's models as plain arrays, read from its JSON."""
+"""XGBoost's models as plain arrays, read from its binary JSON."""
 
 import json
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from maskshap.checks import Floats
+from maskshap.models import binary_json
 from maskshap.models.forms import Forest, Reading, Tree
 from maskshap.models.labels import coded
 from maskshap.models.library import RAW, Library, is_exactly
@@ -50,7 +51,7 @@ class XGBoost(Library):
         if method not in (RAW, "predict") or not is_exactly(model, _OWN_CLASSES, "xgboost"):
             return None
         booster = _booster(model)
-        document = json.loads(booster.save_raw("json"))
+        document = binary_json.loads(bytes(booster.save_raw("ubj")))
         has_link = document["learner"]["objective"]["name"] not in _WITHOUT_LINK.split()
         if method == "predict" and (has_link or self.gives_labels(model)):
             return None
@@ -79,7 +80,8 @@ def read_json(document: dict[str, Any], rounds: int | None = None) -> Forest | N
     found = model["trees"][:count]
     if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in found):
         return None
-    scales = booster.get("weight_drop") or [1.0] * count
+    # DART's weights moved into the model in later versions.
+    scales = model.get("weight_drop", booster.get("weight_drop", np.ones(count)))
     outputs = max(int(shape["num_class"]), int(shape.get("num_target", 1)))
     offset = np.broadcast_to(_float32(json.loads(shape["base_score"])), outputs).copy()
     for objectives, link in _LINKS.items():
@@ -89,7 +91,7 @@ def read_json(document: dict[str, Any], rounds: int | None = None) -> Forest | N
 
 
 def _float32(numbers: Any) -> Floats:
-    """The file gives only as many digits as a float32 needs."""
+    """Text gives only as many digits as a float32 needs."""
     return np.array(numbers, np.float32).astype(np.float64)
 
 
@@ -99,7 +101,7 @@ def _tree(tree: dict[str, Any], scale: float, output: int) -> Tree:
     conditions = np.array(tree["split_conditions"], np.float32)  # at a leaf, its value
     places = (tree.get(f"categories_{part}", ()) for part in ("nodes", "segments", "sizes"))
     categories = {
-        node: np.array(tree["categories"][start : start + size], np.intp)
+        int(node): np.array(tree["categories"][start : start + size], np.intp)
         for node, start, size in zip(*places, strict=True)
     }
     if nodes := list(categories):  # XGBoost sends the listed categories to the right
@@ -115,7 +117,7 @@ def _tree(tree: dict[str, Any], scale: float, output: int) -> Tree:
         weight=_float32(tree["sum_hessian"]),
         value=scale * conditions.astype(np.float64)[:, None],
         categories=categories,
-        output=output,
+        output=int(output),
     )
 
 
@@ -125,10 +127,11 @@ def _labels(document: dict[str, Any]) -> dict[int, list[Any]]:
     stored = booster.get("gbtree", booster)["model"].get("cats", {}).get("enc", [])
     labels = {}
     for column, entry in enumerate(stored):
-        if entry.get("offsets"):
-            text = np.array(entry["values"]).astype(np.uint8).tobytes()
-            if text.isascii():  # it cuts other text in the wrong places, so go by the order then
+        if len(entry.get("offsets", ())):
+            text = np.array(entry.get("utf8_bytes", entry.get("values"))).astype(np.uint8).tobytes()
+            # Older versions cut other text in the wrong places. Its columns go by their own order.
+            if "utf8_bytes" in entry or text.isascii():
                 labels[column] = [text[a:b].decode() for a, b in pairwise(entry["offsets"])]
-        elif entry["values"]:
-            labels[column] = entry["values"]
+        elif len(entry.get("values", ())):
+            labels[column] = np.asarray(entry["values"]).tolist()
     return labels

@@ -12,6 +12,8 @@ RAW = "raw scores"  # stands for a method: a model's output before its link func
 class Library:
     """The answers for a model that follows sklearn's conventions, or none at all."""
 
+    tip = ""  # how to fit a model that has a fast route, where the defaults give none
+
     def is_fitted(self, model: Any) -> bool:
         if not is_estimator(model) or not hasattr(model, "fit"):
             return True

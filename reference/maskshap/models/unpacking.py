@@ -1,5 +1,6 @@
 """Find the form inside a fitted model, behind its pipelines and scalers."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -53,8 +54,11 @@ def unpack(f: Predictor, width: int) -> Unpacked | None:
         or not all(map(_is_affine, parts.target_transformers))
     ):
         return None
-    with f.failing("be read"):
+    try:
         reading = library_of(parts.core).read(parts.core, f.method)
+    except Exception as error:  # such as a format newer than the reader. It can still predict.
+        warnings.warn(f"{f.name} has no fast route, as reading it raised {error!r}.", stacklevel=4)
+        return None
     if reading is None:
         return None
     players = trail.sources if reading.sources is None else trail.sources[reading.sources]
