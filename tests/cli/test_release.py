@@ -11,7 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import spearmanr
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+from scipy.stats import rankdata, spearmanr, zscore
 
 from maskshap import InputError, release
 from maskshap.maskings.registry import MASKINGS, one_setting
@@ -107,6 +109,28 @@ def test_rows_are_shuffled_anew_and_a_sensitive_cell_stays_with_its_row():
         assert abs(spearmanr(table["x"], table.index).statistic) < 0.4  # over 5 standard errors
         orders.append(table["x"].tolist())
     assert orders[0] != orders[1]
+
+
+def best_attack(known, rows):
+    """The share of records found by distance or by assignment, where row i is record i."""
+    shares = []
+    for view in (zscore, lambda table: rankdata(table, axis=0)):
+        distance = cdist(view(known), view(rows), "sqeuclidean")
+        nearest = np.isclose(distance, distance.min(axis=1, keepdims=True))
+        shares.append((nearest.diagonal() / nearest.sum(axis=1)).mean())
+        shares.append(np.equal(*linear_sum_assignment(distance)).mean())
+    return max(shares)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("setting", ["gaussian:0.5", "laplace:1", "rank-swap:20", "pca:2"])
+def test_an_outsiders_attack_does_no_better_than_the_figure(setting):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(ROWS, 4)) * [1, 10, 100, 1000], columns=[*"abcd"])
+    frame["ticket"] = rng.permutation(ROWS) + 0.5  # only to tell whether the attack was right
+    result = release(frame, setting, sensitive="ticket", max_linkage=1, max_inference=1, rng=0)
+    known, rows = (each.sort_values("ticket")[[*"abcd"]] for each in (frame, result.table))
+    assert 0.05 < best_attack(known, rows) <= result.assessment.linkage + 1e-12  # sums round
 
 
 def test_a_failed_gate_writes_nothing_and_names_a_setting_that_passes():

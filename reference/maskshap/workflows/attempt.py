@@ -44,7 +44,7 @@ def attempt(
     gates.check_roles(roles.sensitive)
     refuse_idle(setting, columns, order.block_size)
 
-    def mask(rows: pd.DataFrame) -> pd.DataFrame:
+    def mask(rows: pd.DataFrame, progress: bool = False) -> pd.DataFrame:
         return mask_table(
             rows,
             columns,
@@ -58,7 +58,7 @@ def attempt(
 
     if gates.k is None:  # a masking that promises groups of k is held to that
         gates = replace(gates, k=setting.k)
-    masked = mask(frame)
+    masked = mask(frame, progress)
     assessment = assess(
         frame,
         masked,
