@@ -1,0 +1,1 @@
+"""Thirty subtly wrong implementations, written from the formulas' pages and not from the cases."""
