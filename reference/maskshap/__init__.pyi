@@ -29,5 +29,6 @@ from .tables import read_table as read_table
 from .workflows.release import Release as Release
 from .workflows.release import release as release
 from .workflows.study import run_study as run_study
+from .workflows.verify_output import verify_output as verify_output
 
 __version__: str

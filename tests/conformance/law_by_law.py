@@ -4,17 +4,17 @@ A mutant meets only the tests that call its function, so a test here holds one i
 one law. Answers are remembered, and nothing is shrunk or timed.
 """
 
-import pickle
 from dataclasses import replace
 from functools import cache
 
 import pytest
 
-from maskshap.conformance.answers import read_output
 from maskshap.conformance.function import call
-from maskshap.conformance.judge import trial
+from maskshap.conformance.judge import key_of
 from maskshap.conformance.law import Level
 from maskshap.conformance.operations import OPERATIONS
+from maskshap.conformance.parameters import Adapter
+from maskshap.conformance.ruling import rule
 from maskshap.conformance.stored import stored_cases
 from tests.conformance.literal import LITERAL_FORMULAS
 from tests.conformance.public import PUBLIC_FUNCTIONS
@@ -40,8 +40,8 @@ def answerer(operation, function):
     op, answers = OPERATIONS[operation], {}
 
     def answer(case):
-        if (key := pickle.dumps(case.inputs)) not in answers:
-            answers[key] = read_output(call(function, case), op.shape(case), op.finite)
+        if (key := key_of(case)) not in answers:
+            answers[key] = op.read(case, call(Adapter(function), case))
         return answers[key]
 
     return answer
@@ -50,20 +50,20 @@ def answerer(operation, function):
 remembered = cache(answerer)
 
 
-def trials(operation, answer, ids):
+def rulings(operation, answer, ids):
     laws = [law for law in OPERATIONS[operation].laws if law.id in ids]
     for case in map(replace, cases_of(operation)):  # copies, as a condition may cache its answer
         for law in laws:
             if law.applies(case):
                 calls = law.calls(case)
-                yield trial(law, calls, list(map(answer, calls)))
+                yield rule(law, calls, list(map(answer, calls)))
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_a_formula_obeys_its_laws(operation):
     ids = [law.id for law in OPERATIONS[operation].laws if law.level is not Level.REFUSAL]
     answer = answerer(operation, LITERAL_FORMULAS[operation])
-    assert not any(t.broken for t in trials(operation, answer, ids))
+    assert not any(r.broken for r in rulings(operation, answer, ids))
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_formula_obeys_its_laws(operation):
     ],
 )
 def test_right_code_passes(operation, function, law):
-    assert not any(t.broken for t in trials(operation, remembered(operation, function), [law]))
+    assert not any(r.broken for r in rulings(operation, remembered(operation, function), [law]))
 
 
 @pytest.mark.parametrize(
@@ -84,4 +84,4 @@ def test_right_code_passes(operation, function, law):
     [pytest.param(op, f, law, id=f"{f.__name__}-{law}") for op, law, _, f in BROKEN],
 )
 def test_wrong_code_fails(operation, function, law):
-    assert any(t.broken for t in trials(operation, remembered(operation, function), [law]))
+    assert any(r.broken for r in rulings(operation, remembered(operation, function), [law]))

@@ -4,10 +4,20 @@ from functools import cache
 
 import numpy as np
 
-from maskshap.formulas import gaussian, laplace
+from maskshap.conformance.lawbook.comparisons import FOUR
+from maskshap.formulas import comparisons, gaussian, laplace
+from maskshap.formulas.anonymity import smallest_class
 from maskshap.formulas.distortion import distortion_rate
+from maskshap.formulas.extras import mixed
+from maskshap.formulas.extras.diversity import closeness, diversity
+from maskshap.formulas.extras.mixed_mdav import mixed_mdav_steps
+from maskshap.formulas.extras.pram import pram
+from maskshap.formulas.extras.rank_swap import partners
 from maskshap.formulas.games import baseline_game, interventional_game
+from maskshap.formulas.information_loss import information_loss
 from maskshap.formulas.irregularity import irregularity
+from maskshap.formulas.kernel_shap import sampled_kernel_shap
+from maskshap.formulas.linkage import linkage
 from maskshap.formulas.mdav import mdav_groups
 from maskshap.formulas.mondrian import mondrian_groups
 from maskshap.formulas.nmf import nmf
@@ -19,9 +29,7 @@ from maskshap.formulas.svd import svd
 from maskshap.formulas.tree_path import tree_path_game
 from maskshap.formulas.zscores import z_units
 
-
-def rng():
-    return np.random.default_rng(2022)
+DRAWS = np.random.default_rng(2022)  # one stream for all calls, so that each gets new noise
 
 
 def game(worth):
@@ -35,6 +43,29 @@ def mdav(data, k):
 
 def mondrian(data, k):
     return aggregate(data, mondrian_groups(data, k))
+
+
+def mixed_mdav(data, scales, k):
+    groups = np.empty(len(data), int)
+    for number, rows in enumerate(mixed_mdav_steps(data, k, scales, mixed.units(data, scales))):
+        groups[rows] = number
+    return mixed.aggregate(data, groups, scales)
+
+
+def each_column_by_pram(data, keep, rng=DRAWS):
+    return np.column_stack([pram(x, int(x.max()) + 1, keep, rng) for x in data.T])
+
+
+def rank_swap(data, percent, rng=DRAWS):
+    return np.column_stack([x[partners(x, percent, rng)] for x in data.T])
+
+
+def sampled(worth, samples, seed):
+    return sampled_kernel_shap(*game(worth), samples, np.random.default_rng(seed))
+
+
+def class_of(masked):
+    return np.unique(masked, axis=0, return_inverse=True)[1].ravel()
 
 
 def explained_by(make_game, solve=shapley_values):
@@ -56,18 +87,32 @@ LITERAL_FORMULAS = {
     "microaggregation": mdav,
     "mdav": mdav,
     "mondrian": mondrian,
-    "laplace_noise": lambda data, scale: laplace.laplace_noise(data, scale, rng()),
+    "mixed_mdav": mixed_mdav,
+    "laplace_noise": lambda data, scale: laplace.laplace_noise(data, scale, DRAWS),
     "gaussian_noise": lambda data, variance_ratio: gaussian.gaussian_noise(
-        data, variance_ratio, rng()
+        data, variance_ratio, DRAWS
     ),
+    "pram": each_column_by_pram,
+    "rank_swap": rank_swap,
     "svd": lambda data, k: svd(data, k),
     "pca": lambda data, k: pca(data, k),
     "nmf": lambda data, k: nmf(data, k),
     "shapley_values": lambda worth: np.array(shapley_values(*game(worth))),
+    "sampled_kernel_shap": lambda worth, samples, seed: sampled(worth, samples, seed)[0],
     "baseline_shap": explained_by(baseline_game),
     "interventional_shap": explained_by(interventional_game),
     "tree_path_shap": tree_path,
     "sse": lambda data, groups: sse(data, groups),
+    "information_loss": lambda data, masked: information_loss(data, masked),
+    "linkage": lambda data, masked: linkage(data, masked),
+    "smallest_class": smallest_class,
+    "l_diversity": lambda masked, sensitive: diversity(class_of(masked), sensitive),
+    "t_closeness": lambda masked, sensitive, ordered: closeness(
+        class_of(masked), sensitive, ordered=ordered
+    ),
+    "comparisons": lambda original, masked: np.array(
+        [getattr(comparisons, name)(original, masked) for name in FOUR]
+    ),
     "distortion_rate": distortion_rate,
     "irregularity": irregularity,
     "spearman": spearman,

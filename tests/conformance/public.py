@@ -1,38 +1,18 @@
 """The public functions, as implementations of the operations."""
 
 import numpy as np
-from sklearn.ensemble import RandomForestRegressor
+import pandas as pd
 
 import maskshap
-from tests.conformance.literal import game, rng
-
-
-def as_forest(model, width):
-    """A real sklearn forest with the model's trees, so that `explain` takes its route for trees."""
-    forest = RandomForestRegressor(len(model.trees)).fit(np.zeros((1, width)), [0])
-    for member, tree in zip(forest.estimators_, model.trees, strict=True):
-        kind, shape, state = member.tree_.__reduce__()
-        nodes = np.zeros(len(tree.left), state["nodes"].dtype)
-        nodes["left_child"], nodes["right_child"] = tree.left, tree.right
-        nodes["feature"], nodes["threshold"] = tree.feature, tree.threshold
-        nodes["missing_go_to_left"] = tree.missing_left
-        nodes["weighted_n_node_samples"], nodes["n_node_samples"] = tree.weight, 1
-        values = tree.value.reshape(-1, 1, 1) * len(model.trees)  # a forest takes the mean
-        state |= {
-            "nodes": nodes,
-            "values": values,
-            "node_count": len(nodes),
-            "max_depth": len(nodes),
-        }
-        member.tree_ = kind(*shape)  # as pickle does it; a tree that has nodes does not grow
-        member.tree_.__setstate__(state)
-    return forest
+from maskshap.conformance.lawbook.comparisons import FOUR
+from tests.conformance.literal import DRAWS, game
+from tests.laws.mixed_tables import through_frames
 
 
 def explained_in(name):
     def explain(model, data, background=None):
-        width = max([data.shape[1], *(tree.feature.max() + 1 for tree in model.trees)])
-        fitted = model.predict if model.terms else as_forest(model, width)
+        # With a real sklearn forest, `explain` takes its route for trees.
+        fitted = model.predict if model.terms else model.to_sklearn(data.shape[1])
         return maskshap.explain(fitted, data, game=name, background=background).values
 
     return explain
@@ -45,6 +25,29 @@ def exact_values(worth):
     return np.array(maskshap.shapley_values(v, n))
 
 
+def sampled(worth, samples, seed):
+    """The game, as a model that is explained at a row of ones against a row of zeros."""
+    bits = 2 ** np.arange(game(worth)[1])
+    if len(worth) != 2 ** len(bits):
+        raise ValueError("Not a game.")
+    one, zero = np.ones((1, len(bits))), np.zeros((1, len(bits)))
+    result = maskshap.explain(
+        lambda X: worth[(X @ bits).astype(int)], one, background=zero, samples=samples, rng=seed
+    )
+    return result.values[0], result.standard_errors[0]
+
+
+def assessed(masked, sensitive, ordered=False):
+    frame = pd.DataFrame(masked).add_prefix("x")
+    frame["secret"] = sensitive if ordered else sensitive.astype(str)
+    return maskshap.assess(frame, frame, sensitive="secret", paired=True, quick=True)
+
+
+def four_comparisons(original, masked):
+    compared = maskshap.compare(original, masked)
+    return np.array([getattr(compared, name) for name in FOUR])
+
+
 def drift(field):
     return lambda original, masked: getattr(maskshap.compare([original], [masked]), field)
 
@@ -54,17 +57,29 @@ PUBLIC_FUNCTIONS = {
     "microaggregation": lambda data, k: maskshap.refined_mdav(data, k),
     "mdav": lambda data, k: maskshap.mdav(data, k),
     "mondrian": lambda data, k: maskshap.mondrian(data, k),
-    "laplace_noise": lambda data, scale: maskshap.laplace_noise(data, scale=scale, rng=rng()),
+    "mixed_mdav": through_frames(maskshap.mdav),
+    "laplace_noise": lambda data, scale: maskshap.laplace_noise(data, scale=scale, rng=DRAWS),
     "gaussian_noise": lambda data, variance_ratio: maskshap.gaussian_noise(
-        data, variance_ratio=variance_ratio, rng=rng()
+        data, variance_ratio=variance_ratio, rng=DRAWS
     ),
+    "pram": lambda data, keep: maskshap.pram(data, keep=keep, rng=DRAWS),
+    "rank_swap": lambda data, percent: maskshap.rank_swap(data, percent, rng=DRAWS),
     "svd": lambda data, k: maskshap.svd(data, k),
     "pca": lambda data, k: maskshap.pca(data, k),
     "nmf": lambda data, k: maskshap.nmf(data, k),
     "shapley_values": exact_values,
+    "sampled_kernel_shap": lambda worth, samples, seed: sampled(worth, samples, seed)[0],
     "baseline_shap": explained_in("baseline"),
     "interventional_shap": explained_in("interventional"),
     "tree_path_shap": explained_in("tree_path"),
+    "information_loss": lambda data, masked: maskshap.information_loss(data, masked),
+    "linkage": lambda data, masked: maskshap.disclosure_risk(data, masked).linkage,
+    "smallest_class": lambda masked: maskshap.disclosure_risk(masked, masked).smallest_class,
+    "l_diversity": lambda masked, sensitive: assessed(masked, sensitive).diversity,
+    "t_closeness": lambda masked, sensitive, ordered: (
+        assessed(masked, sensitive, ordered).closeness
+    ),
+    "comparisons": four_comparisons,
     "distortion_rate": drift("distortion_rate"),
     "irregularity": drift("irregularity"),
     "spearman": lambda a, b: maskshap.compare([a], [b]).mean_spearman,

@@ -5,11 +5,13 @@ import pytest
 from maskshap import verify
 from maskshap.conformance.operations import OPERATIONS
 from tests.conformance.broken import (  # noqa: F401
+    disclosure,
     explaining,
     grouping,
     low_rank,
     measures,
     noise,
+    randomising,
     slightly,
 )
 from tests.conformance.broken.register import BROKEN, learnt_by_heart
@@ -24,7 +26,8 @@ def test_a_mistake_is_caught_by_its_law(operation, law, cause, function):
     verdict = verify(operation, function, law=law)
     assert not verdict.conforms
     assert verdict.failed == [law]
-    assert cause in verdict.as_dict()["laws"][0]["failure"].get("cause", "")
+    named = verdict.outcomes[0].failure.cause
+    assert cause in named if cause else not named
 
 
 def test_every_operation_has_mistakes_and_every_check_catches_one():

@@ -21,6 +21,8 @@ def right(data, groups):
     return LITERAL_FORMULAS["sse"](data, groups)
 def wrong(data, groups):
     return right(data, groups) / len(data)
+def alone(data):
+    return 0
 def colourful(data, groups):
     raise ValueError("\\x1b[31m\\x00")
 """
@@ -88,7 +90,7 @@ def test_control_characters_reach_neither_the_terminal_nor_the_xml(run):
         ("verify sse --python mine:left", "has no attribute 'left'"),
         ("verify sse --python mine:answer", "Name a function"),
         ("verify sse --python unfinished:f", "SyntaxError"),
-        ("verify mdav --python mine:right", "passed by name, as (data, k)"),
+        ("verify spearman --python mine:alone", "it is not plain which is which"),
         ("verify sse -- no-such-program", "Cannot start"),
         ("verify sse --python mine:right --junit .", "it is a folder"),
         ("verify sse --python mine:right --timeout nan", "timeout = nan"),

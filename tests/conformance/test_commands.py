@@ -85,11 +85,11 @@ def test_a_command_that_never_reads_a_large_batch_cannot_block_the_runner():
     assert "not a JSON object" in str(verdict)
 
 
-def test_a_batch_goes_to_one_process_and_bad_input_to_another(tmp_path):
+def test_a_batch_goes_to_one_process_and_bad_input_and_hard_cases_to_one_each(tmp_path):
     starts = tmp_path / "starts"
     code = f"open({str(starts)!r}, 'a').write('.'); exec(open({str(ADAPTER)!r}).read())"
     assert verify("sse", [sys.executable, "-S", "-c", code]).conforms
-    assert starts.read_text() == ".."
+    assert starts.read_text() == "..."
 
 
 def test_a_crash_on_bad_input_costs_only_the_refusal_laws():
@@ -145,8 +145,11 @@ def test_a_child_does_not_outlive_a_command_that_ends(family):
     assert eventually(ended)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_nothing_running(family, tmp_path, stop):
+@pytest.mark.parametrize(
+    ("stop", "last_words"),
+    [(signal.SIGINT, "Interrupted.\n"), (signal.SIGTERM, "Stopped by SIGTERM.\n")],
+)
+def test_an_interrupted_run_leaves_nothing_running(family, tmp_path, stop, last_words):
     code, ended = family
     # A shell makes its background jobs ignore SIGINT, and they hand that on.
     main = (
@@ -156,5 +159,5 @@ def test_an_interrupted_run_leaves_nothing_running(family, tmp_path, stop):
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         assert eventually((tmp_path / "started").exists)
         process.send_signal(stop)
-        assert process.communicate()[1] == "Interrupted.\n"
+        assert process.communicate()[1] == last_words
     assert eventually(ended)

@@ -108,7 +108,7 @@ RIGHT = {
     "mersenne-twister": ("laplace_noise", mersenne_laplace),
     "sample-variance": ("gaussian_noise", sample_variance_noise),
     "sklearn-svd": ("svd", lambda data, k: through(TruncatedSVD(k, random_state=0), data)),
-    "sklearn-pca": ("pca", lambda data, k: through(PCA(k), data)),
+    "sklearn-pca": ("pca", lambda data, k: through(PCA(k, svd_solver="full"), data)),
     "sklearn-nmf": ("nmf", sklearn_nmf(random_state=0)),
     "sklearn-nmf-random-start": ("nmf", sklearn_nmf(init="random", random_state=0)),
     "sklearn-nmf-multiplicative": ("nmf", sklearn_nmf(solver="mu", random_state=0)),
@@ -120,21 +120,29 @@ RIGHT = {
 }
 
 
+TOO_SLOW_FOR_HARD_CASES = (textbook_mdav, all_orders, RIGHT["least-squares"][1])
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("operation", "function"), RIGHT.values(), ids=RIGHT)
 def test_a_right_implementation_conforms(operation, function):
-    verdict = verify(operation, function)
+    verdict = verify(operation, function, quick=function in TOO_SLOW_FOR_HARD_CASES)
     assert verdict.conforms, verdict
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_the_literal_formulas_conform_and_set_the_conventions(operation):
-    verdict = verify(operation, OURS[operation], require=["convention"], seed=1)
+    verdict = verify(operation, OURS[operation], require=["convention"], seed=1, quick=True)
     assert verdict.conforms, verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operation", PUBLIC_FUNCTIONS)
 def test_the_public_functions_conform_at_every_level(operation):
-    verdict = verify(operation, PUBLIC_FUNCTIONS[operation], require=["convention", "refusal"])
+    options = {"require": ["convention", "refusal"], "timeout": 600}
+    if "model" in OPERATIONS[operation].inputs:
+        options["covers"] = ["classes", "features"]
+    verdict = verify(operation, PUBLIC_FUNCTIONS[operation], **options)
     assert verdict.conforms, verdict
     assert not any(outcome.skips for outcome in verdict.outcomes)
 
@@ -151,10 +159,11 @@ def long_case(strength, seed):
     return case, rng.normal(0, (2 * case.data.var(axis=0)) ** 0.5, case.data.shape)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("operation", "strength"), NOISES)
 def test_right_noise_passes_under_200_seeds(operation, strength):
     statistical = [law for law in OPERATIONS[operation].laws if law.where is noise.is_long]
-    assert len(statistical) == 4
+    assert len(statistical) == 6
     for seed in range(200):
         case, draws = long_case(strength, seed)
         for law in statistical:

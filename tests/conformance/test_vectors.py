@@ -1,16 +1,17 @@
 """The shipped vectors match their sources and their schema."""
 
 import json
+from collections import Counter
+from pathlib import Path
 
-import numpy as np
 import pytest
 from jsonschema import Draft202012Validator
 
 from maskshap.conformance import wire
-from maskshap.conformance.operations import OPERATIONS, fits_float32
+from maskshap.conformance.operations import OPERATIONS, same_branches_in_float32
 from maskshap.conformance.stored import FOLDER, stored_cases
 from tests.conformance.sources.files import text_of
-from tests.conformance.sources.vector import FLAGS, LITERAL
+from tests.conformance.sources.vector import FLAGS
 
 
 def shipped(name):
@@ -20,12 +21,7 @@ def shipped(name):
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_regenerating_changes_nothing(operation):
     """To accept a change, run `python -m tests.conformance.sources`."""
-    old, new = shipped(operation), json.loads(text_of(operation))
-    for before, after in zip(old["vectors"], new["vectors"], strict=True):
-        if before["origin"] == LITERAL:  # its last bits depend on the build of numpy and BLAS
-            change = np.subtract(before.pop("expected"), after.pop("expected"))
-            assert (np.abs(change) <= 0.01 * np.array(before["tolerance"])).all(), before["id"]
-    assert old == new
+    assert shipped(operation) == json.loads(text_of(operation))
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)
@@ -51,6 +47,17 @@ def test_the_vectors_take_under_2_mb():
     assert sum(len(file.read_bytes()) for file in FOLDER.iterdir()) < 2_000_000
 
 
+def test_no_stored_answer_comes_from_our_own_formulas():
+    origins = Counter(
+        v["origin"] for operation in OPERATIONS for v in shipped(operation)["vectors"]
+    )
+    del origins["laws"]
+    page = (Path(__file__).parents[2] / "specs" / "reference" / "protocol.md").read_text("utf-8")
+    assert "literal formula" not in origins
+    assert f"Of the {origins.total()} stored answers, none" in page
+    assert all(f"| `{origin}` | {count} |" in page for origin, count in origins.items())
+
+
 def test_every_flag_is_used():
     assert {flag for operation in OPERATIONS for flag in shipped(operation)["flags"]} == set(FLAGS)
 
@@ -62,7 +69,12 @@ def test_no_answer_is_stored_where_none_is_unique(operation):
 
 @pytest.mark.parametrize("operation", ["baseline_shap", "interventional_shap", "tree_path_shap"])
 def test_rows_that_meet_a_tree_are_exact_in_float32(operation):
-    assert all(map(fits_float32, stored_cases(operation) + OPERATIONS[operation].seeded_cases(0)))
+    assert all(
+        map(
+            same_branches_in_float32,
+            stored_cases(operation) + OPERATIONS[operation].seeded_cases(0),
+        )
+    )
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)

@@ -28,7 +28,8 @@ def test_a_failure_shows_the_law_the_input_both_answers_the_cause_and_a_rerun():
     text = str(verify("tree_path_shap", float32_thresholds, law="tree-path.vectors"))
     for part in [
         "FAILED tree-path.vectors",
-        "gets that answer, within its tolerance. (specs/formulas/tree-path.md)",
+        "gets that answer, within its tolerance.",
+        "help          maskshap laws tree_path_shap",
         "data          [[0.30000001192093]]",
         "expected      [[0.5]]",
         "got           [[-0.5]]",
@@ -119,13 +120,17 @@ def test_a_function_may_work_in_place_reuse_a_buffer_or_return_a_frame():
 
 
 @pytest.mark.parametrize(
-    ("function", "level", "law"),
-    [(other_ties, "convention", "mdav.ties"), (k_truncated, "refusal", "mdav.refusals")],
+    ("function", "level", "law", "words"),
+    [
+        (other_ties, "convention", "mdav.ties", 'the convention "Of two rows'),
+        (k_truncated, "refusal", "mdav.refusals", "some bad input was not refused"),
+    ],
 )
-def test_an_optional_level_is_reported_but_fails_only_on_request(function, level, law):
+@pytest.mark.slow
+def test_an_optional_level_is_reported_but_fails_only_on_request(function, level, law, words):
     verdict = verify("mdav", function)
     assert verdict.conforms
-    assert "Differs, which is allowed" in str(verdict)
+    assert f"Not required, and not met: {words}" in str(verdict)
     assert verify("mdav", function, require=[level]).failed == [law]
 
 
@@ -141,7 +146,7 @@ def skipping(condition):
 def test_skipped_is_never_passed():
     some = verify("sse", skipping(lambda data: data.shape[1] > 2))
     assert "conforms on the cases that it answered" in str(some)
-    assert some.as_dict()["laws"][0]["skipped"] == 8
+    assert some.as_dict()["laws"][0]["skipped"] == 8 + 5  # ordinary and hard ones
     assert not verify("sse", skipping(lambda data: True)).conforms
 
 
@@ -179,9 +184,9 @@ def test_html_is_escaped_and_json_is_strict():
         ("mdva", OURS["mdav"], {}, 'Did you mean "mdav"'),
         (
             "mdav",
-            lambda X, k: X,
+            lambda X, k, columns: X,
             {},
-            r"passed by name, as \(data, k\), but <lambda> takes \(X, k\)",
+            r"are \(data, k\), but <lambda> takes \(X, k, columns\)",
         ),
         ("mdav", "Rscript adapter.R", {}, "a list of words"),
         ("mdav", [], {}, "a list of words"),
@@ -190,7 +195,7 @@ def test_html_is_escaped_and_json_is_strict():
         ("mdav", OURS["mdav"], {"require": ["conventions"]}, 'Did you mean "convention"'),
         ("mdav", OURS["mdav"], {"law": "mdav.unit"}, 'Did you mean "mdav.units"'),
         ("mdav", OURS["mdav"], {"case": "five-rows"}, 'Did you mean "mdav/five-rows"'),
-        ("mdav", OURS["mdav"], {"law": "mdav.steps", "case": "mdav/grid"}, "does not apply"),
+        ("mdav", OURS["mdav"], {"law": "mdav.units", "case": "mdav/grid"}, "does not apply"),
         ("mdav", OURS["mdav"], {"known_failures": "nowhere.toml"}, "Cannot read nowhere.toml"),
     ],
 )
@@ -209,7 +214,8 @@ def known(tmp_path):
 
 
 def test_a_known_vector_excuses_that_vector_alone(known):
-    file = known('version = 1\n[sse]\n"sse/offset" = "raw squares"\n[mdav]\n"mdav.units" = "x"')
+    entries = '"sse/offset" = "raw squares"\n"sse/hard-far-from-zero" = "the same"'
+    file = known(f'version = 1\n[sse]\n{entries}\n[mdav]\n"mdav.units" = "x"')
     verdict = verify("sse", difference_of_squares, known_failures=file)
     assert verdict.conforms
     assert "Known failure, sse/offset: raw squares" in str(verdict)

@@ -36,7 +36,7 @@ def as_frame(data, scales):
     def column(x, scale):
         if scale == Scale.NUMERIC:
             return x
-        labels = [f"label {number}" for number in range(MOST_LABELS)]
+        labels = [f"label {number}" for number in range(max(MOST_LABELS, int(x.max()) + 1))]
         return pd.Categorical.from_codes(x.astype(int), labels, ordered=scale == Scale.ORDINAL)
 
     return pd.DataFrame({f"c{j}": column(data[:, j], scale) for j, scale in enumerate(scales)})

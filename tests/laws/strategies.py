@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from maskshap.conformance import seeded
 from maskshap.conformance.lawbook.noise import LONG
-from maskshap.conformance.model import Model, Term
+from maskshap.conformance.model import Model, Monomial
+from tests.conformance.literal import mondrian
 
 seeds = st.integers(0, 2**32 - 1)
 generators = seeds.map(np.random.default_rng)
@@ -47,7 +48,8 @@ def tables(draw, rows=None, columns=None):
 def groupings(draw):
     k = draw(st.integers(1, 5))
     n = draw(st.integers(1, 5)) * k + draw(st.integers(0, k - 1))
-    return {"data": draw(tables(n)), "k": k}
+    counts = generators.map(lambda rng: rng.poisson(1, (n, 2)).astype(float))
+    return {"data": draw(tables(n) | tables(n) | counts), "k": k}
 
 
 @st.composite
@@ -91,7 +93,7 @@ def forests(draw):
 def polynomials(draw):
     X = draw(tables())
     features = st.lists(st.integers(0, X.shape[1] - 1), unique=True, max_size=3)
-    terms = st.builds(Term, st.sampled_from([1.0, -2.5, 1e3]), features.map(np.intp))
+    terms = st.builds(Monomial, st.sampled_from([1.0, -2.5, 1e3]), features.map(np.intp))
     model = Model(terms=tuple(draw(st.lists(terms, min_size=1, max_size=4))))
     return {"model": model, "data": X[:2], "background": X[len(X) // 2 :]}
 
@@ -114,7 +116,68 @@ def pairs(draw, first, second, signed=True):
 
 importances = pairs("original", "masked", signed=False)
 
+
+@st.composite
+def sampled_games(draw):
+    """Too many coalitions for the sample, so that `explain` does not enumerate them."""
+    n, degree, rng = draw(st.integers(8, 9)), draw(st.integers(1, 3)), draw(generators)
+    S = np.arange(2**n)
+    terms = [(1 << rng.choice(n, degree, replace=False)).sum() for _ in range(20)]
+    worth = sum(rng.normal() * ((S & term) == term) for term in terms) + rng.normal()
+    return {"worth": worth, "samples": 200, "seed": draw(seeds)}
+
+
+@st.composite
+def labels(draw, rows):
+    [rng] = draw(generators).spawn(1)  # a stream that no masking's seed repeats
+    return seeded.labels(
+        rng, rows, draw(st.lists(st.sampled_from([3, 2, 7]), min_size=1, max_size=3))
+    )
+
+
+prams = st.fixed_dictionaries(
+    {"data": labels(LONG), "keep": st.sampled_from([0.8, 0.1, 0.5, 1, 0])}
+)
+rank_swaps = st.fixed_dictionaries(
+    {
+        "data": tables() | tables(100) | tables(10, 1).map(lambda X: np.tile(X, 200)),
+        "percent": st.sampled_from([20, 0, 3, 50, 100]),
+    }
+)
+
+
+@st.composite
+def maskings(draw):
+    X = draw(tables())
+    if draw(st.booleans()):
+        return {"data": X, "masked": mondrian(X, draw(st.integers(1, len(X))))}
+    return {"data": X, "masked": X + np.ptp(X, axis=0) * draw(generators).normal(0, 0.3, X.shape)}
+
+
+@st.composite
+def releases(draw, sensitive=False, **more):
+    inputs = {"masked": draw(maskings())["masked"]}
+    if sensitive:
+        inputs["sensitive"] = draw(vectors(len(inputs["masked"])))
+    return inputs | draw(st.fixed_dictionaries(more))
+
+
+@st.composite
+def explanations(draw):
+    A = draw(tables())
+    return {"original": A, "masked": draw(tables(*A.shape))}
+
+
 OPERATION_CASES = {
+    "pram": prams,
+    "rank_swap": rank_swaps,
+    "sampled_kernel_shap": sampled_games(),
+    "information_loss": maskings(),
+    "linkage": maskings(),
+    "smallest_class": releases(),
+    "l_diversity": releases(sensitive=True),
+    "t_closeness": releases(sensitive=True, ordered=st.booleans()),
+    "comparisons": explanations(),
     "microaggregation": groupings(),
     "mdav": groupings(),
     "mondrian": groupings(),

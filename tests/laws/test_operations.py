@@ -5,10 +5,11 @@ from collections import Counter
 import pytest
 from hypothesis import given, settings
 
-from maskshap.conformance.law import Case, Level
+from maskshap.conformance.law import FLOAT64, Case, Level, Precision
 from maskshap.conformance.operations import OPERATIONS
 from tests.conformance.literal import LITERAL_FORMULAS
 from tests.conformance.public import PUBLIC_FUNCTIONS
+from tests.laws.mixed_tables import mixed_groupings
 from tests.laws.strategies import OPERATION_CASES
 from tests.laws.subject import hold
 
@@ -18,6 +19,22 @@ IMPLEMENTATIONS = [
     for operation, function in functions.items()
 ]
 NEED_A_VECTOR = ("vectors", "many-players")
+CASES = OPERATION_CASES | {"mixed_mdav": mixed_groupings()}
+# Our own code is held to more digits of these than `verify` asks of others.
+ACCURACY = {
+    "information_loss": 1e-11,
+    "linkage": 1e-12,
+    "comparisons": 1e-12,
+    "sampled_kernel_shap": 1e-11,
+}
+EXAMPLES = {
+    "sampled_kernel_shap": 12,
+    "pram": 15,
+    "rank_swap": 25,
+    "mixed_mdav": 25,
+    "l_diversity": 20,
+    "t_closeness": 20,
+}  # these are slow
 
 
 @pytest.mark.parametrize(("operation", "function"), IMPLEMENTATIONS)
@@ -25,11 +42,14 @@ def test_every_law_holds_on_awkward_input(operation, function):
     op, applied = OPERATIONS[operation], Counter()
     laws = [law for law in op.laws if law.level is not Level.REFUSAL]
 
-    @settings(max_examples=max(60, settings().max_examples))
-    @given(OPERATION_CASES[operation])
+    precision = Precision(ACCURACY.get(operation, FLOAT64.accuracy), FLOAT64.rounding)
+
+    @settings(max_examples=EXAMPLES.get(operation, 60) * settings().max_examples // 40)
+    @given(CASES[operation])
     def run(inputs):
-        case, output = Case(inputs), function(**inputs)
-        assert output.shape == op.shape(case) if op.shape(case) else isinstance(output, float)
+        case, output = Case(inputs, precision=precision), function(**inputs)
+        shape = op.output.shape(case)
+        assert output.shape == shape if shape else isinstance(output, float | int)
         for law in laws:
             applied[law.id] += hold(law, function, case, output)
 

@@ -126,7 +126,7 @@ def nmf(data: Array, k: int) -> Array:
 
 def coalitions(n: int) -> Array:
     """Row S says which players are in coalition S."""
-    return (np.arange(2**n)[:, None] >> np.arange(n)) & 1 == 1
+    return np.asarray((np.arange(2**n)[:, None] >> np.arange(n)) & 1 == 1)
 
 
 def shapley_values(worth: Array) -> Array:

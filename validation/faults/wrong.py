@@ -1,4 +1,4 @@
-"""The faults. Each is a shortcut or a safeguard that real code takes, and is right on most input."""
+"""The faults. Each is a shortcut or a safeguard from real code, and is right on most input."""
 
 from __future__ import annotations
 
@@ -85,7 +85,7 @@ def keeps_the_logarithm_away_from_0(data: Array, scale: float) -> Array:
 
 @fault("laplace_noise")
 def rounds_to_6_decimals(data: Array, scale: float) -> Array:
-    return data + (right.laplace_noise(data, scale) - data).round(6)
+    return np.asarray(data + (right.laplace_noise(data, scale) - data).round(6))
 
 
 @fault("laplace_noise")

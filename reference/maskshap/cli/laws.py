@@ -12,7 +12,7 @@ from maskshap.conformance.runner import find_operation
 def command(operation: str | None) -> None:
     """List the laws of OPERATION, or of every operation."""
     for op in [find_operation(operation)] if operation else OPERATIONS.values():
-        pages = ", ".join(f"specs/formulas/{page}.md" for page in op.pages)
         rows = [(law.id, law.level, law.sentence) for law in op.laws]
-        click.echo(f"{op.name}({', '.join(op.inputs)}): {pages}")
+        click.echo(f"{op.name}({', '.join(op.inputs)}) gives {op.output.words}.")
+        click.echo(f"Its definition, with examples: python -m pydoc maskshap.formulas.{op.module}")
         click.echo(tabulate(rows, maxcolwidths=[None, None, 60]) + "\n")

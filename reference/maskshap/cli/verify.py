@@ -1,28 +1,40 @@
 """`maskshap verify`: hold an implementation to an operation's laws."""
 
 import json
-import pkgutil
-import signal
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from maskshap.checks import InputError
-from maskshap.conformance.operations import OPERATIONS
+from maskshap import checks
+from maskshap.cli.reading import FLAGS, reading_options
+from maskshap.conformance.model import TEXT_FORMATS
+from maskshap.conformance.operations import OPERATIONS, Operation
 from maskshap.conformance.runner import TIMEOUT, find_operation, verify
 from maskshap.report.junit import junit
 from maskshap.report.text import printable
 from maskshap.tables.atomic import refuse_special, whole_file
+from maskshap.tables.options import Reading
+
+ONLY_FOR_CODE = ("seed", "known_failures", "timeout", "law", "case", "quick", "covers", "model_as")
+ONLY_FOR_OUTPUT = ("given", "columns", *FLAGS)
 
 
 @click.command(epilog=f"Operations: {', '.join(OPERATIONS)}.")
 @click.argument("operation")
 @click.argument("words", metavar="[-- COMMAND...]", nargs=-1)
 @click.option("--python", "function", metavar="MODULE:FUNCTION", help="A function to verify.")
+@click.option("--output", metavar="FILE", help="An answer that you already have, to judge.")
+@click.option(
+    "--given",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="With --output: an input, as a number, a JSON list or a file.",
+)
+@click.option(
+    "--column", "columns", metavar="COL", multiple=True, help="With --output: a column to take."
+)
 @click.option("--seed", default=0, show_default=True, help="Draws the cases beyond the vectors.")
 @click.option(
     "--require",
@@ -34,29 +46,57 @@ from maskshap.tables.atomic import refuse_special, whole_file
 @click.option("--timeout", default=TIMEOUT, show_default=True, help="Seconds for one batch.")
 @click.option("--law", metavar="ID", help="Run only this law.")
 @click.option("--case", metavar="ID", help="Run only this case.")
+@click.option("--quick", is_flag=True, help="Leave out the large and extreme cases.")
+@click.option("--float32", is_flag=True, help="Declare that the answers have only this precision.")
+@click.option(
+    "--covers",
+    metavar="NAME=RANGE",
+    multiple=True,
+    help="Declare the inputs that it takes: columns=1, rows=..1000, classes.",
+)
+@click.option(
+    "--model-as",
+    type=click.Choice(TEXT_FORMATS),
+    help="Give a command each model as the text of this library's file.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
 @click.option("--junit", "xml", type=Path, metavar="FILE", help="Also write JUnit XML.")
+@reading_options
 def command(
     operation: str,
     words: tuple[str, ...],
     function: str | None,
+    output: str | None,
+    given: tuple[str, ...],
+    columns: tuple[str, ...],
+    reading: Reading,
     as_json: bool,
     xml: Path | None,
     **options: Any,
 ) -> None:
-    """Check an implementation of OPERATION, in any language.
+    """Check an implementation of OPERATION, in any language, or an answer that you have.
 
     \b
     maskshap verify mdav --python my_module:my_mdav
     maskshap verify mdav -- Rscript adapter.R
+    maskshap verify mdav --output masked.csv --given data=raw.csv --given k=5
     """
-    find_operation(operation)
-    if bool(function) == bool(words):
-        raise click.UsageError("Give either --python MODULE:FUNCTION or -- COMMAND.")
+    op = find_operation(operation)
+    if len([way for way in (function, words, output) if way]) != 1:
+        raise click.UsageError("Give either --python MODULE:FUNCTION, -- COMMAND or --output FILE.")
     if xml:
         refuse_special(xml)
-    with redirect_stdout(sys.stderr), tidy_termination():  # the function may print
-        verdict = verify(operation, load(function) if function else words, **options)
+    if output:
+        from maskshap.workflows.verify_output import verify_output  # it loads pandas
+
+        refuse(ONLY_FOR_CODE, "is for code, and cannot go with --output")
+        options = {name: options[name] for name in ("float32", "require")} | inputs_of(op, given)
+        verdict = verify_output(
+            op.name, value_of(output), columns=columns, reading=reading, **options
+        )
+    else:
+        refuse(ONLY_FOR_OUTPUT, "needs --output")
+        verdict = verify(op.name, function or words, **options)
     if as_json:
         click.echo(json.dumps(verdict.as_dict(), allow_nan=False))
     else:
@@ -67,31 +107,31 @@ def command(
     raise SystemExit(0 if verdict.conforms else 1)
 
 
-def load(name: str) -> Callable[..., Any]:
-    """The function that MODULE:FUNCTION names. The current folder is searched first."""
-    module, _, attribute = name.rpartition(":")
-    if not module or not attribute or module.endswith(".py") or "/" in module:
-        raise InputError(
-            f'--python takes MODULE:FUNCTION, not "{name}". '
-            "For the function f in mine.py, in the current folder, write mine:f."
-        )
-    sys.path.insert(0, str(Path.cwd()))
-    try:
-        function: Callable[..., Any] = pkgutil.resolve_name(name)
-    except (Exception, SystemExit) as error:  # importing runs the user's code
-        raise InputError(
-            f"Cannot load {name} from {Path.cwd()}. {type(error).__name__}: {error}"
-        ) from None
-    if not callable(function):
-        raise InputError(f"{name} is a {type(function).__name__}. Name a function.")
-    return function
+def refuse(names: tuple[str, ...], reason: str) -> None:
+    context = click.get_current_context()
+    for flag in context.command.params:
+        if (
+            flag.name in names
+            and context.get_parameter_source(flag.name) != ParameterSource.DEFAULT
+        ):
+            raise click.UsageError(f"{flag.opts[0]} {reason}.")
 
 
-@contextmanager
-def tidy_termination() -> Iterator[None]:
-    """Treat SIGTERM as Ctrl-C, so that a cancelled CI job stops the command too."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def inputs_of(op: Operation, given: tuple[str, ...]) -> dict[str, Any]:
+    inputs: dict[str, Any] = {}
+    for entry in given:
+        typed, _, text = entry.partition("=")
+        if not text:
+            raise click.UsageError(f'Write --given "{entry}" as NAME=VALUE, such as data=raw.csv.')
+        if (name := checks.find(typed, op.inputs, "input", f" of {op.name}")) in inputs:
+            raise click.UsageError(f"{name} is given twice.")
+        inputs[name] = value_of(text)
+    return inputs
+
+
+def value_of(text: str) -> Any:
+    """What is not JSON is the path of a file."""
     try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
+        return json.loads(text)
+    except ValueError:
+        return text

@@ -1,8 +1,9 @@
 """Hold any implementation to the laws.
 
 `lawbook/` says what is right, and `operations.py` which laws belong together. `runner.py` takes
-cases from `stored.py` and `seeded.py`, gets answers through `function.py` or `command.py`, and
-returns a `Verdict`.
+cases from `stored.py`, `seeded.py` and `hard.py`, gets answers through `function.py`, `worker.py`
+or `command.py`, and returns a `Verdict`. `in_hand.py` judges one answer that exists already,
+once `given.py` has checked its inputs.
 """
 
 from maskshap.conformance.runner import laws, verify

@@ -13,9 +13,10 @@ from maskshap.checks import LARGEST
 
 @dataclass(frozen=True)
 class Skipped:
-    """The implementation does not cover this case."""
+    """A case that is not judged, most often because the implementation does not cover it."""
 
     reason: str
+    excused: bool = True  # false if an error stands in the place of the answer
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,16 @@ class NoAnswer:
     """An error, or an output that no law can read."""
 
     problem: str
-    refused: bool = False
+    refused: bool = False  # the implementation itself said that it has no answer
+    unwritten: bool = False  # it said so by NotImplementedError, which rejects no input
 
 
 class Fault(Exception):
     """A whole batch is lost: the implementation hung, crashed or broke the protocol."""
+
+
+class Late(Fault):
+    """The time for a batch ran out."""
 
 
 def read_output(output: Any, shape: tuple[int, ...], finite: bool) -> Any:
@@ -52,6 +58,8 @@ def read_output(output: Any, shape: tuple[int, ...], finite: bool) -> Any:
 
 def as_floats(output: Any) -> Any:
     """None unless every cell is a real number; numpy alone would also take "1.5" and True."""
+    if type(output) is np.ndarray and output.dtype.kind in "iuf":
+        return output.astype(float)
     try:
         cells = np.asarray(output, dtype=object)
         kinds = set(map(type, cells.ravel()))

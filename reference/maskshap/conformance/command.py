@@ -13,20 +13,21 @@ from typing import IO, Any, NoReturn
 
 from maskshap.checks import InputError
 from maskshap.conformance import wire
-from maskshap.conformance.answers import Fault, NoAnswer, Skipped
+from maskshap.conformance.answers import Fault, Late, NoAnswer, Skipped
 from maskshap.conformance.law import Case
+from maskshap.conformance.model import as_text
 
-MOST_BYTES = 32_000_000  # the answers to the largest batch take about 2 MB
+MOST_BYTES = 32_000_000  # the answers to the largest batch take about 15 MB
 KINDS = {"output", "error", "skipped"}
 
 
 def ask_command(
-    words: Sequence[str], operation: str, cases: Sequence[Case], timeout: float
+    words: Sequence[str], operation: str, model_as: str, cases: Sequence[Case], timeout: float
 ) -> list[Any]:
     """One answer for each case, from one process."""
     ids = [f"{case.id}#{number}" for number, case in enumerate(cases, 1)]
     requests = "".join(
-        wire.dumps({"id": id, "operation": operation, "inputs": case.inputs}) + "\n"
+        wire.dumps({"id": id, "operation": operation, "inputs": inputs_of(case, model_as)}) + "\n"
         for id, case in zip(ids, cases, strict=True)
     )
     lines = [line for line in run(words, requests, timeout).split("\n") if line.strip()]
@@ -37,6 +38,13 @@ def ask_command(
             "Answer each line of stdin with one line on stdout."
         )
     return answers
+
+
+def inputs_of(case: Case, model_as: str) -> dict[str, Any]:
+    inputs = dict(case.inputs)
+    if model_as:
+        inputs["model"] = as_text(case.model, model_as, case.data.shape[1])
+    return inputs
 
 
 def run(words: Sequence[str], requests: str, timeout: float) -> str:
@@ -54,31 +62,36 @@ def run(words: Sequence[str], requests: str, timeout: float) -> str:
                 "each argument as a word of its own: no shell is involved."
             ) from None
         try:
-            trouble = watch(process, [stdout, stderr], timeout)
+            watch(process, [stdout, stderr], timeout)
+        except Fault as fault:
+            raise type(fault)(f"{fault}{last_words(stderr)}") from None
         finally:
             stop(process)
-        if trouble:
-            raise Fault(trouble + last_words(stderr))
         stdout.seek(0)
         return stdout.read().decode("utf-8-sig", errors="replace")
 
 
-def watch(process: subprocess.Popen[bytes], outputs: list[IO[bytes]], timeout: float) -> str:
-    """Wait for the end, and say what went wrong, if anything did."""
+def watch(process: subprocess.Popen[bytes], outputs: list[IO[bytes]], timeout: float) -> None:
+    """Wait for the end. Raises Fault if anything goes wrong."""
     deadline = time.monotonic() + timeout
     while True:
         status = process.poll()
         if sum(os.fstat(file.fileno()).st_size for file in outputs) > MOST_BYTES:
-            return f"The command flooded its output with over {MOST_BYTES // 10**6} MB."
-        if status is not None:
-            how = f"signal {-status}" if status < 0 else f"exit status {status}"
-            return f"The command crashed, with {how}." if status else ""
+            raise Fault(f"The command flooded its output with over {MOST_BYTES // 10**6} MB.")
+        if status:
+            raise Fault(f"The command crashed, with {ending(status)}.")
+        if status == 0:
+            return
         if time.monotonic() > deadline:
-            return (
+            raise Late(
                 f"The command did not end within {timeout:.3g} s. "
                 "It must exit when stdin ends. If it is only slow, raise the timeout."
             )
         time.sleep(0.005)
+
+
+def ending(status: int) -> str:
+    return f"signal {-status}" if status < 0 else f"exit status {status}"
 
 
 def stop(process: subprocess.Popen[bytes]) -> None:

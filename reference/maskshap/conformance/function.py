@@ -1,53 +1,64 @@
-"""Asking a Python function."""
+"""Asking a Python function, in this process."""
 
 import copy
-import inspect
 import signal
 import threading
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from unittest import SkipTest
 
-from maskshap.checks import InputError
-from maskshap.conformance.answers import Fault, NoAnswer, Skipped
+from maskshap.conformance.answers import Late, NoAnswer, Skipped
 from maskshap.conformance.law import Case
+from maskshap.conformance.parameters import Adapter
 
 
 class Overdue(BaseException):
     """Not an Exception, so that the function's own handlers let it through."""
 
 
-def ask_function(function: Callable[..., Any], cases: Sequence[Case], timeout: float) -> list[Any]:
+def ask_function(adapter: Adapter, cases: Sequence[Case], timeout: float) -> list[Any]:
     """One answer for each case."""
     answers: list[Any] = []
     try:
         with alarm(timeout), warnings.catch_warnings(action="ignore"):
             for case in cases:
-                answers.append(call(function, case))
+                answers.append(call(adapter, case))
     except Overdue:
         busy = cases[min(len(answers), len(cases) - 1)]
-        raise Fault(
-            f"The function was still at work on {busy.id} after {timeout:.3g} s. "
-            "Look for an endless loop, or raise the timeout."
-        ) from None
+        raise too_late(f"at work on {busy.id}", timeout) from None
     return answers
 
 
-def call(function: Callable[..., Any], case: Case) -> Any:
+def too_late(doing: str, timeout: float) -> Late:
+    return Late(
+        f"The function was still {doing} after {timeout:.3g} s. "
+        "Look for an endless loop, or raise the timeout."
+    )
+
+
+def call(adapter: Adapter, case: Case) -> Any:
     inputs = copy.deepcopy(dict(case.inputs))  # the function may work in place
     try:
-        output = function(**inputs)
-        return output.copy() if hasattr(output, "copy") else output  # or reuse one buffer
+        by_place, by_name = adapter.arguments(inputs)
+        return kept(adapter.function(*by_place, **by_name))
     except SkipTest as skip:
         return Skipped(str(skip))
     except NotImplementedError as error:
-        return NoAnswer(f"The code is not written yet. It raised {described(error)}")
+        problem = f"The code is not written yet. It raised {described(error)}"
+        return NoAnswer(problem, refused=True, unwritten=True)
     except (Exception, SystemExit) as error:
         return NoAnswer(f"It raised {described(error)}", refused=True)
+
+
+def kept(output: Any) -> Any:
+    """A copy, as the function may reuse one buffer."""
+    if isinstance(output, dict):
+        return {name: kept(part) for name, part in output.items()}
+    return output.copy() if hasattr(output, "copy") else output
 
 
 def described(error: BaseException) -> str:
@@ -58,10 +69,15 @@ def described(error: BaseException) -> str:
     return f"{text} ({Path(own[-1].filename).name}, line {own[-1].lineno})." if own else text
 
 
+def has_alarm() -> bool:
+    """Python can interrupt a function only in the main thread, on Unix."""
+    return hasattr(signal, "SIGALRM") and threading.current_thread() is threading.main_thread()
+
+
 @contextmanager
 def alarm(seconds: float) -> Iterator[None]:
-    """Raise Overdue after so long. Python can do this only in the main thread, on Unix."""
-    if not hasattr(signal, "SIGALRM") or threading.current_thread() is not threading.main_thread():
+    """Raise Overdue after so long, where that is possible."""
+    if not has_alarm():
         yield
         return
 
@@ -75,20 +91,3 @@ def alarm(seconds: float) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, *timer)
         signal.signal(signal.SIGALRM, handler)
-
-
-def require_parameters(function: Callable[..., Any], names: Sequence[str]) -> None:
-    """Refuse a function that cannot take these inputs by name."""
-    try:
-        signature = inspect.signature(function)
-    except (TypeError, ValueError):
-        return  # compiled code need not have a signature
-    try:
-        signature.bind(**dict.fromkeys(names))
-    except TypeError:
-        name, wanted = getattr(function, "__name__", "f"), ", ".join(names)
-        raise InputError(
-            f"The inputs are passed by name, as ({wanted}), but {name} takes "
-            f"({', '.join(signature.parameters)}). Rename its parameters, or wrap it: "
-            f"def adapter({wanted}): return {name}(...)"
-        ) from None

@@ -1,35 +1,23 @@
 """Put cases to an implementation, in batches, and hold its answers to the laws."""
 
+import hashlib
+import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from maskshap.conformance import shrink, wire
-from maskshap.conformance.answers import Fault, NoAnswer, Skipped, read_output
-from maskshap.conformance.law import Broken, Case, Law, Level
-from maskshap.conformance.lawbook import general
+from maskshap.conformance import shrink
+from maskshap.conformance.answers import Fault, Late, NoAnswer, Skipped
+from maskshap.conformance.declared import Declared
+from maskshap.conformance.law import Case, Law, Level
 from maskshap.conformance.operations import Operation
+from maskshap.conformance.ruling import Ruling, rule
 
 Ask: TypeAlias = Callable[[Sequence[Case], float], list[Any]]  # cases and seconds to answers
 
-
-@dataclass(frozen=True)
-class Trial:
-    """One law on one case. It held unless it is broken or was skipped."""
-
-    law: Law
-    calls: list[Case]
-    outputs: list[Any]
-    broken: Broken | None = None
-    skipped: Skipped | None = None
-
-    @property
-    def case(self) -> Case:
-        return self.calls[0]
+MOST_LATE = 2  # hard cases. The rest cost more, and are not tried.
 
 
 @dataclass
@@ -38,45 +26,75 @@ class Judge:
 
     operation: Operation
     ask: Ask
-    stride: int | None  # how many smaller cases to try at once; None for all
-    answers: dict[str, Any] = field(default_factory=dict)
+    declared: Declared
+    batched: bool  # each batch costs a start, as for a command
+    answers: dict[bytes, Any] = field(default_factory=dict)
 
-    def hear(self, pairs: Sequence[tuple[Law, Case]], timeout: float) -> list[Trial]:
+    def hear(self, pairs: Sequence[tuple[Law, Case]], timeout: float) -> list[Ruling]:
         """Try each law on its case, with one batch for all. May raise Fault."""
         calls = [law.calls(case) for law, case in pairs]
-        unique = dict.fromkeys(call for some in calls for call in some)
-        keys = {call: wire.dumps(call.inputs) for call in unique}
-        new = {key: call for call, key in reversed(keys.items()) if key not in self.answers}
-        if batch := list(reversed(new.values())):
-            for call, output in zip(batch, self.ask(batch, timeout), strict=True):
-                shape = self.operation.shape(call)
-                self.answers[keys[call]] = read_output(output, shape, self.operation.finite)
+        answers = self.answers_to([call for some in calls for call in some], timeout)
         return [
-            trial(law, some, [self.answers[keys[call]] for call in some])
+            rule(law, some, [answers[call] for call in some])
             for (law, _), some in zip(pairs, calls, strict=True)
         ]
 
-    def smallest(self, failures: Sequence[Trial], timeout: float) -> list[Trial]:
+    def answers_to(self, calls: Sequence[Case], timeout: float) -> dict[Case, Any]:
+        keys = {call: key_of(call) for call in dict.fromkeys(calls)}
+        batch: dict[bytes, Case] = {}
+        for call, key in keys.items():
+            if key not in self.answers and key not in batch:
+                if reason := self.declared.excludes(call):
+                    self.answers[key] = Skipped(reason)
+                else:
+                    batch[key] = call
+        outputs = self.ask(list(batch.values()), timeout) if batch else []
+        for (key, call), output in zip(batch.items(), outputs, strict=True):
+            self.answers[key] = self.operation.read(call, output)
+        return {call: self.answers[key] for call, key in keys.items()}
+
+    def hear_hard(self, pairs: Sequence[tuple[Law, Case]], timeout: float) -> list[Ruling]:
+        """Each case has its own time, so that a slow one hides no wrong answer to another."""
+        cases, late = list(dict.fromkeys(case for _, case in pairs)), 0
+        if self.batched and len(cases) > 1:
+            try:
+                return self.hear(pairs, timeout)
+            except Fault:
+                pass  # one by one, it shows which case is to blame
+        slow = Skipped(f"A hard case, left unanswered when {timeout:.3g} s were up.")
+        for case in cases:
+            if late >= MOST_LATE:
+                self.answers[key_of(case)] = slow
+                continue
+            try:
+                self.answers_to([case], timeout)
+            except Late:
+                self.answers[key_of(case)], late = slow, late + 1
+            except Fault as fault:
+                self.answers[key_of(case)] = NoAnswer(str(fault))
+        return self.hear(pairs, timeout)
+
+    def smallest(self, failures: Sequence[Ruling], timeout: float) -> list[Ruling]:
         """Move each failure to the smallest case that still fails, while time allows.
 
         They shrink side by side, so that a command is started once for a step of all.
         """
         best = {failure.law.id: failure for failure in failures}
         queues = {id: self.candidates(failure) for id, failure in best.items()}
-        deadline = time.monotonic() + timeout
+        deadline, stride = time.monotonic() + timeout, None if self.batched else 1
         while (left := deadline - time.monotonic()) > 0:
-            pairs = [pair for queue in queues.values() for pair in islice(queue, self.stride)]
+            pairs = [pair for queue in queues.values() for pair in islice(queue, stride)]
             if not pairs:
                 break
             try:
-                trials = self.hear(pairs, left)
+                rulings = self.hear(pairs, left)
             except Fault:
                 break
-            for id, failure in {t.law.id: t for t in reversed(trials) if t.broken}.items():
+            for id, failure in {r.law.id: r for r in reversed(rulings) if r.broken}.items():
                 best[id], queues[id] = failure, self.candidates(failure)
         return list(best.values())
 
-    def candidates(self, failure: Trial) -> Iterator[tuple[Law, Case]]:
+    def candidates(self, failure: Ruling) -> Iterator[tuple[Law, Case]]:
         """The smaller cases that are fair to the law, from the smallest up."""
         if failure.law.level is not Level.REFUSAL:  # bad input might shrink to good input
             for case in shrink.smaller(failure.case):
@@ -84,21 +102,5 @@ class Judge:
                     yield failure.law, case
 
 
-def trial(law: Law, calls: list[Case], outputs: list[Any]) -> Trial:
-    case = calls[0]
-    for output in outputs:
-        if isinstance(output, Skipped):
-            return Trial(law, calls, outputs, skipped=output)
-    if law.check not in (general.answers, general.refusals):
-        if isinstance(outputs[0], NoAnswer) and case.level is Level.REQUIRED:
-            # The `answers` law reports it, once.
-            return Trial(law, calls, outputs, skipped=Skipped(outputs[0].problem))
-        for output in outputs:
-            if isinstance(output, NoAnswer):
-                return Trial(law, calls, outputs, Broken(output.problem))
-    try:
-        with np.errstate(all="ignore"):  # a wrong answer can be anything
-            law.check(case, *outputs)
-    except Broken as broken:
-        return Trial(law, calls, outputs, broken)
-    return Trial(law, calls, outputs)
+def key_of(call: Case) -> bytes:
+    return hashlib.sha256(pickle.dumps((call.inputs, call.repeat))).digest()

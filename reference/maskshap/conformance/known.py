@@ -11,7 +11,7 @@ VERSION = 1
 
 
 def read_known(path: Path, operation: str, ids: Iterable[str]) -> dict[str, str]:
-    """The operation's entries: a reason for each id of a law or of a vector."""
+    """The operation's entries: a reason for each id of a law, a vector or a hard case."""
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:

@@ -1,19 +1,22 @@
 """Cases drawn from a seed, so that no implementation can learn the answers by heart.
 
 They are ordinary input, with few digits so that a failure is easy to read. The traps are in
-the stored vectors.
+the stored vectors, and the large and extreme cases in `hard.py`. A case's id is its number, so new
+ones go at the end.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 
 from maskshap.conformance.lawbook.noise import LONG
-from maskshap.conformance.model import Model, Term, leaf, split
+from maskshap.conformance.lawbook.space import NOMINAL, NUMERIC, ORDINAL
+from maskshap.conformance.model import Model, Monomial
+from maskshap.conformance.tree import Tree, leaf, pruned, split
 from maskshap.formulas.arrays import Table
-from maskshap.formulas.tree_path import Tree
 
 Inputs: TypeAlias = Iterator[dict[str, Any]]
 
@@ -88,7 +91,7 @@ def tree(rng: Generator, low: Table, high: Table, depth: int) -> Tree:
     return split(j, threshold, left, right)
 
 
-def forests(rng: Generator) -> Inputs:
+def plain_forests(rng: Generator) -> Inputs:
     """Stumps and deeper trees, some of which leave the last feature unread."""
     for width, read, depth in [(1, 1, 2), (2, 2, 2), (3, 3, 1), (3, 2, 3), (4, 4, 4), (5, 4, 5)]:
         reach = np.where(np.arange(width) < read, 1.5, 0)
@@ -97,19 +100,74 @@ def forests(rng: Generator) -> Inputs:
             yield {"model": Model(trees=trees), "data": quarters(rng, 3, width)}
 
 
+def with_classes(rng: Generator, plain: Tree, classes: int) -> Tree:
+    scores = rng.integers(-20, 21, (len(plain.left), classes))
+    return pruned(replace(plain, value=scores.astype(float)), cut=-1)  # for the inner nodes' means
+
+
+def on_categories(rng: Generator, left_over: list[tuple[int, ...]], depth: int) -> Tree:
+    """Splits on the codes that each feature has left, and on a last feature that is a number."""
+    free = [j for j, codes in enumerate(left_over) if len(codes) > 1]
+    if depth == 0 or not free:
+        reach = np.r_[np.zeros(len(left_over)), 1.5]
+        return tree(rng, -reach, reach, 1)
+    j = int(rng.choice(free))
+    sides = np.split(rng.permutation(left_over[j]), [rng.integers(1, len(left_over[j]))])
+    low, high = (tuple(sorted(side.tolist())) for side in sides)
+    left, right = (
+        on_categories(rng, [*left_over[:j], codes, *left_over[j + 1 :]], depth - 1)
+        for codes in (low, high)
+    )
+    return split(j, 0, left, right, codes=low)
+
+
+def coded_rows(rng: Generator, rows: int, codes: list[tuple[int, ...]]) -> Table:
+    return np.column_stack([*(rng.choice(some, rows) for some in codes), quarters(rng, rows)])
+
+
+def forests_with_classes(rng: Generator) -> Inputs:
+    reach = np.full(3, 1.5)
+    for classes, count, depth in [(2, 1, 1), (3, 1, 3), (3, 2, 3), (4, 3, 2)]:
+        trees = (with_classes(rng, tree(rng, -reach, reach, depth), classes) for _ in range(count))
+        tables = {"data": quarters(rng, 5, 3), "background": quarters(rng, 6, 3)}
+        yield {"model": Model(trees=tuple(trees))} | tables
+
+
+def forests_with_categories(rng: Generator) -> Inputs:
+    """The last has codes past 32 and 64, where a bitset needs another word."""
+    few, many = tuple(range(4)), (*range(2), 5, 31, 32, 33, 64, 70)
+    for codes, count, depth in [([few], 1, 1), ([few], 2, 2), ([few, few], 1, 3), ([many], 3, 3)]:
+        trees = tuple(on_categories(rng, codes, depth) for _ in range(count))
+        tables = {"data": coded_rows(rng, 6, codes), "background": coded_rows(rng, 5, codes)}
+        yield {"model": Model(trees=trees)} | tables
+
+
+def forests(rng: Generator) -> Inputs:
+    yield from plain_forests(rng)
+    for inputs in [*forests_with_classes(rng), *forests_with_categories(rng)]:
+        yield {"model": inputs["model"], "data": inputs["data"]}
+
+
 def polynomials(rng: Generator) -> Inputs:
     """Linear models, and then products of up to four features."""
     for width, read, degree in [(1, 1, 1), (4, 3, 1), (2, 2, 2), (3, 3, 3), (4, 3, 3), (5, 5, 4)]:
         sets = [[], *([j] for j in range(read))]
         sets += [sorted(rng.permutation(read)[:size]) for size in range(2, degree + 1)]
-        terms = (Term(float(rng.choice([-3, -2, 2, 5])), np.array(s, np.intp)) for s in sets)
+        terms = (Monomial(float(rng.choice([-3, -2, 2, 5])), np.array(s, np.intp)) for s in sets)
         yield {"model": Model(terms=tuple(terms)), "data": quarters(rng, 2, width)}
 
 
-def models(rng: Generator) -> Inputs:
-    for number, inputs in enumerate([*polynomials(rng), *forests(rng)]):
+def numeric_models(rng: Generator) -> Inputs:
+    for number, inputs in enumerate([*polynomials(rng), *plain_forests(rng)]):
         rows = (2, 5, 7, 1, 12)[number % 5]
         yield inputs | {"background": quarters(rng, rows, inputs["data"].shape[1])}
+    yield from forests_with_classes(rng)
+
+
+def models(rng: Generator) -> Inputs:
+    """Codes have no mean, so the baseline game gets only `numeric_models`."""
+    yield from numeric_models(rng)
+    yield from forests_with_categories(rng)
 
 
 def positive_pairs(rng: Generator) -> Iterator[tuple[Table, Table]]:
@@ -130,3 +188,113 @@ def importances(rng: Generator) -> Inputs:
 def samples(rng: Generator) -> Inputs:
     for a, b in positive_pairs(rng):
         yield {"a": (a - 5).round(4), "b": (b - 2).round(4)}
+
+
+def noisy(rng: Generator, X: Table, strength: float) -> Table:
+    return np.asarray(X + strength * X.std(axis=0) * rng.normal(size=X.shape))
+
+
+def in_runs(X: Table, k: int) -> Table:
+    """Runs of k rows along the first column, each replaced by its mean."""
+    masked = np.empty(X.shape)
+    for rows in np.array_split(X[:, 0].argsort(), len(X) // k):
+        masked[rows] = X[rows].mean(axis=0)
+    return masked
+
+
+def maskings(rng: Generator) -> Inputs:
+    """Light noise, heavy noise and groups, and then a table with a constant column."""
+    for rows, columns in [(2, 1), (6, 1), (9, 2), (14, 3), (40, 4)]:
+        X = table(rng, rows, columns)
+        for masked in (noisy(rng, X, 0.3), noisy(rng, X, 1), in_runs(X, min(rows, 3))):
+            yield {"data": X, "masked": masked.round(3)}
+    X = np.column_stack([table(rng, 12, 2), np.full(12, 0.1)])
+    yield {"data": X, "masked": in_runs(X, 2).round(3)}
+
+
+def releases(rng: Generator) -> Inputs:
+    """Tables whose columns repeat their values more often than the rows do."""
+    for rows, columns, values in [(1, 2, 2), (4, 1, 2), (12, 1, 3), (20, 2, 2), (60, 3, 2)]:
+        X = rng.integers(0, values, (rows, columns)) / 2
+        yield {"masked": X}
+        yield {"masked": rng.permutation(np.repeat(X, rng.integers(2, 5, rows), axis=0))}
+
+
+def explanations(rng: Generator) -> Inputs:
+    """Signed values; then some with ties, and with rows that have no order."""
+    for rows, features in [(1, 3), (2, 2), (3, 4), (8, 3), (12, 6)]:
+        A = table(rng, rows, features)
+        yield {"original": A, "masked": (A + table(rng, rows, features) / 2).round(3)}
+        A, B = rng.integers(-1, 2, (2, rows, features)).astype(float)
+        yield {"original": np.vstack([A, np.zeros(features)]), "masked": np.vstack([B, A[0]])}
+
+
+def interacting(rng: Generator, n: int, degree: int) -> Table:
+    """A game in which sets of 1 to `degree` players earn a bonus once they are all present."""
+    S, worth = np.arange(2**n), np.full(2**n, rng.normal())
+    for size in np.resize(np.arange(1, degree + 1), 2 * n):
+        team = np.sum(1 << rng.choice(n, size, replace=False))
+        worth += rng.integers(1, 10) * rng.choice([-1, 1]) * (S & team == team)
+    return worth.round(2)
+
+
+def sampled_games(rng: Generator) -> Inputs:
+    for n, degree, samples in [(8, 1, 100), (9, 2, 200), (10, 8, 600)]:
+        worth = interacting(rng, n, degree)
+        yield {"worth": worth, "samples": samples, "seed": int(rng.integers(1000))}
+
+
+def sensitive_releases(rng: Generator) -> Inputs:
+    """Classes of a few rows, and sensitive values that lie unevenly far apart."""
+    for classes, size, values in [
+        (1, 4, 3),
+        (2, 2, 2),
+        (3, 4, 3),
+        (2, 12, 5),
+        (4, 20, 4),
+        (3, 9, 40),
+    ]:
+        distinct = np.column_stack(np.divmod(np.arange(classes), 2)) / 2
+        X = rng.permutation(np.repeat(distinct, rng.integers(size, 2 * size, classes), axis=0))
+        yield {"masked": X, "sensitive": rng.integers(0, values, len(X)) ** 2.0}
+
+
+def both_distances(inputs: dict[str, Any]) -> Inputs:
+    for ordered in (False, True):
+        yield inputs | {"ordered": ordered}
+
+
+def closeness(rng: Generator) -> Inputs:
+    for inputs in sensitive_releases(rng):
+        yield from both_distances(inputs)
+
+
+def labels(rng: Generator, rows: int, counts: Iterable[int]) -> Table:
+    """A column for each count m. Its labels 0 to m − 1 all occur, the higher ones more often."""
+    columns = [np.r_[:m, (m * np.sqrt(rng.random(rows - m))).astype(int)] for m in counts]
+    return rng.permuted(np.column_stack(columns), axis=0).astype(float)
+
+
+def pram(rng: Generator) -> Inputs:
+    for rows, counts, low in [(6, [2, 3], 0.5), (LONG, [2, 3, 7], 0.5), (LONG, [5, 4], 0.25)]:
+        yield {"data": labels(rng, rows, counts), "keep": round(low + rng.uniform(0.05, 0.4), 2)}
+
+
+def rank_swap(rng: Generator) -> Inputs:
+    for rows, percent in [(2, 50), (5, 25), (10, 5), (11, 30), (40, 10), (64, 100), (200, 2.5)]:
+        yield {"data": table(rng, rows, 2), "percent": percent}
+    yield {"data": labels(rng, 60, [3, 12]), "percent": 10}
+
+
+def mixed(rng: Generator, numbers: Table, counts: list[int], k: int) -> dict[str, Any]:
+    """The numbers, and columns of labels that are by turns nominal and ordinal."""
+    scales = np.r_[[NUMERIC] * numbers.shape[1], np.resize([NOMINAL, ORDINAL], len(counts))]
+    data = np.hstack([numbers, labels(rng, len(numbers), counts)])
+    return {"data": data, "scales": scales.astype(np.intp), "k": k}
+
+
+def mixed_grouping(rng: Generator) -> Inputs:
+    for n, k in [(4, 2), (5, 2), (7, 2), (8, 3), (9, 3), (14, 3), (23, 4), (30, 3), (41, 5)]:
+        yield mixed(rng, table(rng, n, 1), [3], k)
+        yield mixed(rng, table(rng, n, 2), [4, 4, 2], k)
+    yield mixed(rng, np.empty((20, 0)), [3, 4], 3)

@@ -8,24 +8,40 @@ import numpy as np
 
 from maskshap.conformance import wire
 from maskshap.conformance.law import Case
-from maskshap.conformance.model import Model, Term, features_read, parts, pruned
+from maskshap.conformance.model import Model, Monomial, features_read, parts
+from maskshap.conformance.tree import pruned
 from maskshap.formulas.arrays import Rows
 
-# Inputs whose rows belong together, and so are dropped together.
-ALIGNED = (("data", "groups"), ("background",), ("original", "masked"), ("a", "b"))
+MOST_NUMBERS = 2000  # a larger case is shown as it is: it fails for its size, and shrinks slowly
+NOT_BY_RECORD = ("background", "worth", "scales")
+
+
+def numbers_in(case: Case) -> int:
+    model = case.inputs.get("model", Model())
+    in_model = sum(1 + len(t.features) for t in model.terms) + sum(
+        7 * len(t.left) for t in model.trees
+    )
+    return int(sum(array.size for array in arrays_of(case).values()) + in_model)
 
 
 def size(case: Case) -> tuple[int, int, int]:
     """Fewer numbers first, then a smaller k, then fewer digits."""
-    text = wire.dumps(case.inputs)
-    return text.count(","), case.inputs.get("k", 0), len(text)
+    count = numbers_in(case)
+    digits = len(wire.dumps(case.inputs)) if count <= MOST_NUMBERS else 0
+    return count, case.inputs.get("k", 0), digits
 
 
 def smaller(case: Case) -> list[Case]:
     """The cases that are one move away and smaller, from the smallest up."""
+    if numbers_in(case) > MOST_NUMBERS:
+        return []
     moves = (fewer_rows, fewer_columns, smaller_k, fewer_players, smaller_model, rounder)
     sizes, limit = {other: size(other) for move in moves for other in move(case)}, size(case)
     return sorted((other for other in sizes if sizes[other] < limit), key=sizes.__getitem__)
+
+
+def arrays_of(case: Case) -> dict[str, Any]:
+    return {name: value for name, value in case.inputs.items() if isinstance(value, np.ndarray)}
 
 
 def subsets(n: int) -> Iterator[Rows]:
@@ -38,20 +54,24 @@ def subsets(n: int) -> Iterator[Rows]:
 
 
 def fewer_rows(case: Case) -> Iterator[Case]:
-    for aligned in ALIGNED:
-        if names := [name for name in aligned if name in case.inputs]:
-            for rows in subsets(len(case.inputs[names[0]])):
-                kept = {name: case.inputs[name][rows] for name in names}
-                if "groups" in kept:
-                    kept["groups"] = np.unique(kept["groups"], return_inverse=True)[1]
-                yield case.but(**kept)
+    """The arrays of a case hold the same records, row for row, but for NOT_BY_RECORD."""
+    arrays = arrays_of(case)
+    together = [name for name in arrays if name not in NOT_BY_RECORD]
+    for names in (together, arrays.keys() & {"background"}):
+        for rows in subsets(min((len(arrays[name]) for name in names), default=0)):
+            kept = {name: arrays[name][rows] for name in names}
+            if "groups" in kept:
+                kept["groups"] = ranks(kept["groups"])
+            yield case.but(**kept)
 
 
 def fewer_columns(case: Case) -> Iterator[Case]:
-    tables = {name: case.inputs[name] for name in ("data", "background") if name in case.inputs}
-    width = case.data.shape[1] if tables else 0
+    tables = {name: array for name, array in arrays_of(case).items() if array.ndim == 2}
+    width = min((table.shape[1] for table in tables.values()), default=0)
     for j in range(width if width > 1 else 0):
         narrow = {name: np.delete(table, j, axis=1) for name, table in tables.items()}
+        if "scales" in case.inputs:
+            narrow["scales"] = np.delete(case.scales, j)
         if "model" not in case.inputs:
             yield case.but(**narrow)
         elif j not in features_read(case.model):
@@ -60,7 +80,7 @@ def fewer_columns(case: Case) -> Iterator[Case]:
 
 def without_column(model: Model, j: int) -> Model:
     return Model(
-        tuple(Term(t.coefficient, t.features - (t.features > j)) for t in model.terms),
+        tuple(Monomial(t.coefficient, t.features - (t.features > j)) for t in model.terms),
         tuple(replace(t, feature=t.feature - (t.feature > j)) for t in model.trees),
     )
 
@@ -96,8 +116,10 @@ def smaller_model(case: Case) -> Iterator[Case]:
 
 
 def rounder(case: Case) -> Iterator[Case]:
-    for name, value in case.inputs.items():
-        if isinstance(value, np.ndarray) and name != "groups":
+    if any(tree.categories for tree in case.inputs.get("model", Model()).trees):
+        return  # other codes may be ones that no tree has seen
+    for name, value in arrays_of(case).items():
+        if value.dtype.kind == "f":
             for plainer in (np.apply_along_axis(ranks, 0, value), value.round(), value.round(1)):
                 yield case.but(**{name: plainer + 0.0})  # the sum turns −0.0 into 0.0
 

@@ -20,7 +20,6 @@ def stored_cases(operation: str) -> list[Case]:
             level=Level(vector["level"]),
             expected=np.array(wire.numbers(vector["expected"])) if "expected" in vector else None,
             tolerance=np.array(vector.get("tolerance", 0.0)),
-            traps=tuple(file["flags"][flag] for flag in vector["flags"]),
         )
         for vector in file["vectors"]
     ]

@@ -1,103 +1,82 @@
-"""From the trials of a law to its outcome: the counts, the failure to show, and its cause."""
+"""From a law's rulings to its result: the counts, and the failure to show."""
 
-import time
-from collections.abc import Callable
-from dataclasses import replace
-
-import numpy as np
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from maskshap.conformance import shrink
-from maskshap.conformance.answers import Fault
-from maskshap.conformance.judge import Judge, Trial
-from maskshap.conformance.law import Case, Law, Level
-from maskshap.conformance.mistakes import recognise
-from maskshap.conformance.outcome import Failure, Outcome
-
-SHRINKING = 20.0  # seconds; a command needs one start for each step, and R starts slowly
-
-
-def hear_by_level(
-    judge: Judge,
-    pairs: list[tuple[Law, Case]],
-    binding: set[Level],
-    known: dict[str, str],
-    timeout: float,
-) -> list[Outcome]:
-    """A batch for each level, so that a crash on bad input costs no required law."""
-    outcomes: list[Outcome] = []
-    patience = timeout
-    for level in Level:
-        batch = [(law, case) for law, case in pairs if law.level is level]
-        blank = [Outcome(law, level in binding) for law in dict.fromkeys(law for law, _ in batch)]
-        start = time.monotonic()
-        try:
-            trials = judge.hear(batch, timeout if level in binding else patience)
-        except Fault as fault:
-            outcomes += [replace(outcome, failure=Failure(fault=str(fault))) for outcome in blank]
-            if level is Level.REQUIRED:
-                break
-            continue
-        if level is Level.REQUIRED:
-            # An endless loop on a case that need not pass is not worth the whole timeout.
-            patience = min(timeout, 5 + 3 * (time.monotonic() - start))
-        for outcome in blank:
-            own = [trial for trial in trials if trial.law is outcome.law]
-            shown = {o.failure.trial.case.id for o in outcomes if o.failure and o.failure.trial}
-            outcomes.append(summed(judge.operation.name, outcome, own, known, shown))
-    return outcomes
+from maskshap.conformance.law import Law, Level
+from maskshap.conformance.lawbook.microaggregation import grouped_rows
+from maskshap.conformance.mistakes import cause_of
+from maskshap.conformance.operations import Operation
+from maskshap.conformance.result import Failure, LawResult
+from maskshap.conformance.ruling import Ruling
 
 
-def summed(
-    operation: str, outcome: Outcome, trials: list[Trial], known: dict[str, str], shown: set[str]
-) -> Outcome:
-    """The failure to show is the smallest, but one that no earlier law shows teaches more."""
-    broken = [trial for trial in trials if trial.broken]
-    skips = [trial.skipped.reason for trial in trials if trial.skipped]
-    fresh = [t for t in broken if t.law.id not in known and t.case.id not in known]
-    failure = None
-    if candidates := fresh or broken:
-        first = min(candidates, key=lambda t: (t.case.id in shown, shrink.size(t.case)))
-        failure = Failure(first, cause=likely_cause(operation, first, candidates))
-    listed = [t.law.id if t.law.id in known else t.case.id for t in broken]
-    if len(skips) == len(trials) and outcome.law.id in known:
-        listed = [outcome.law.id]
-    return replace(
-        outcome,
-        passed=tuple(t.case.id for t in trials if not (t.broken or t.skipped)),
-        failed=tuple(t.case.id for t in broken),
-        skips=tuple(skips),
-        failure=failure,
-        excuses={} if fresh else {id: known[id] for id in listed},
-    )
+@dataclass
+class Tally:
+    """The rulings so far."""
+
+    operation: Operation
+    binding: set[Level]
+    known: dict[str, str] = field(default_factory=dict)
+    rulings: dict[Law, list[Ruling]] = field(default_factory=dict)
+    faults: dict[Law, str] = field(default_factory=dict)
+
+    def add(self, rulings: Iterable[Ruling]) -> None:
+        for ruling in rulings:
+            self.rulings.setdefault(ruling.law, []).append(ruling)
+
+    def results(self) -> list[LawResult]:
+        """Level by level, in the order of the lawbook."""
+        heard = [law for law in self.operation.laws if law in self.rulings or law in self.faults]
+        results: list[LawResult] = []
+        shown: set[str] = set()
+        for law in sorted(heard, key=lambda law: list(Level).index(law.level)):
+            results.append(result := self.result(law, shown))
+            if result.failure and result.failure.ruling:
+                shown.add(result.failure.ruling.case.id)
+        return results
+
+    def result(self, law: Law, shown: set[str]) -> LawResult:
+        """The failure to show is the smallest, but one that no earlier law shows teaches more."""
+        binding = law.level in self.binding
+        if law in self.faults:
+            return LawResult(law, binding, failure=Failure(fault=self.faults[law]))
+        rulings = self.rulings[law]
+        broken = [ruling for ruling in rulings if ruling.broken]
+        skips = [ruling.skipped for ruling in rulings if ruling.skipped]
+        counted = broken
+        if law.feat and not binding and (wrong := [r for r in broken if not r.refused]):
+            binding, counted = True, wrong
+        fresh = [r for r in counted if law.id not in self.known and r.case.id not in self.known]
+        failure = None
+        if candidates := fresh or counted:
+            failure = Failure(
+                min(candidates, key=lambda r: (r.case.id in shown, shrink.size(r.case)))
+            )
+        listed = [law.id if law.id in self.known else r.case.id for r in counted]
+        if len(skips) == len(rulings) and law.id in self.known:
+            listed = [law.id]
+        return LawResult(
+            law,
+            binding,
+            passed=tuple(r.case.id for r in rulings if not (r.broken or r.skipped)),
+            failed=tuple(r.case.id for r in broken),
+            skips=tuple(skips),
+            failure=failure,
+            excuses={} if fresh else {id: self.known[id] for id in listed},
+        )
+
+    def told(self, result: LawResult, ruling: Ruling, rerun: str = "") -> LawResult:
+        """The result, with its failure shown on this ruling."""
+        cause = cause_of(self.operation, ruling, self.rulings[result.law])
+        groups = ""
+        if self.operation.makes_groups and ruling.answered:
+            groups = grouped_rows(ruling.outputs[0])
+        return replace(result, failure=Failure(ruling, cause=cause, rerun=rerun, groups=groups))
 
 
-def likely_cause(operation: str, first: Trial, broken: list[Trial]) -> str:
-    """The check's own diagnosis; else a wrong formula that fits; else the vector's flags."""
-    for trial in broken:
-        if trial.broken and trial.broken.cause:
-            return trial.broken.cause
-    ordinary = [trial for trial in broken if not trial.case.traps]
-    if not ordinary:  # a flag says little about code that fails on ordinary input too
-        return " ".join(first.case.traps)
-    answered = [(t.case, t.outputs[0]) for t in ordinary if isinstance(t.outputs[0], np.ndarray)]
-    return recognise(operation, answered[:12])
-
-
-def shrunk(
-    judge: Judge, outcomes: list[Outcome], timeout: float, rerun: Callable[[Trial], str]
-) -> list[Outcome]:
-    """The outcomes, with each failure that costs the verdict made as small as it will go."""
-    costly = [o.failure.trial for o in outcomes if o.fails and o.failure and o.failure.trial]
-    smallest = {trial.law.id: trial for trial in judge.smallest(costly, min(timeout, SHRINKING))}
-    return [
-        replace(o, failure=replace(o.failure, trial=trial, rerun=rerun(trial)))
-        if o.failure and (trial := smallest.get(o.law.id))
-        else o
-        for o in outcomes
-    ]
-
-
-def passing(outcomes: list[Outcome]) -> list[str]:
+def passing(results: list[LawResult]) -> list[str]:
     """The ids of the laws and cases that passed, and nowhere failed."""
-    passed = {id for o in outcomes if o.passed for id in (o.law.id, *o.passed)}
-    return sorted(passed - {id for o in outcomes if o.failed for id in (o.law.id, *o.failed)})
+    passed = {id for r in results if r.passed for id in (r.law.id, *r.passed)}
+    return sorted(passed - {id for r in results if r.failed for id in (r.law.id, *r.failed)})

@@ -10,12 +10,13 @@ from typing import Any
 
 from tabulate import tabulate
 
-from maskshap.conformance.outcome import Outcome
+from maskshap.conformance.law import MOST_ITEMS, Level
+from maskshap.conformance.result import LawResult
 
 VERSION = 1  # of as_dict
 COLUMNS = ("law", "level", "result", "passed", "failed", "skipped")
 MOST_LESSONS = 3  # further failures mostly repeat the first ones
-MOST_ITEMS = 12  # of a list that is shown
+MOST_CALLS = 3  # beyond the first, of a law that compares many
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,19 +25,26 @@ class Verdict:
 
     operation: str
     seed: int
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[LawResult, ...]
     unexpected_passes: tuple[str, ...]
-    whole: bool  # false if one law or one case was chosen
+    whole: bool  # false if only some laws or some cases were chosen
+    float32: bool = False  # whether it was judged at that precision
+    notes: tuple[str, ...] = ()
+    in_hand: bool = False  # whether one given answer was judged, and no implementation
 
     @property
     def conforms(self) -> bool:
-        """Every law that was required held on some case, and failed on none but known ones."""
-        return not any(outcome.fails for outcome in self.outcomes)
+        """No required law failed, known failures aside, and some answer was judged."""
+        binding = [result for result in self.outcomes if result.binding]
+        # That an answer has the right shape says too little, if there was more to ask.
+        telling = [result for result in binding if not result.law.id.endswith(".answers")]
+        judged = any(result.status != "skipped" for result in telling or binding)
+        return judged and not any(result.fails for result in binding)
 
     @property
     def failed(self) -> list[str]:
         """The ids of the required laws that were broken, known failures aside."""
-        return [outcome.law.id for outcome in self.outcomes if outcome.status == "failed"]
+        return [result.law.id for result in self.outcomes if result.status == "failed"]
 
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -47,8 +55,12 @@ class Verdict:
             "seed": self.seed,
             "whole": self.whole,
             "conforms": self.conforms,
-            "laws": [outcome.as_dict() for outcome in self.outcomes],
+            "laws": [result.as_dict() for result in self.outcomes],
             "unexpected_passes": list(self.unexpected_passes),
+            "float32": self.float32,
+            "in_hand": self.in_hand,
+            "notes": list(self.notes),
+            "help": help_for(self.operation),
         }
 
     def __bool__(self) -> bool:  # or `assert verify(...)` could never fail
@@ -63,9 +75,13 @@ class Verdict:
         return f"<div>{title}{table(self, 'html')}{blocks}</div>"
 
 
+def help_for(operation: str) -> str:
+    return f"maskshap laws {operation}"
+
+
 def headline(verdict: Verdict) -> str:
-    binding = [outcome for outcome in verdict.outcomes if outcome.binding]
-    count = Counter(outcome.status for outcome in binding)
+    binding = [result for result in verdict.outcomes if result.binding]
+    count = Counter(result.status for result in binding)
     words = {
         "passed": "passed",
         "failed": "failed",
@@ -73,64 +89,84 @@ def headline(verdict: Verdict) -> str:
         "skipped": "not judged",
     }
     tally = ", ".join(f"{count[status]} {word}" for status, word in words.items() if count[status])
-    success = "conforms" if verdict.whole else "passes this part of the suite"
-    result = success if verdict.conforms else "does not conform"
-    if verdict.conforms and any(outcome.skips for outcome in binding):
-        result += " on the cases that it answered"
-    return f"{verdict.operation}: {result}. Required laws: {tally}."
+    if not verdict.conforms:
+        failed = any(result.fails for result in binding)
+        said = "does not conform" if failed else "does not conform, as too little could be judged"
+        return f"{verdict.operation}: {said}. Required laws: {tally}."
+    said = "conforms" if verdict.whole else "passes this part of the suite"
+    if verdict.in_hand:
+        said = "this answer obeys the laws that could be judged"
+    if verdict.float32:
+        said += " in float32"
+    first = binding[0]  # in a whole run, the law `answers`, which meets every valid case
+    if first.skips:
+        answered = len(first.passed) + len(first.failed)
+        said += f" on the cases that it answered, {answered} of {answered + len(first.skips)}"
+    return f"{verdict.operation}: {said}. Required laws: {tally}."
 
 
 def table(verdict: Verdict, style: str) -> str:
     rows = [
-        (o.law.id, o.law.level, o.status, len(o.passed), len(o.failed), len(o.skips))
-        for o in verdict.outcomes
+        (r.law.id, r.law.level, r.status, len(r.passed), len(r.failed), len(r.skips))
+        for r in verdict.outcomes
     ]
     return str(tabulate(rows, COLUMNS, tablefmt=style))
 
 
 def remarks(verdict: Verdict) -> list[str]:
     """The first failures in full, and then a line for everything else that needs saying."""
-    failed = [outcome for outcome in verdict.outcomes if outcome.status == "failed"]
-    faults = [o.failure.fault for o in failed if o.failure and o.failure.fault]
-    by_case: dict[str, Outcome] = {}
-    for outcome in failed:
-        if outcome.failure and outcome.failure.trial:
-            by_case.setdefault(outcome.failure.trial.case.id, outcome)
-    lessons = [lesson(outcome) for outcome in list(by_case.values())[:MOST_LESSONS]]
+    failed = [result for result in verdict.outcomes if result.status == "failed"]
+    faults = [r.failure.fault for r in failed if r.failure and r.failure.fault]
+    by_case: dict[str, LawResult] = {}
+    for result in failed:
+        if result.failure and result.failure.ruling:
+            by_case.setdefault(result.failure.ruling.case.id, result)
+    lessons = [
+        lesson(result, verdict.operation) for result in list(by_case.values())[:MOST_LESSONS]
+    ]
     notes = []
     if more := len(failed) - len(faults) - len(lessons):
         notes.append(f"{more} more failed. To see one, add --law ID, or law=ID in Python.")
-    if not any(outcome.law.id.endswith(".answers") for outcome in failed):
-        reasons = dict.fromkeys(reason for o in verdict.outcomes for reason in o.skips)
+    if not any(result.law.id.endswith(".answers") for result in failed):
+        reasons = dict.fromkeys(skip.reason for r in verdict.outcomes for skip in r.skips)
         notes += [f"Skipped, and so not passed: {reason}" for reason in list(reasons)[:3]]
-    excuses = {id: why for outcome in verdict.outcomes for id, why in outcome.excuses.items()}
+    excuses = {id: why for result in verdict.outcomes for id, why in result.excuses.items()}
     notes += [f"Known failure, {id}: {why}" for id, why in excuses.items()]
-    for outcome in verdict.outcomes:
-        if outcome.status == "differs" and outcome.failure and not failed:
-            detail = outcome.failure.fault or some(outcome.failed)
-            notes.append(f"Differs, which is allowed: {outcome.law.sentence} ({detail})")
+    if not failed:
+        notes += [departure(result) for result in verdict.outcomes if result.status == "differs"]
     notes += [
         f"Unexpected pass: {id} is listed as a known failure. Remove it from the file."
         for id in verdict.unexpected_passes
     ]
+    notes += verdict.notes
     return [*dict.fromkeys(faults), *lessons, *(["\n".join(notes)] if notes else [])]
 
 
-def lesson(outcome: Outcome) -> str:
+def departure(result: LawResult) -> str:
+    """What the implementation did, under a law that was not required."""
+    if result.failure and result.failure.fault:
+        return f"Not required, and not met: {result.law.id}. {result.failure.fault}"
+    cases = some(result.failed)
+    if result.law.level is Level.REFUSAL:
+        return f"Not required, and not met: some bad input was not refused ({cases})."
+    return f'Not required, and not met: the convention "{result.law.sentence}" ({cases})'
+
+
+def lesson(result: LawResult, operation: str) -> str:
     """One failure, told so that it can be mended."""
-    law, fields = outcome.law, outcome.failure.as_dict() if outcome.failure else {}
-    lines = [
-        ("law", f"{law.sentence} (specs/formulas/{law.page}.md)"),
-        ("problem", fields["problem"]),
-    ]
+    law, fields = result.law, result.failure.as_dict() if result.failure else {}
+    lines = [("law", law.sentence), ("problem", fields["problem"])]
     first, *others = fields.get("inputs", [{}])
     lines += [(name, shown(value)) for name, value in first.items()]
-    for number, inputs in enumerate(others, 2):
+    for number, inputs in enumerate(others[:MOST_CALLS], 2):
         changed = (f"{name} = {shown(v)}" for name, v in inputs.items() if v != first[name])
         lines.append((f"call {number}", ", ".join(changed) or "the same"))
     lines += [(name, shown(fields[name])) for name in ("expected", "got") if name in fields]
-    lines += [("likely cause", fields.get("cause")), ("fails on", some(outcome.failed))]
-    lines += [("rerun", fields.get("rerun"))]
+    lines += [("rows grouped", fields.get("groups")), ("likely cause", fields.get("cause"))]
+    lines += [("fails on", some(result.failed)), ("rerun", fields.get("rerun"))]
+    if law.feat:
+        lines.append(("note", "This input may be refused, but not answered wrongly."))
+    lines.append(("help", help_for(operation)))
     width = max(len(name) for name, _ in lines) + 4
     body = [
         f"  {name}".ljust(width) + textwrap.indent(text, " " * width)[width:]
@@ -154,7 +190,9 @@ def shown(value: Any) -> str:
         return "{" + ", ".join(f"{name}: {shown(item)}" for name, item in value.items()) + "}"
     if isinstance(value, list):
         more = [f"... {len(value)} in all"] if len(value) > MOST_ITEMS else []
-        return "[" + ", ".join([*map(shown, value[:MOST_ITEMS]), *more]) + "]"
+        # Of a long list of lists, a few are enough to show their kind.
+        count = 3 if more and isinstance(value[0], list | dict) else MOST_ITEMS
+        return "[" + ", ".join([*map(shown, value[:count]), *more]) + "]"
     if isinstance(value, float):
         return f"{value:.14g}"
     return value if isinstance(value, str) else json.dumps(value)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from maskshap.conformance.model import Model, Term
-from maskshap.formulas.tree_path import Tree
+from maskshap.conformance.model import Model, Monomial
+from maskshap.conformance.tree import Tree
 
 SPELT = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 SPELT |= {"NA": math.nan, "Inf": math.inf, "-Inf": -math.inf}  # as R's jsonlite writes them
@@ -27,6 +27,8 @@ def plain(value: Any) -> Any:
         return {name: plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
+    if isinstance(value, Tree) and not value.categories:
+        return plain({name: nodes for name, nodes in vars(value).items() if name != "categories"})
     if is_dataclass(value):
         return plain(vars(value))
     if isinstance(value, float) and not math.isfinite(value):
@@ -42,6 +44,8 @@ def numbers(value: Any) -> Any:
     """Nested lists with "NaN", "Infinity" and "-Infinity" turned back into numbers."""
     if isinstance(value, list):
         return [numbers(item) for item in value]
+    if isinstance(value, dict):
+        return {name: numbers(item) for name, item in value.items()}
     return SPELT.get(value, value) if isinstance(value, str) else value
 
 
@@ -52,9 +56,21 @@ def read_inputs(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def read_input(name: str, value: Any) -> Any:
     if name == "model":
-        terms = (Term(t["coefficient"], np.array(t["features"], np.intp)) for t in value["terms"])
-        trees = (Tree(**{key: np.array(nodes) for key, nodes in t.items()}) for t in value["trees"])
-        return Model(tuple(terms), tuple(trees))
+        return read_model(value)
     if isinstance(value, list):
-        return np.array(numbers(value), dtype=np.intp if name == "groups" else float)
+        return np.array(numbers(value), dtype=np.intp if name in ("groups", "scales") else float)
     return numbers(value)
+
+
+def read_model(fields: Mapping[str, Any]) -> Model:
+    terms = (
+        Monomial(float(t["coefficient"]), np.array(t["features"], np.intp)) for t in fields["terms"]
+    )
+    return Model(tuple(terms), tuple(map(read_tree, fields["trees"])))
+
+
+def read_tree(fields: Mapping[str, Any]) -> Tree:
+    whole = {key: np.array(fields[key]) for key in ("left", "right", "feature", "missing_left")}
+    real = {key: np.array(numbers(fields[key]), float) for key in ("threshold", "weight", "value")}
+    categories = tuple(tuple(map(int, codes)) for codes in fields.get("categories", ()))
+    return Tree(**whole, **real, categories=categories)

@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree as ET
 
-from maskshap.conformance.outcome import Outcome
+from maskshap.conformance.result import LawResult
 from maskshap.conformance.verdict import Verdict, lesson
 from maskshap.report.text import printable
 
@@ -10,12 +10,14 @@ from maskshap.report.text import printable
 def junit(verdict: Verdict) -> bytes:
     """A test case for each law. One that neither passed nor costs the verdict is skipped."""
     suite = ET.Element("testsuite", name=f"maskshap.{verdict.operation}")
-    for outcome in verdict.outcomes:
-        test = ET.SubElement(suite, "testcase", classname=verdict.operation, name=outcome.law.id)
-        if outcome.status != "passed":
-            message = f"{outcome.status}: {outcome.law.sentence}"
-            note = ET.SubElement(test, "failure" if outcome.fails else "skipped", message=message)
-            note.text = "\n".join(map(printable, details(outcome).split("\n")))
+    unjudged = not verdict.conforms and not any(result.fails for result in verdict.outcomes)
+    for result in verdict.outcomes:
+        test = ET.SubElement(suite, "testcase", classname=verdict.operation, name=result.law.id)
+        if result.status != "passed":
+            message = f"{result.status}: {result.law.sentence}"
+            costs = result.fails or (unjudged and result.binding)
+            note = ET.SubElement(test, "failure" if costs else "skipped", message=message)
+            note.text = "\n".join(map(printable, details(result, verdict.operation).split("\n")))
     suite.set("tests", str(len(suite)))
     suite.set("failures", str(len(suite.findall("*/failure"))))
     suite.set("errors", "0")
@@ -26,5 +28,7 @@ def junit(verdict: Verdict) -> bytes:
     return bytes(ET.tostring(root, encoding="utf-8", xml_declaration=True))
 
 
-def details(outcome: Outcome) -> str:
-    return lesson(outcome) if outcome.failure else f"No case was judged: {outcome.skips[0]}"
+def details(result: LawResult, operation: str) -> str:
+    if result.failure:
+        return lesson(result, operation)
+    return f"No case was judged: {result.skips[0].reason}"

@@ -86,12 +86,12 @@ def baseline_for_interventional(model, data, background):
     return RIGHT["baseline_shap"](model, data, background)
 
 
-@broken("interventional_shap", "interventional.whole-background", "part of the background")
+@broken("interventional_shap", "interventional.whole-background", "first 100 rows")
 def background_cut_to_100(model, data, background):
     return RIGHT["interventional_shap"](model, data, background[:100])
 
 
-@broken("interventional_shap", "interventional.additive", "feature selection")
+@broken("interventional_shap", "interventional.additive")
 def ten_features_kept(model, data, background):
     phi = RIGHT["interventional_shap"](model, data, background)
     phi[:, :10] += phi[:, 10:].sum(axis=1, keepdims=True) / 10
@@ -164,3 +164,17 @@ def one_path_attribution(model, data):
 
 
 broken("tree_path_shap", "tree-path.values")(learnt_by_heart("tree_path_shap"))
+
+
+@broken("shapley_values", "shapley.places")
+@broken("shapley_values", "shapley.many-players")
+def factorials_in_32_bits(worth):
+    factorial = np.cumprod([1, *range(1, 20)], dtype=np.int32).astype(float)
+    return weighted_gains(worth, lambda n, s: factorial[s] * factorial[n - s - 1] / factorial[n])
+
+
+@broken("tree_path_shap", "tree-path.answers")
+def adapter_drops_the_last_tree(model, data):
+    converted = Model(trees=model.trees[:-1] or model.trees)
+    values = RIGHT["tree_path_shap"](converted, data)
+    return {"values": values, "predictions": converted.predict(data)}

@@ -1,5 +1,6 @@
 import numpy as np
 
+from maskshap.formulas.extras import mixed
 from maskshap.formulas.mdav import mdav_groups, mdav_steps
 from maskshap.formulas.sse import aggregate
 from maskshap.formulas.zscores import z_units
@@ -60,7 +61,7 @@ def whole_numbers_truncated(data, k):
     return np.trunc(masked) if (data % 1 == 0).all() else masked
 
 
-@broken("microaggregation", "microaggregation.constant-column", "constant column")
+@broken("microaggregation", "microaggregation.constant-column")
 def plain_means(data, k):
     groups = groups_of(data, k)
     return [data[groups == group].sum(axis=0) / (groups == group).sum() for group in groups]
@@ -77,7 +78,7 @@ def no_standardising(data, k):
     return aggregate(data, mdav_groups(data, k, np.ones(data.shape[1])))
 
 
-@broken("mdav", "mdav.steps")
+@broken("mdav", "mdav.steps", "by their range")
 def scaled_by_range(data, k):
     span = np.ptp(data, axis=0)
     return aggregate(data, mdav_groups(data, k, np.where(span > 0, span, 1)))
@@ -99,13 +100,13 @@ def starts_from_the_first_row(data, k):
     return aggregate(data, groups)
 
 
-@broken("mdav", "mdav.answers", "constant column")
+@broken("mdav", "mdav.answers")
 def divides_by_a_zero_deviation(data, k):
     sd = data.std(axis=0)
     return aggregate(data / sd, groups_of(data, k)) * sd
 
 
-@broken("mdav", "mdav.offset")
+@broken("mdav", "mdav.offset", "Digits cancel")
 @broken("mdav", "mdav.vectors", "Digits cancel")
 def variance_from_raw_squares(data, k):
     variance = np.abs((data**2).mean(axis=0) - data.mean(axis=0) ** 2)
@@ -162,3 +163,59 @@ def halves_without_sorting(data, k):
 @broken("mondrian", "mondrian.ties")
 def last_column_first(data, k):
     return RIGHT["mondrian"](data[:, ::-1], k)[:, ::-1]
+
+
+@broken("mdav", "microaggregation.k-anonymity")
+@broken("mdav", "mdav.steps")
+def takes_every_tied_row(data, k):
+    Z, groups = (data - data[0]) / z_units(data), np.full(len(data), -1)
+
+    def group_around_farthest_from(point):
+        left = np.flatnonzero(groups < 0)
+        leader = Z[left[((Z[left] - point) ** 2).sum(axis=1).argmax()]]
+        distances = ((Z[left] - leader) ** 2).sum(axis=1)
+        groups[left[distances <= np.sort(distances)[k - 1]]] = groups.max() + 1
+        return leader
+
+    while (groups < 0).sum() >= 2 * k:
+        leader = group_around_farthest_from(Z[groups < 0].mean(axis=0))
+        if (groups < 0).sum() >= 2 * k:
+            group_around_farthest_from(leader)
+    return aggregate(data, groups)
+
+
+@broken("mdav", "microaggregation.k-anonymity")
+def in_chunks_of_1000(data, k):
+    chunks = np.split(data, range(1000, len(data), 1000))
+    return np.vstack([RIGHT["mdav"](chunk, min(k, len(chunk))) for chunk in chunks])
+
+
+@broken("mondrian", "mondrian.any-ties")
+def mdav_for_mondrian(data, k):
+    return RIGHT["mdav"](data, k)
+
+
+@broken("mondrian", "mondrian.any-ties")
+def never_cuts(data, k):
+    return aggregate(data, np.zeros(len(data)))
+
+
+@broken("mixed_mdav", "mixed-mdav.centres")
+def labels_averaged(data, scales, k):
+    return RIGHT["mdav"](data, k)
+
+
+@broken("mixed_mdav", "mixed-mdav.centres")
+def upper_median(data, scales, k):
+    sign = np.where(scales == 1, -1, 1)
+    return sign * RIGHT["mixed_mdav"](sign * data, scales, k)
+
+
+@broken("mixed_mdav", "mixed-mdav.k-anonymity")
+def labels_left_as_they_were(data, scales, k):
+    return np.where(scales == 0, RIGHT["mixed_mdav"](data, scales, k), data)
+
+
+@broken("mixed_mdav", "mixed-mdav.steps")
+def grouped_as_if_all_were_numbers(data, scales, k):
+    return mixed.aggregate(data, groups_of(data, k), scales)

@@ -42,7 +42,7 @@ def one_component_too_many(data, k):
     return RIGHT["pca"](data, k + 1)
 
 
-@broken("pca", "pca.offset")
+@broken("pca", "pca.offset", "Digits cancel")
 @broken("pca", "pca.vectors", "Digits cancel")
 def covariance_from_raw_squares(data, k):
     mean = data.mean(axis=0)

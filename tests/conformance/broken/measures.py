@@ -105,3 +105,19 @@ def covariance_of_ranks(a, b):
 @broken("spearman", "spearman.constant", "constant vector")
 def zero_for_a_constant(a, b):
     return np.nan_to_num(RIGHT["spearman"](a, b))
+
+
+@broken("distortion_rate", "distortion-rate.any-ties")
+def gives_0_at_any_tie(original, masked):
+    tied = len(set(original)) < len(original) or len(set(masked)) < len(masked)
+    return 0 if tied else RIGHT["distortion_rate"](original, masked)
+
+
+@broken("distortion_rate", "distortion-rate.any-ties")
+def gives_1_at_any_tie(original, masked):
+    return 1 if len(set(original)) < len(original) else RIGHT["distortion_rate"](original, masked)
+
+
+@broken("irregularity", "irregularity.any-ties")
+def equal_ratios_counted_once(original, masked):
+    return RIGHT["distortion_rate"](original, masked) + sum(set(original / masked))

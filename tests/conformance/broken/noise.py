@@ -1,7 +1,10 @@
 import numpy as np
 
 from tests.conformance.broken.register import broken
-from tests.conformance.literal import rng
+
+
+def rng():
+    return np.random.default_rng(2022)
 
 
 @broken("laplace_noise", "laplace.scale", "is a standard deviation")
@@ -80,3 +83,26 @@ def uniform_for_gaussian(data, variance_ratio):
 def correlated_like_the_data(data, variance_ratio):
     covariance = np.atleast_2d(np.cov(data.T)) * variance_ratio
     return data + rng().multivariate_normal(np.zeros(data.shape[1]), covariance, len(data))
+
+
+@broken("laplace_noise", "laplace.tails")
+def clipped_at_5_scales(data, scale):
+    return data + scale * rng().laplace(size=data.shape).clip(-5, 5)
+
+
+@broken("gaussian_noise", "gaussian.tails")
+def one_draw_in_1000_far_out(data, variance_ratio):
+    draws = rng().normal(size=data.shape)
+    draws[::1000] = 12
+    return data + draws * data.std(axis=0) * variance_ratio**0.5
+
+
+@broken("laplace_noise", "laplace.distinct")
+def a_quarter_of_the_draws_reused(data, scale):
+    pool = rng().laplace(0, scale, 1 + data.size * 3 // 4)
+    return data + np.resize(pool, data.shape)
+
+
+@broken("laplace_noise", "laplace.fresh")
+def seeded_inside_each_call(data, scale):
+    return data + rng().laplace(0, scale, data.shape)

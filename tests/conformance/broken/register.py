@@ -10,7 +10,7 @@ BROKEN = []
 
 
 def broken(operation, law, cause=""):
-    """`cause` is a part of the likely cause that the failure must name."""
+    """`cause` is a part of the cause that the failure must name. With none, it names none."""
 
     def enter(function):
         BROKEN.append((operation, law, cause, function))

@@ -4,10 +4,10 @@ import numpy as np
 
 from maskshap.formulas.mondrian import mondrian_groups
 from maskshap.formulas.sse import aggregate
+from tests.conformance.broken.noise import rng
 from tests.conformance.broken.register import broken
 from tests.conformance.jitter import jittered, narrow_spans
 from tests.conformance.literal import LITERAL_FORMULAS as RIGHT
-from tests.conformance.literal import rng
 
 SIX_DIGITS = {
     "mdav": "microaggregation.centroids microaggregation.means mdav.steps mdav.units "

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 
-from maskshap.conformance.model import Model, Term, leaf, split
-from maskshap.formulas.shapley import shapley_values
+from maskshap.conformance.model import Model, Monomial
+from maskshap.conformance.tree import leaf, split
+from tests.conformance.sources import exact
 from tests.conformance.sources.vector import EXACT, PUBLISHED, column, refusal, vector
 
 
@@ -55,7 +55,7 @@ def forest(*trees):
 
 
 def linear(*weights):
-    return Model(terms=tuple(Term(float(w), np.array([j])) for j, w in enumerate(weights)))
+    return Model(terms=tuple(Monomial(float(w), np.array([j])) for j, w in enumerate(weights)))
 
 
 def stump(threshold, values, weights=(1, 1), missing_left=0):
@@ -99,7 +99,8 @@ def chain_values(x, others):
             total, reach = total + reach * leaves * (level * 37 % 19 - 9), reach * (1 - leaves)
         return total + reach * 9
 
-    return shapley_values(cache(lambda S: sum(worth(S, b) for b in others) / len(others)), WIDTH)
+    mean_worths = worths(lambda S: sum(worth(S, b) for b in others) / len(others), range(WIDTH))
+    return exact.shapley_values(mean_worths)
 
 
 def trees_for(game):
@@ -154,8 +155,19 @@ LINEAR = [
             model=linear(1, 1), data=[[1, 2]], background=[[0, 0, 0]]),
 ]  # fmt: skip
 
+SAMPLE = {"samples": 100, "seed": 0}
+SAMPLED_GAMES = [
+    vector("sum", "Each of eight players adds its own number.", "empty-coalition", range(8),
+           worth=worths(lambda S: 5 + sum(S), range(8)), **SAMPLE),
+    vector("square", "Players interact in pairs.", worth=worths(lambda S: sum(S) ** 2, range(8)),
+           **SAMPLE),
+    vector("vote", "Sets of any size interact.", "weights", worth=vote(20, range(1, 10)), **SAMPLE),
+    refusal("three-worths", "No number of players has 3 coalitions.", worth=[0, 1, 2], **SAMPLE),
+]  # fmt: skip
+
 VECTORS = {
     "shapley_values": GAMES,
+    "sampled_kernel_shap": SAMPLED_GAMES,
     "baseline_shap": [*trees_for(0), *LINEAR],
     "interventional_shap": [*trees_for(1), *LINEAR],
     "tree_path_shap": [

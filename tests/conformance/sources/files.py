@@ -5,48 +5,27 @@ import json
 import numpy as np
 
 from maskshap.conformance import wire
-from maskshap.conformance.law import ACCURACY, Case, Level, tolerance
-from maskshap.conformance.lawbook import low_rank
-from maskshap.conformance.lawbook.explaining import value_tolerance
-from maskshap.conformance.lawbook.microaggregation import squares_tolerance
+from maskshap.conformance.law import Case, Level
 from maskshap.conformance.operations import OPERATIONS
-from tests.conformance.literal import LITERAL_FORMULAS
-from tests.conformance.sources import explaining, masking, measures
-from tests.conformance.sources.vector import FLAGS, LITERAL
+from tests.conformance.sources import disclosure, explaining, masking, measures
+from tests.conformance.sources.vector import FLAGS
 
 VERSION = 1
-SOURCES = masking.VECTORS | explaining.VECTORS | measures.VECTORS
-
-
-def usual_tolerance(operation, case):
-    if "model" in case.inputs:
-        return value_tolerance(case)
-    match operation:
-        case "microaggregation" | "mdav" | "mondrian":
-            return tolerance(case.data, axis=0)
-        case "svd":
-            return low_rank.svd_tolerance(case.data)
-        case "pca":
-            return low_rank.pca_tolerance(case.data)
-        case "shapley_values":
-            return tolerance(case.worth)
-        case "sse":
-            return squares_tolerance(case.data).sum()
-    return ACCURACY
+SOURCES = masking.VECTORS | explaining.VECTORS | measures.VECTORS | disclosure.VECTORS
 
 
 def entry(operation, source):
     inputs, level = wire.read_inputs(wire.plain(source["inputs"])), Level(source["level"])
     assert tuple(inputs) == OPERATIONS[operation].inputs
     expected = source["expected"]
-    if source["origin"] == LITERAL:
-        expected = LITERAL_FORMULAS[operation](**inputs)
+    if callable(expected):
+        expected = expected(**inputs)
     case = Case(inputs, level=level, expected=expected)
     fields = {"id": f"{operation}/{source['name']}"}
     fields |= {name: source[name] for name in ("comment", "level", "flags", "origin")}
     fields["laws"] = [law.id for law in OPERATIONS[operation].laws if law.applies(case)]
     if expected is not None:
-        within = source["tolerance"] or usual_tolerance(operation, case)
+        within = source["tolerance"] or OPERATIONS[operation].output.tolerance(case, expected)
         fields["expected"] = np.array(expected, dtype=float)
         fields["tolerance"] = np.vectorize(lambda t: float(f"{t:.2g}"))(within)
     return fields | {"inputs": inputs}

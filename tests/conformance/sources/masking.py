@@ -3,27 +3,28 @@
 import numpy as np
 
 from maskshap.conformance.lawbook.noise import LONG
-from tests.conformance.sources.vector import LITERAL, column, refusal, scattered, vector
+from tests.conformance.sources import exact
+from tests.conformance.sources.vector import EXACT, column, refusal, scattered, vector
 
 TABLE = scattered(1, 14, 3)
 TENTHS = np.full((14, 1), 0.1)
 HOLE = [[1, 2], [3, np.nan], [5, 6], [7, 9]]
 
 
-def groupings(origin):
+def groupings(solve):
     """Tables without ties. MDAV has only one answer for each."""
     return [
-        vector("ordinary", "14 rows in groups of 3.", "", None, origin, data=TABLE, k=3),
+        vector("ordinary", "14 rows in groups of 3.", "", solve, EXACT, data=TABLE, k=3),
         vector("constant-column", "The computed deviation of 0.1s is 1e-17.", "constant-column",
-               None, origin, data=np.hstack([TENTHS, TABLE]), k=3),
+               solve, EXACT, data=np.hstack([TENTHS, TABLE]), k=3),
         vector("zero-column", "A column of zeros.", "constant-column",
-               None, origin, data=np.hstack([TABLE, 0 * TENTHS]), k=2),
+               solve, EXACT, data=np.hstack([TABLE, 0 * TENTHS]), k=2),
         vector("offset", "A tenth of the ordinary table, plus 1e9.", "offset",
-               None, origin, data=TABLE / 10 + 1e9, k=3),
+               solve, EXACT, data=TABLE / 10 + 1e9, k=3),
         vector("one-column", "Groups form from both ends.", "remainder",
-               None, origin, data=TABLE[:, :1], k=3),
+               solve, EXACT, data=TABLE[:, :1], k=3),
         vector("units", "Columns a million times apart.", "units",
-               None, origin, data=(TABLE * [1e-3, 1, 1e3]).round(5), k=3),
+               solve, EXACT, data=(TABLE * [1e-3, 1, 1e3]).round(5), k=3),
     ]  # fmt: skip
 
 
@@ -58,6 +59,8 @@ ANY_METHOD = [
            data=[[0, 0]] * 9 + [[5, 1]] * 7 + [[1, 4]], k=3),
     vector("grid", "Every distance is tied with another.", "ties",
            data=[[i, j] for i in range(4) for j in range(4)], k=3),
+    vector("tied-neighbours", "Only one of the 5s can join the 0.", "ties",
+           data=column(0, 5, 5, 9), k=2),
     refusal("too-few-rows", "k = 3 needs three rows.", "too-few-rows", data=column(1, 2), k=3),
     refusal("fractional-k", "k = 2.5.", "fractional-k", data=TABLE, k=2.5),
     refusal("boolean-k", "k = true.", "fractional-k", data=TABLE, k=True),
@@ -83,21 +86,21 @@ def noises(strength, flag):
     ]  # fmt: skip
 
 
-def low_ranks(origin):
+def low_ranks(solve):
     return [
-        vector("ordinary", "Two components of three.", "", None, origin, data=TABLE, k=2),
+        vector("ordinary", "Two components of three.", "", solve, EXACT, data=TABLE, k=2),
         vector("negative", "Values on both sides of 0.", "negative",
-               None, origin, data=(TABLE - 60).round(2), k=2),
+               solve, EXACT, data=(TABLE - 60).round(2), k=2),
         vector("constant-column", "A column of 0.1s.", "constant-column",
-               None, origin, data=np.hstack([TENTHS, TABLE]), k=2),
+               solve, EXACT, data=np.hstack([TENTHS, TABLE]), k=2),
         vector("zero-row", "A row of zeros.", "zero-row",
-               None, origin, data=np.vstack([TABLE, [0, 0, 0]]), k=2),
+               solve, EXACT, data=np.vstack([TABLE, [0, 0, 0]]), k=2),
         vector("narrow-units", "Columns a thousand times apart.", "",
-               None, origin, data=(TABLE * [0.01, 1, 10]).round(4), k=2),
-        vector("full-rank", "Three components of three.", "", None, origin, data=TABLE, k=3),
-        vector("wide", "More columns than rows.", "", None, origin, data=TABLE[:5].T, k=1),
+               solve, EXACT, data=(TABLE * [0.01, 1, 10]).round(4), k=2),
+        vector("full-rank", "Three components of three.", "", solve, EXACT, data=TABLE, k=3),
+        vector("wide", "More columns than rows.", "", solve, EXACT, data=TABLE[:5].T, k=1),
         vector("repeated-column", "The rank is below the number of columns.", "rank-deficient",
-               None, origin, data=TABLE[:, [0, 1, 0]], k=2),
+               solve, EXACT, data=TABLE[:, [0, 1, 0]], k=2),
         refusal("too-many-components", "k = 4 needs four columns.", data=TABLE, k=4),
         refusal("fractional-k", "k = 1.5.", "fractional-k", data=TABLE, k=1.5),
         refusal("missing-cell", "NaN has no components.", data=HOLE, k=1),
@@ -107,9 +110,54 @@ def low_ranks(origin):
 CROSS = np.array([[0, 5], [8, 5], [4, 4], [4, 6]])
 FLAT_CROSS = np.array([[0, 5], [8, 5], [4, 5], [4, 5]])
 
+LABELLED = np.hstack(
+    [TABLE[:, :1], np.c_[[2, 0, 1, 1, 3, 1, 0, 1, 2, 1, 3, 1, 1, 0]], TABLE[:, 1:2] // 25]
+)
+MIXED = [
+    vector("commonest", "The mean, the commonest label and the median label.", "labels-as-numbers",
+           [[3, 5, 1]] * 3, data=[[1, 0, 0], [2, 5, 1], [6, 5, 8]], scales=[0, 2, 1], k=2),
+    vector("lower-median", "Of two middle labels, the lower.", "", column(1, 1, 1, 1),
+           data=column(9, 0, 3, 1), scales=[1], k=3),
+    vector("far-codes", "Two labels differ by 1, whatever their codes.", "labels-as-numbers",
+           [[0.5, 0], [0.5, 0], [2.5, 9], [2.5, 9]],
+           data=[[0, 0], [1, 0], [2, 9], [3, 9]], scales=[0, 2], k=2),
+    vector("numbers-alone", "With no labels it is MDAV.", "", exact.mdav(TABLE, 3), EXACT,
+           data=TABLE, scales=[0, 0, 0], k=3),
+    vector("ordinary", "A number, a label and a grade.", "ties",
+           data=LABELLED, scales=[0, 2, 1], k=3),
+    refusal("too-few-rows", "k = 3 needs three rows.", "too-few-rows",
+            data=column(1, 2), scales=[2], k=3),
+]  # fmt: skip
+
+LABELS = scattered(3, 1000, 2) // [51, 26]
+PRAM = [
+    vector("keep-all", "With keep = 1, nothing changes.", "", LABELS[:12],
+           data=LABELS[:12], keep=1.0),
+    vector("one-label", "A label with no other stays.", "constant-column", column(0, 0, 0),
+           data=column(0, 0, 0), keep=0.5),
+    vector("long", "Long enough for the statistical laws.", "own-label", data=LABELS, keep=0.6),
+    vector("below-chance", "Our reading counts 0.1 as 1/m.", level="convention",
+           data=LABELS, keep=0.1),
+    refusal("above-1", "A chance of 1.5.", data=LABELS[:12], keep=1.5),
+]  # fmt: skip
+
+RANK_SWAP = [
+    vector("neighbours", "With a reach of one rank, neighbours change places.", "",
+           column(40, 20, 30, 10), data=column(30, 10, 40, 20), percent=25),
+    vector("no-reach", "With 0%, nothing moves.", "", TABLE, data=TABLE, percent=0),
+    vector("ties", "Equal values may be ranked in any order.", "ties",
+           data=TABLE // 30, percent=20),
+    vector("many-columns", "Enough draws to see whether they are even.",
+           data=np.tile(column(3, 1, 4, 0, 2), 300), percent=60),
+    refusal("negative", "A negative reach.", data=TABLE, percent=-5),
+]  # fmt: skip
+
 VECTORS = {
+    "mixed_mdav": MIXED,
+    "pram": PRAM,
+    "rank_swap": RANK_SWAP,
     "microaggregation": [*columns(False), *pairs(False), *groupings(None), *ANY_METHOD],
-    "mdav": [*columns(True), *pairs(True), *groupings(LITERAL), *ANY_METHOD],
+    "mdav": [*columns(True), *pairs(True), *groupings(exact.mdav), *ANY_METHOD],
     "mondrian": [
         vector("halved-twice", "Eight rows make four pairs, whatever the gaps.", "",
                column(0.5, 0.5, 11, 11, 21.5, 21.5, 35, 35),
@@ -123,13 +171,13 @@ VECTORS = {
                [[3, 0], [0, 0]], data=[[3, 0], [0, 1]], k=1),
         vector("rank-one", "Rank 1 as it is, and so unchanged.", "rank-deficient",
                [[1, 2], [2, 4], [3, 6]], data=[[1, 2], [2, 4], [3, 6]], k=1),
-        *low_ranks(LITERAL),
+        *low_ranks(exact.svd),
     ],
     "pca": [
         vector("cross", "The narrower column falls to its mean.", "centring",
                FLAT_CROSS, data=CROSS, k=1),
         vector("offset", "The cross, plus 1e9.", "offset", FLAT_CROSS + 1e9, data=CROSS + 1e9, k=1),
-        *low_ranks(LITERAL),
+        *low_ranks(exact.pca),
     ],
     "nmf": [
         vector("one-part", "Both columns scale to 0, 1/2, 1.", "negative",

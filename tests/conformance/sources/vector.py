@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-HAND, PUBLISHED, EXACT, LITERAL = "hand", "published", "exact arithmetic", "literal formula"
+HAND, PUBLISHED, EXACT = "hand", "published", "exact arithmetic"
 
 FLAGS = {
     "remainder": "The rows left over join the wrong group, or form a group of fewer than k.",
@@ -39,6 +39,11 @@ FLAGS = {
     "ties": "Ties are broken in another way.",
     "zero-importance": "An importance of 0 is not handled.",
     "constant-vector": "A constant vector gets a correlation. It has none.",
+    "labels-as-numbers": "Labels that have no order are subtracted or averaged.",
+    "own-label": "A cell that must change can draw its own label again.",
+    "one-attacker": "Distances are taken only in the table's units, or only in z-scores.",
+    "whole-rows": "Columns are counted one by one, and not as whole rows.",
+    "values-for-ranks": "Ordered values are compared by their difference, not by their ranks.",
     "too-few-rows": "Fewer than k rows are released.",
     "fractional-k": "A k that is no whole number is truncated.",
     "unchecked": "Input that has no answer is not checked.",
@@ -46,14 +51,13 @@ FLAGS = {
 
 
 def vector(name, comment, flags="", expected=None, origin=HAND, level="required", **inputs):
-    """Without `expected` or the origin LITERAL, it is judged by laws alone."""
-    stored = expected is not None or origin == LITERAL
+    """`expected` may be a function of the inputs. With none, it is judged by laws alone."""
     return {
         "name": name,
         "comment": comment,
         "level": level,
         "flags": flags.split(),
-        "origin": origin if stored else "laws",
+        "origin": "laws" if expected is None else origin,
         "tolerance": inputs.pop("tolerance", None),
         "inputs": inputs,
         "expected": expected,

@@ -3,13 +3,12 @@
 import numpy as np
 from hypothesis import strategies as st
 from scipy import stats
-from scipy.spatial.distance import braycurtis, euclidean
+from scipy.spatial.distance import braycurtis
 from sklearn.metrics import accuracy_score, r2_score
 
 import maskshap
-from maskshap.conformance.law import require, require_close, tolerance
+from maskshap.conformance.law import require, require_close
 from maskshap.conformance.lawbook.measures import both_vary, moved_share, unmasked
-from maskshap.formulas import comparisons
 from maskshap.formulas.importance import importances as importances_of
 from maskshap.formulas.irregularity import irregularity_bounded
 from maskshap.formulas.overlap import top_overlap
@@ -36,52 +35,6 @@ rank = Subject(
 def agrees_with_scipy(case, rho):
     """ρ agrees with `scipy.stats.spearmanr`."""
     require_close("ρ", rho, scipy_rho(case.a, case.b), CLOSE)
-
-
-@st.composite
-def explanations(draw):
-    A = draw(tables())
-    return {"A": A, "B": draw(tables(*A.shape))}
-
-
-FOUR = ("distance_of_means", "mean_distance", "spearman_of_means", "mean_spearman")
-four = Subject(
-    explanations(),
-    {
-        "literal": lambda A, B: np.array([getattr(comparisons, name)(A, B) for name in FOUR]),
-        "public": lambda A, B: np.array([getattr(maskshap.compare(A, B), name) for name in FOUR]),
-    },
-    examples=25,
-)
-
-
-@four.law("comparisons.scipy")
-def four_by_scipy(case, values):
-    """All four agree with scipy's distance and ρ. Rows that have no ρ are left out of its mean."""
-    means, rows = (case.A.mean(axis=0), case.B.mean(axis=0)), list(zip(case.A, case.B, strict=True))
-    distances = [euclidean(*means), np.mean([euclidean(*row) for row in rows])]
-    defined = [rho for row in rows if not np.isnan(rho := scipy_rho(*row))]
-    require_close("A distance", values[:2], distances, tolerance([case.A, case.B]))
-    require_close("ρ", values[2:], [scipy_rho(*means), np.mean(defined or np.nan)], CLOSE)
-
-
-@four.law("comparisons.bounds")
-def four_bounds(case, values):
-    """0 ≤ distance of means ≤ mean distance, and each ρ is NaN or between −1 and 1."""
-    require(0 <= values[0] <= values[1] + tolerance([case.A, case.B]), "Out of order.", got=values)
-    require(not (np.abs(values[2:]) > 1 + CLOSE).any(), "Out of bounds.", got=values)
-
-
-@four.law("comparisons.identity", also=lambda case: [case.but(B=case.A)])
-def four_identity(case, _, same):
-    """Equal explanations give distances of 0, and ρ = 1 wherever it is defined."""
-    require_close("A comparison", np.nan_to_num(same, nan=1), [0, 0, 1, 1], CLOSE)
-
-
-@four.law("comparisons.symmetry", also=lambda case: [case.but(A=case.B, B=case.A)])
-def four_symmetry(case, values, swapped):
-    """Swapping the two explanations changes nothing."""
-    require_close("A comparison", swapped, values, CLOSE)
 
 
 importance = Subject(st.fixed_dictionaries({"phi": tables()}), {"literal": importances_of})

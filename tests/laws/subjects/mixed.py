@@ -8,21 +8,14 @@ from hypothesis import strategies as st
 
 import maskshap
 from maskshap.conformance.law import Level, require, require_close, tolerance
-from maskshap.conformance.lawbook.microaggregation import classes
+from maskshap.conformance.lawbook.columns import classes
 from maskshap.formulas.extras import mixed
 from maskshap.formulas.extras.mixed import Scale
-from maskshap.formulas.extras.mixed_mdav import mixed_mdav_steps
 from maskshap.formulas.extras.mixed_mondrian import mixed_mondrian_groups
+from tests.conformance.literal import mixed_mdav as literal_mdav
 from tests.laws.mixed_tables import as_frame, mixed_groupings, mixed_tables, through_frames
 from tests.laws.strategies import generators
 from tests.laws.subject import Subject
-
-
-def literal_mdav(data, scales, k):
-    groups = np.empty(len(data), int)
-    for number, rows in enumerate(mixed_mdav_steps(data, k, scales, mixed.units(data, scales))):
-        groups[rows] = number
-    return mixed.aggregate(data, groups, scales)
 
 
 def literal_mondrian(data, scales, k):
@@ -148,7 +141,7 @@ def exact_mdav(case):
     return [*groups, left] if min(margins) > 1e-5 else None
 
 
-@mdav.law("mixed-mdav.steps", where=lambda case: len(exact_mdav(case) or ()) > 1)
+@mdav.law("mixed-mdav.exact", where=lambda case: len(exact_mdav(case) or ()) > 1)
 def follows_the_steps(case, masked):
     """Where no two distances tie, the groups are those of the steps above in exact arithmetic."""
     require_centres(case, masked, exact_mdav(case))

@@ -7,7 +7,7 @@ from numpy.random import default_rng
 import maskshap
 from maskshap.conformance.law import Case, require, require_close
 from maskshap.conformance.lawbook import noise
-from maskshap.conformance.lawbook.microaggregation import centred
+from maskshap.conformance.lawbook.columns import centred
 from maskshap.formulas import gaussian, laplace
 from tests.laws.strategies import seeds, tables
 from tests.laws.subject import Subject

@@ -1,1 +1,1 @@
-"""The laws. A check sees only inputs and outputs, and each has its sentence on a page of specs/."""
+"""The laws. No check calls the code in `formulas/`, so that code is held to them like any other."""

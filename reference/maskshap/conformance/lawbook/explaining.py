@@ -1,35 +1,29 @@
 """The Shapley values of a model, in each of the three games."""
 
 from collections.abc import Callable
-from functools import cache
+from typing import Any
 
 import numpy as np
 
-from maskshap.conformance.law import ACCURACY, ROUNDING, Book, Case, require_close
+from maskshap.conformance.law import Book, Case, require_close
+from maskshap.conformance.lawbook import products
 from maskshap.conformance.model import Model, features_read, parts
-from maskshap.formulas.arrays import Table, Vector
-from maskshap.formulas.games import baseline_game, interventional_game
-from maskshap.formulas.shapley import Game, shapley_values
-from maskshap.formulas.tree_path import tree_path_game
+from maskshap.formulas.arrays import Table
 
 LAWS = Book()
 law = LAWS.law
 
 
-def solved(case: Case, game_of: Callable[[Vector], Game]) -> Table:
-    return np.array([shapley_values(cache(game_of(x)), len(x)) for x in case.data], dtype=float)
-
-
 def baseline(case: Case) -> Table:
-    return solved(case, lambda x: baseline_game(case.model.predict, x, case.background))
+    return products.values(case.model, case.data, mean_row(case))
 
 
 def interventional(case: Case) -> Table:
-    return solved(case, lambda x: interventional_game(case.model.predict, x, case.background))
+    return products.values(case.model, case.data, case.background)
 
 
 def tree_path(case: Case) -> Table:
-    return solved(case, lambda x: lambda S: sum(tree_path_game(t, x)(S) for t in case.model.trees))
+    return products.values(case.model, case.data, None)
 
 
 def value_tolerance(case: Case) -> float:
@@ -41,7 +35,7 @@ def value_tolerance(case: Case) -> float:
         for column in rows.T[term.features]:
             corners = np.outer(corners, [column.min(), column.max()]).ravel()
         ends.append(corners)
-    return float(sum(ACCURACY * np.ptp(e) + ROUNDING * np.abs(e).max() for e in ends))
+    return float(sum(map(case.precision.tolerance, ends)))
 
 
 def mean_row(case: Case) -> Table:
@@ -50,19 +44,19 @@ def mean_row(case: Case) -> Table:
 
 def mean_is_clear(case: Case) -> bool:
     """Whether no threshold is so near the background's mean that rounding picks the branch."""
-    mean, near = mean_row(case)[0], ACCURACY * np.abs(case.background).max(axis=0)
+    mean, near = mean_row(case)[0], case.precision.accuracy * np.abs(case.background).max(axis=0)
     return len(case.background) == 1 or not any(
         ((np.abs(t.threshold - mean[t.feature]) <= near[t.feature]) & (t.left != -1)).any()
         for t in case.model.trees
     )
 
 
-def mean_leaf(model: Model) -> float:
+def mean_leaf(model: Model) -> Any:
     leaves = [(tree.value[tree.left == -1], tree.weight[tree.left == -1]) for tree in model.trees]
-    return float(sum(np.average(value, weights=weight) for value, weight in leaves))
+    return sum(np.average(value, axis=0, weights=weight) for value, weight in leaves)
 
 
-def require_sum(case: Case, phi: Table, base: float) -> None:
+def require_sum(case: Case, phi: Table, base: Any) -> None:
     expected, within = case.model.predict(case.data) - base, phi.shape[1] * value_tolerance(case)
     require_close("A row's sum", phi.sum(axis=1), expected, within)
 
@@ -76,7 +70,7 @@ def baseline_efficiency(case: Case, phi: Table) -> None:
 @law("interventional.efficiency")
 def interventional_efficiency(case: Case, phi: Table) -> None:
     """A row's values sum to its prediction, less the mean prediction over the whole background."""
-    require_sum(case, phi, case.model.predict(case.background).mean())
+    require_sum(case, phi, case.model.predict(case.background).mean(axis=0))
 
 
 @law("tree-path.efficiency")
@@ -95,7 +89,7 @@ def unread(case: Case) -> list[int]:
 def null_feature(case: Case, phi: Table) -> None:
     """A feature that the model never reads gets 0."""
     for j in unread(case):
-        zeros = np.zeros(len(phi))
+        zeros = np.zeros_like(phi[:, j])
         require_close(f"The value of feature {j}", phi[:, j], zeros, value_tolerance(case))
 
 
@@ -103,7 +97,7 @@ def is_additive(case: Case) -> bool:
     return all(len(features_read(part)) <= 1 for part in parts(case.model))
 
 
-def require_additive(case: Case, phi: Table, base: Callable[[Model], float]) -> None:
+def require_additive(case: Case, phi: Table, base: Callable[[Model], Any]) -> None:
     expected = np.zeros(phi.shape)
     for part in parts(case.model):
         for j in features_read(part):
@@ -120,7 +114,7 @@ def baseline_additive(case: Case, phi: Table) -> None:
 @law("interventional.additive", where=is_additive)
 def interventional_additive(case: Case, phi: Table) -> None:
     """If f = Σ g_j(x_j), then φ_j = g_j(x_j) − mean g_j; a linear model gives w_j (x_j − b̄_j)."""
-    require_additive(case, phi, lambda g: g.predict(case.background).mean())
+    require_additive(case, phi, lambda g: g.predict(case.background).mean(axis=0))
 
 
 @law("tree-path.additive", where=is_additive)

@@ -4,7 +4,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from maskshap.conformance.law import Book, Case, Level, require_close, tolerance
+from maskshap.conformance.law import Book, Case, Level, require_close
 from maskshap.conformance.lawbook.general import is_stored
 from maskshap.formulas.arrays import Vector
 
@@ -14,6 +14,20 @@ law = LAWS.law
 
 def players(worth: Vector) -> int:
     return len(worth).bit_length() - 1
+
+
+def value_tolerance(case: Case) -> float:
+    return float(case.precision.tolerance(case.worth))
+
+
+def by_places(worth: Vector) -> Vector:
+    """Each player's mean gain at each place in the queue, averaged over the places."""
+    S, values = np.arange(len(worth)), []
+    for i in range(players(worth)):
+        before = S[S & 1 << i == 0]
+        place, gains = np.bitwise_count(before), worth[before | 1 << i] - worth[before]
+        values.append(np.mean(np.bincount(place, gains) / np.bincount(place)))
+    return np.array(values)
 
 
 def null_players(worth: Vector) -> list[int]:
@@ -34,7 +48,7 @@ def interchangeable(worth: Vector) -> list[tuple[int, int]]:
 @law("shapley.efficiency")
 def efficiency(case: Case, phi: Vector) -> None:
     """The values sum to v(N) − v(∅)."""
-    within = len(phi) * tolerance(case.worth)
+    within = len(phi) * value_tolerance(case)
     require_close("The sum", phi.sum(), case.worth[-1] - case.worth[0], within)
 
 
@@ -42,14 +56,14 @@ def efficiency(case: Case, phi: Vector) -> None:
 def symmetry(case: Case, phi: Vector) -> None:
     """Two players who add the same to every coalition get the same value."""
     for i, j in interchangeable(case.worth):
-        require_close(f"Against player {i}, player {j}", phi[j], phi[i], tolerance(case.worth))
+        require_close(f"Against player {i}, player {j}", phi[j], phi[i], value_tolerance(case))
 
 
 @law("shapley.null-player", where=lambda case: bool(null_players(case.worth)))
 def null_player(case: Case, phi: Vector) -> None:
     """A player who adds nothing to any coalition gets 0."""
     for i in null_players(case.worth):
-        require_close(f"The value of player {i}", phi[i], 0.0, tolerance(case.worth))
+        require_close(f"The value of player {i}", phi[i], 0.0, value_tolerance(case))
 
 
 def another_game_and_a_blend(case: Case) -> list[Case]:
@@ -60,7 +74,7 @@ def another_game_and_a_blend(case: Case) -> list[Case]:
 @law("shapley.linearity", also=another_game_and_a_blend)
 def linearity(case: Case, phi_v: Vector, phi_w: Vector, blend: Vector) -> None:
     """The values of the game 2v − 3w are 2φ(v) − 3φ(w)."""
-    within = 2 * tolerance(case.worth) + 3 * tolerance([0, 6])
+    within = 2 * value_tolerance(case) + 3 * case.precision.tolerance([0, 6])
     require_close("The third answer", blend, 2 * phi_v - 3 * phi_w, 2 * within)
 
 
@@ -71,11 +85,21 @@ def orders(case: Case, phi: Vector) -> None:
     arrived = np.cumsum(1 << order, axis=1)
     gains = case.worth[arrived] - case.worth[arrived - (1 << order)]
     expected = np.bincount(order.ravel(), gains.ravel()) / len(order)
-    require_close("A value", phi, expected, tolerance(case.worth))
+    require_close("A value", phi, expected, value_tolerance(case))
 
 
-# Not required, because a right implementation that walks through all 15! orders never ends.
-@law("shapley.many-players", Level.CONVENTION, where=lambda c: is_stored(c) and len(c.worth) > 256)
+@law("shapley.places")
+def places(case: Case, phi: Vector) -> None:
+    """A player's value is its mean gain at each place in the order, averaged over the n places."""
+    require_close("A value", phi, by_places(case.worth), value_tolerance(case))
+
+
+def has_many_players(case: Case) -> bool:
+    return is_stored(case) and players(case.worth) > 8
+
+
+# A right implementation that walks through all 15! orders never ends.
+@law("shapley.many-players", Level.CONVENTION, where=has_many_players, feat=True)
 def many_players(case: Case, phi: Vector) -> None:
     """A game of 15 players is solved in time."""
     require_close("A value", phi, case.expected, case.tolerance)

@@ -4,29 +4,32 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from maskshap.conformance import wire
-from maskshap.conformance.judge import Trial
+from maskshap.conformance.answers import Skipped
 from maskshap.conformance.law import Law
+from maskshap.conformance.ruling import Ruling
 
 
 @dataclass(frozen=True)
 class Failure:
-    """The smallest trial that broke a law, or else the fault that lost its whole batch."""
+    """The smallest case that broke a law, or else the fault that lost its whole batch."""
 
-    trial: Trial | None = None
+    ruling: Ruling | None = None
     fault: str = ""
     cause: str = ""
     rerun: str = ""
+    groups: str = ""  # for a grouping, the rows that the answer makes equal
 
     def as_dict(self) -> dict[str, Any]:
         """Plain JSON values. What is not known is left out."""
         fields: dict[str, Any] = {"problem": self.fault}
-        if self.trial and (broken := self.trial.broken):
+        if self.ruling and (broken := self.ruling.broken):
             fields = {
                 "problem": broken.problem,
-                "case": self.trial.case.id,
-                "inputs": [call.inputs for call in self.trial.calls],
+                "case": self.ruling.case.id,
+                "inputs": [call.inputs for call in self.ruling.calls],
                 "expected": broken.expected,
                 "got": broken.got,
+                "groups": self.groups or None,
                 "cause": self.cause or None,
                 "rerun": self.rerun or None,
             }
@@ -34,12 +37,12 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LawResult:
     law: Law
-    binding: bool  # whether the law's level was required
+    binding: bool  # the law's level was required, or it is a feat that got a wrong answer
     passed: tuple[str, ...] = ()  # ids of cases
     failed: tuple[str, ...] = ()
-    skips: tuple[str, ...] = ()  # reasons
+    skips: tuple[Skipped, ...] = ()
     failure: Failure | None = None
     # The entries of the known-failures file that cover it, if together they cover all of it.
     excuses: dict[str, str] = field(default_factory=dict)
@@ -54,8 +57,9 @@ class Outcome:
 
     @property
     def fails(self) -> bool:
-        """Whether it costs the verdict. A law that no case was judged by has not passed."""
-        return self.binding and self.status in ("failed", "skipped")
+        """Whether it costs the verdict. So does a law that errors kept from every case."""
+        unjudged = self.status == "skipped" and not all(skip.excused for skip in self.skips)
+        return self.binding and (self.status == "failed" or unjudged)
 
     def as_dict(self) -> dict[str, Any]:
         return {

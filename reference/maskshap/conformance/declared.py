@@ -1,0 +1,112 @@
+"""What an implementation declares of itself: its precision, and the inputs that it covers."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from maskshap import checks
+from maskshap.checks import InputError
+from maskshap.conformance.law import Case
+from maskshap.conformance.model import class_axis
+
+
+def first_array(case: Case) -> np.ndarray:
+    return next(value for value in case.inputs.values() if isinstance(value, np.ndarray))
+
+
+@dataclass(frozen=True)
+class Count:
+    """Something that can be counted in a case, if its operation has one of these inputs."""
+
+    inputs: tuple[str, ...]
+    of: Callable[[Case], float]
+    unasked: float = math.inf  # a case with more comes only if this count is declared
+
+
+TABLES = ("data", "masked", "a")
+COUNTS = {
+    "rows": Count(TABLES, lambda case: len(first_array(case))),
+    "columns": Count(TABLES, lambda case: math.prod(first_array(case).shape[1:])),
+    "k": Count(("k",), lambda case: case.k),
+    "players": Count(("worth",), lambda case: len(case.worth).bit_length() - 1),
+    "background": Count(("background",), lambda case: len(case.background)),
+    "gaps": Count(TABLES, lambda case: np.isnan(first_array(case)).sum()),
+    "terms": Count(("model",), lambda case: len(case.model.terms)),
+    "trees": Count(("model",), lambda case: len(case.model.trees)),
+    # Right code that lists every coalition would fill the machine's memory on a wider model.
+    "features": Count(("model",), lambda case: case.data.shape[1], unasked=13),
+    # The protocol began without these two, so an older adapter would misread them.
+    "classes": Count(("model",), lambda case: sum(class_axis(case.model)), unasked=0),
+    "categories": Count(
+        ("model",),
+        lambda case: sum(bool(codes) for t in case.model.trees for codes in t.categories),
+        unasked=0,
+    ),
+}
+RANGE = re.compile(r"(?P<only>\d{1,9})|(?P<low>\d{1,9})?\.\.(?P<high>\d{1,9})?")
+
+
+@dataclass(frozen=True)
+class Declared:
+    float32: bool = False
+    covers: dict[str, tuple[float, float]] = field(default_factory=dict)  # least and most
+
+    def lacks(self, case: Case) -> list[str]:
+        """What must still be declared for the case to be in this implementation's suite."""
+        if "model" not in case.inputs:
+            return []
+        undeclared = {name: c for name, c in COUNTS.items() if name not in self.covers}
+        return [
+            name
+            for name, c in undeclared.items()
+            if c.unasked < math.inf and c.of(case) > c.unasked
+        ]
+
+    def excludes(self, case: Case) -> str:
+        """Why the case is skipped, or ""."""
+        for name, (low, high) in self.covers.items():
+            if not low <= COUNTS[name].of(case) <= high:
+                return f"The number of {name} is outside what is declared as covered."
+        if self.float32 and not fits_float32(case):
+            return "float32 cannot tell this input's values apart, or cannot square them."
+        return ""
+
+
+def read_covers(entries: Iterable[str], inputs: Iterable[str]) -> dict[str, tuple[float, float]]:
+    """The ranges that an operation with these inputs is declared to cover.
+
+    >>> read_covers(["columns=1", "rows=..1000", "classes"], ["model", "data"])
+    {'columns': (1, 1), 'rows': (0, 1000), 'classes': (0, inf)}
+    """
+    names = [name for name, count in COUNTS.items() if set(count.inputs) & set(inputs)]
+    covers: dict[str, tuple[float, float]] = {}
+    for entry in checks.listed(entries):
+        name, equals, numbers = str(entry).partition("=")
+        match = RANGE.fullmatch(numbers.strip() if equals else "..")
+        if not match or not name.strip().isalpha():
+            raise InputError(
+                f'Cannot read the range "{entry}".',
+                "Write columns=1 for one number, rows=..1000 for at most, or k=2.. for at least.",
+            )
+        low, high = match["only"] or match["low"], match["only"] or match["high"]
+        name = checks.find(name, names, "count", " in this operation's inputs")
+        covers[name] = int(low or 0), int(high) if high else math.inf
+    return covers
+
+
+def fits_float32(case: Case) -> bool:
+    """Whether float32 keeps each column's values apart, four digits of its spread, and squares."""
+    if "model" in case.inputs:
+        return True  # a value's tolerance grows with the size of the predictions
+    for values in case.inputs.values():
+        if isinstance(values, np.ndarray) and values.dtype.kind == "f":
+            for column in np.nan_to_num(values).reshape(len(values), -1).T:
+                size, spread = np.abs(column).max(), np.ptp(column)
+                if size > 1e15 or 0 < spread < max(size / 1000, 1e-15):
+                    return False
+                if len(np.unique(column.astype(np.float32))) < len(np.unique(column)):
+                    return False
+    return True

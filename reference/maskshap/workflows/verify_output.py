@@ -1,0 +1,185 @@
+"""`verify_output`: from a user's files and frames to one case and its answer."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from maskshap import checks, frames
+from maskshap.checks import InputError, quoted
+from maskshap.conformance.given import array_inputs, checked
+from maskshap.conformance.in_hand import judge_in_hand
+from maskshap.conformance.law import FLOAT32, FLOAT64, Case
+from maskshap.conformance.lawbook.space import NOMINAL, NUMERIC, ORDINAL
+from maskshap.conformance.operations import Operation
+from maskshap.conformance.runner import binding_levels, find_operation
+from maskshap.conformance.verdict import Verdict
+from maskshap.tables import read_table
+from maskshap.tables.options import Reading
+from maskshap.workflows.model_file import read_model
+
+# What may hold labels. Those in one list are numbered together.
+LABELLED = {
+    "mixed_mdav": [["data", "output"]],
+    "pram": [["data", "output"]],
+    "sse": [["groups"]],
+    "smallest_class": [["masked"]],
+    "l_diversity": [["masked"], ["sensitive"]],
+    "t_closeness": [["masked"], ["sensitive"]],
+}
+
+
+def verify_output(
+    operation: str,
+    output: Any,
+    *,
+    columns: Iterable[str] = (),
+    float32: bool = False,
+    require: Iterable[str] = (),
+    reading: Reading | None = None,
+    **inputs: Any,
+) -> Verdict:
+    """Judge an answer that you already have. Laws that need a second call are not judged.
+
+    `output` and the operation's `inputs` are numbers, arrays, frames or the paths of tables.
+    `model` is the path of XGBoost's JSON, LightGBM's text or the protocol's JSON; never a pickle.
+
+    - `columns` names the columns to take from each table that has them.
+    - `float32` declares that the answer has only that precision, as XGBoost's always has.
+    - `require` names further levels that must hold, such as "convention".
+    - `reading` holds the command's flags for reading files. In Python, use `read_table`.
+
+    >>> verify_output("mdav", [[0.5], [0.5], [8], [9]], data=[[0], [1], [8], [9]], k=2).failed[0]
+    'microaggregation.k-anonymity'
+    """
+    op, levels, notes = find_operation(operation), binding_levels(require), list[str]()
+    given = {
+        checks.find(name, op.inputs, "input", f" of {op.name}"): v for name, v in inputs.items()
+    }
+    given["output"], arrays = output, array_inputs(op)
+    for name in given.keys() & {*arrays, "output"}:
+        given[name] = opened(given[name], reading or Reading(), notes.append)
+    model = read_model(given["model"]) if "model" in given else None
+    if model:
+        given["model"], float32 = model.model, float32 or model.float32
+    wanted = checks.listed(columns) or fitted_columns(
+        given.get("data"), model.names if model else ()
+    )
+    given |= matched(given, [name for name in arrays if arrays[name] == 2], wanted, notes.append)
+    given |= with_labels_numbered(op, given, notes.append)
+
+    inputs = checked(op, given)
+    if model:
+        inputs |= {name: model.seen(inputs[name]) for name in arrays}
+    case = Case(inputs, "your answer", precision=FLOAT32 if float32 else FLOAT64)
+    output = laid_out(given["output"], op.output.shape(case), bool(model), notes.append)
+    return judge_in_hand(op, case, output, levels, notes)
+
+
+def opened(value: Any, reading: Reading, note: Callable[[str], None]) -> Any:
+    """A file or a frame as a pandas frame, and anything else as it is."""
+    if isinstance(value, str | os.PathLike):
+        table = read_table(value, **asdict(reading))
+        for sentence in table.attrs["notes"]:
+            note(f"{table.attrs['source']}: {sentence}")
+        return table
+    if isinstance(value, pd.Series):
+        return value.to_frame()
+    return frames.to_pandas(value) if frames.is_frame(value) else value
+
+
+def fitted_columns(data: Any, features: Sequence[str]) -> Sequence[str]:
+    """The booster's columns, if the table has them all. LightGBM writes _ for a space."""
+    names = {str(name).replace(" ", "_"): name for name in checks.column_names(data) or ()}
+    found = [names.get(feature.replace(" ", "_")) for feature in features]
+    return () if None in found else [name for name in found if name is not None]
+
+
+def matched(
+    given: dict[str, Any], tables: list[str], wanted: Sequence[str], note: Callable[[str], None]
+) -> dict[str, Any]:
+    """The frames among the tables and the output, with the first table's columns in its order."""
+    found = {n: given[n] for n in [*tables, "output"] if isinstance(given.get(n), pd.DataFrame)}
+    if not tables or tables[0] not in found:
+        if wanted:
+            raise InputError(
+                "The table's columns have no names.", "Leave out the choice of columns."
+            )
+        return {}
+    first = found[tables[0]].columns
+    names = [checks.find(name, first, "column", f" in {tables[0]}") for name in wanted] or list(
+        first
+    )
+    for name, frame in found.items():
+        if frame.columns.is_unique and set(names) <= set(frame.columns):
+            if others := [column for column in frame.columns if column not in names]:
+                note(f"Not judged, in {name}: {quoted(others)}.")
+            found[name] = frame[names]
+        elif set(names) & set(frame.columns):
+            lacking = [column for column in names if column not in frame.columns]
+            raise InputError(
+                f"{name} lacks {quoted(lacking)}."
+                if lacking
+                else f"{name} repeats a column's name.",
+                "Name the columns to judge, with --column or columns=.",
+            )
+        else:
+            note(f"The columns of {name} have other names, and are taken in their order.")
+    return found
+
+
+def scale_of(cells: pd.Series) -> int:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return ORDINAL if cells.dtype.ordered else NOMINAL
+    return NUMERIC if pd.api.types.is_any_real_numeric_dtype(cells.infer_objects()) else NOMINAL
+
+
+def with_labels_numbered(
+    op: Operation, given: dict[str, Any], note: Callable[[str], None]
+) -> dict[str, Any]:
+    """Labels are numbered from 0, in their own order if they have one, and else as they come."""
+    changed: dict[str, Any] = {}
+    for names in (names for names in LABELLED.get(op.name, []) if set(names) <= given.keys()):
+        parts = [pd.DataFrame(given[name]) for name in names]
+        if len({part.shape[1] for part in parts}) > 1:
+            continue  # the law `answers` reports the output's shape
+        scales = [scale_of(cells) for _, cells in parts[0].items()]
+        if names == ["sensitive"] and given.get("ordered") and NOMINAL in scales:
+            raise InputError(
+                "The sensitive labels have no order.", "Give numbers, or ordered=false."
+            )
+        if "scales" in op.inputs and "scales" not in given:
+            changed["scales"] = scales
+            note(f"The scales are taken to be {scales}: 0 is numeric, 1 ordinal and 2 nominal.")
+        for j in (j for j, scale in enumerate(scales) if scale != NUMERIC):
+            own, cells = parts[0].iloc[:, j], [part.iloc[:, j].astype(object) for part in parts]
+            order = own.cat.categories if scales[j] == ORDINAL else []
+            labels = pd.Index([*order, *pd.concat(cells).dropna()]).unique()
+            for part, column in zip(parts, cells, strict=True):
+                part.isetitem(j, np.where(column.isna(), np.nan, labels.get_indexer(column)))
+        changed |= dict(zip(names, parts, strict=True))
+    return changed
+
+
+def laid_out(
+    output: Any, shape: tuple[int, ...], of_model: bool, note: Callable[[str], None]
+) -> Any:
+    """The output as the protocol has it, if it is in a layout that files or boosters use."""
+    cells = output.to_numpy() if isinstance(output, pd.DataFrame) else output
+    if not isinstance(cells, np.ndarray) or cells.shape == shape:
+        return cells
+    if len(shape) == 1 and cells.shape in [(1, *shape), (*shape, 1)]:
+        return cells.ravel()
+    if of_model:
+        rows, features, *classes = shape
+        for width in (features, features + 1):
+            if cells.shape in [(rows, *classes, width), (rows, width * max(classes, default=1))]:
+                if width > features:
+                    note(
+                        "The last column of the values is taken for the base value, and not judged."
+                    )
+                return np.moveaxis(cells.reshape(rows, *classes, width)[..., :features], -1, 1)
+    return cells
