@@ -19,6 +19,6 @@ def test_a_starter_fails_and_a_solution_passes(number, operation, folder, status
     monkeypatch.chdir(LABS / folder)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     lab = f"lesson{number}"
-    result = CliRunner().invoke(main, ["verify", operation, "--python", f"{lab}:{operation}"])
+    result = CliRunner().invoke(main, f"verify {operation} --python {lab}:{operation} --quick")
     sys.modules.pop(lab, None)
     assert result.exit_code == status, result.output
