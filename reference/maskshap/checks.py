@@ -67,6 +67,11 @@ def table(X: Any, name: str = "X", *, allow_nan: bool = False) -> Floats:
     cells = _cells(X, name)
     if cells.size == 0:
         raise InputError(f"{name} is empty, of shape {cells.shape}. Pass at least one full row.")
+    if cells.ndim == 0 and cells.dtype == object and X is not None:  # such as XGBoost's DMatrix
+        raise InputError(
+            f"{name} must be a table of rows and columns, but it is a {type(X).__name__}.",
+            "Pass a frame or an array.",
+        )
     if cells.ndim != 2:
         raise InputError(
             f"{name} must be a table of rows and columns, but it has shape {cells.shape}. "

@@ -303,3 +303,13 @@ def test_a_named_booster_of_classes_has_exact_scores(name, game):
     totals = np.exp(found.base_values + found.values.sum(axis=1))
     probabilities = totals / totals.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(probabilities, model.predict_proba(X), atol=1e-5)
+
+
+def test_a_librarys_own_table_and_an_empty_booster_are_refused_with_the_cause():
+    import xgboost
+
+    X, model, _, _ = fitted(xgboost_model)
+    with pytest.raises(InputError, match=r"it is a DMatrix\. Pass a frame"):
+        explain(model, xgboost.DMatrix(X, enable_categorical=True), game="tree_path")
+    with pytest.raises(InputError, match="could not say what it was fitted on"):
+        explain(xgboost.Booster(), X, game="tree_path")

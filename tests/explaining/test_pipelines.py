@@ -294,3 +294,12 @@ def test_a_model_that_cannot_be_read_is_enumerated_with_a_warning(monkeypatch):
     with pytest.warns(UserWarning, match="no fast route.*a field that has moved"):
         found = explain(model, PAIRS[4:5], game="interventional", background=PAIRS)
     assert_close(found.values, [[-10, 1]])
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, np.array])
+def test_whole_numbers_that_a_float_would_round_keep_every_digit(kind):
+    rows, others = kind([[2**60, 5]]), kind([[2**60 + 1, 5]])
+    found = explain(
+        lambda Z: np.asarray(Z)[:, 0] % 2, rows, game="interventional", background=others
+    )
+    assert (found.base_values.tolist(), found.values.tolist()) == ([1], [[-1, 0]])

@@ -21,7 +21,7 @@ rngs = st.integers(0, 2**32).map(np.random.default_rng)
 TINY_BLOCKS = {
     trees: {"_HELD_CELLS": 300, "_GROVE_NODES": 16},
     groves: {"_COMPARED_CELLS": 20},
-    twigs: {"_BATCH_TWIGS": 2, "_BATCH_LOOK_UPS": 1, "_PATTERN_CELLS": 50, "FEW_PLAYERS": 3},
+    twigs: {"_BATCH_TWIGS": 2, "_BATCH_LOOK_UPS": 1, "_PATTERN_CELLS": 50, "_LOOKED_UP_CELLS": 13},
     leaf_games: {"_COUNTED_CELLS": 2},
     sweep: {"_CELLS": 50},
     frontier: {"_STEPS": 20},
@@ -43,7 +43,7 @@ def both_ways(work):
 def by_every_method(work):
     """Walked, divided, by the tables of single leaves, and by those of twigs."""
     answers = [work()]
-    for limit, rows in ((0, 8), (2, 0.5), (18, 1e9), (18, 1e-9)):
+    for limit, rows in ((0, 8), (2, 0.01), (18, 8), (18, 0.01)):
         with (
             patch.object(trees, "_most_conditions", return_value=limit),
             patch.object(twigs, "_ROWS_FOR_A_PATTERN", rows),

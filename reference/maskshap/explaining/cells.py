@@ -90,3 +90,17 @@ def encode(X: Any, background: Any, categories: frozenset[int]) -> tuple[Coding,
     from maskshap.explaining.frame_cells import encode_frames
 
     return encode_frames(X, background, categories)
+
+
+def encode_exactly(
+    X: Any, background: Any, categories: frozenset[int]
+) -> tuple[Coding, Floats, Floats]:
+    """The same, but whole numbers that a float would round, such as long ids, are labels too."""
+    coding, ours, theirs = encode(X, background, categories)
+    is_huge = (np.abs(ours) >= 2**53).any(axis=0) | (np.abs(theirs) >= 2**53).any(axis=0)
+    huge = {int(j) for j in np.flatnonzero(is_huge) if coding.dtypes[j].kind in "iu"}
+    if not huge:
+        return coding, ours, theirs
+    from maskshap.explaining.frame_cells import encode_frames
+
+    return encode_frames(X, background, categories | huge)

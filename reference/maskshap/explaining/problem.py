@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from maskshap import checks, frames
 from maskshap.checks import Floats, InputError
-from maskshap.explaining.cells import Coding, as_table, encode
+from maskshap.explaining.cells import Coding, as_table, encode, encode_exactly
 from maskshap.explaining.games import Background, checked_weights, stand_ins
 from maskshap.models.calling import Predictor, fitted_names, fitted_width, require_columns
 from maskshap.models.forms import floats
@@ -57,8 +57,9 @@ class Problem:
 def pose(f: Predictor, X: Any, game: str, background: Any, weights: Any) -> Problem:
     """Check the arguments of `explain`, and ask the model for its predictions of X."""
     X = as_table(X, "X")
-    require_columns(f.owner, X, "X")
-    categories = layers(f.owner).categories(X.shape[1])
+    with f.failing("say what it was fitted on"):
+        require_columns(f.owner, X, "X")
+        categories = layers(f.owner).categories(X.shape[1])
     if game == "tree_path":
         if weights is not None:
             raise InputError('weights has no use with game="tree_path".', "Drop it.")
@@ -68,7 +69,9 @@ def pose(f: Predictor, X: Any, game: str, background: Any, weights: Any) -> Prob
     else:
         background = _checked_background(f, X, background, game)
         weights = checked_weights(weights, background)
-        coding, cells, theirs = encode(X, background, categories)
+        # Under `baseline`, whole numbers give way to their mean, which is a float in any case.
+        coded = encode if game == "baseline" else encode_exactly
+        coding, cells, theirs = coded(X, background, categories)
         container, predictions = _own_predictions(f, X, coding, cells)
         _blame_gaps(f, container, coding, theirs, "background")
         others = stand_ins(game, theirs, weights, coding.labelled | categories)

@@ -6,11 +6,10 @@ that a walk reaches with p players ours and q theirs gives each of the p a share
 takes a share from each of the q. All walks advance together, one level at a time.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from math import comb, prod
+from math import comb
 
 import numpy as np
 
@@ -30,8 +29,7 @@ def steps(trees: float, leaves: float) -> float:
 
 def add_values(values: Floats, grove: Grove, X: Cells, background: Cells, shares: Floats) -> None:
     """Add the grove's part to the values, which are (rows, players, outputs)."""
-    width = max(X.shape[1], values.shape[1])
-    pairs = int(min(_STEPS / steps(grove.trees, len(grove.node)), _HELD_CELLS / width))
+    pairs = int(min(_STEPS / steps(grove.trees, len(grove.node)), _HELD_CELLS / X.shape[1]))
     # A split goes by its number among the splits, and a leaf by ~node, which is negative.
     number = ~np.arange(len(grove.value))
     number[grove.node] = np.arange(len(grove.node))
@@ -39,9 +37,7 @@ def add_values(values: Floats, grove: Grove, X: Cells, background: Cells, shares
     for rows, others in product(slices(len(X), pairs // len(shares)), slices(len(shares), pairs)):
         both = np.stack(np.broadcast_arrays(X[rows, None], background[others]))
         walks = _walk(grove, children, both.reshape(2, -1, X.shape[1]))
-        shape = (*both.shape[1:3], values.shape[1])
-        for output, found in enumerate(_credits(grove, walks, shape)):
-            values[rows, :, output] += shares[others] @ found
+        _credit(values[rows], grove, walks, shares[others])
 
 
 @dataclass(frozen=True)
@@ -99,14 +95,17 @@ def _walk(grove: Grove, children: Indices, both: Cells) -> _Walks:
     return _Walks(taken[:, :count], forks, np.concatenate(arrived), np.concatenate(leaf))
 
 
-def _credits(grove: Grove, walks: _Walks, shape: tuple[int, ...]) -> Iterator[Floats]:
-    """Each output's values, in this shape of (rows, background rows, players)."""
+def _credit(values: Floats, grove: Grove, walks: _Walks, shares: Floats) -> None:
+    """Go back from the leaves, so that each fork credits its player once."""
     p, q = np.bitwise_count(walks.taken.take(walks.arrived, axis=1)).astype(np.intp)
     chances = _chances(int(grove.conditions.max()))
     gains, losses = chances.take(p * len(chances) + q), chances.take(q * len(chances) + p)
     backwards = walks.forks[::-1]
-    places = np.concatenate([at.pair * shape[2] + grove.player.take(at.split) for at in backwards])
-    for value in grove.value.T:
+    pair = np.concatenate([forks.pair for forks in backwards])
+    player = grove.player.take(np.concatenate([forks.split for forks in backwards]))
+    row, other = np.indices((len(values), len(shares))).reshape(2, -1)
+    places, share = (row * values.shape[1]).take(pair) + player, shares.take(other).take(pair)
+    for output, value in enumerate(grove.value.T):
         gain, loss = np.empty(walks.taken.shape)  # of each walk, over all leaves that it leads to
         worth, credits = value.take(walks.leaf), []
         gain[walks.arrived], loss[walks.arrived] = worth * gains, worth * losses
@@ -114,8 +113,8 @@ def _credits(grove: Grove, walks: _Walks, shape: tuple[int, ...]) -> Iterator[Fl
             gain[forks.walk] = gain[forks.ours] + gain[forks.theirs]
             loss[forks.walk] = loss[forks.ours] + loss[forks.theirs]
             credits.append(gain[forks.ours] - loss[forks.theirs])
-        sums = np.bincount(places, np.concatenate(credits), prod(shape))
-        yield np.asarray(sums, np.float64).reshape(shape)
+        sums = np.bincount(places, np.concatenate(credits) * share, values[..., output].size)
+        values[..., output] += sums.reshape(len(values), -1)
 
 
 @cache

@@ -37,7 +37,7 @@ def by_background(failed: Masks, shares: Floats, n: int) -> Floats:
 
 
 def values_by_pattern(chances: Floats) -> Floats:
-    """Eq. 1, as (leaves, the conditions that a row fails, players).
+    """Eq. 1, as (players, the conditions that a row fails, leaves).
 
     One condition, met by a quarter: a row that meets it gains the rest, and any other loses that.
 
@@ -58,7 +58,7 @@ def values_by_pattern(chances: Floats) -> Floats:
     sums = _over_subsets(terms)
     for i in range(n):
         _halves(sums[i], i)[0][:] = _halves(sums[n], i)[0]
-    return sums[:n, ::-1].T
+    return sums[:n, ::-1]
 
 
 def _halves(table: Floats, i: int) -> tuple[Floats, Floats]:

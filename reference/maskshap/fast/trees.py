@@ -18,6 +18,7 @@ from maskshap.models.forms import Forest, Indices
 
 _GROVE_NODES = 2**13  # found by timing; under 16 rows, a grove is larger still
 _HELD_CELLS = 2**25  # nodes × rows
+_START = 300_000  # nanoseconds, to set up a batch of tables
 
 
 def path_values(
@@ -32,7 +33,7 @@ def path_values(
     for part, tick in _parts(forest, players, len(X), progress):
         base[part.outputs] += part.constant + part.grove.expected()
         found, step = values[..., part.outputs], _HELD_CELLS // len(part.grove.value)
-        shallow, deep = _divided(part.grove, min(len(X), step), 0, found[0].size)
+        shallow, deep = _divided(part.grove, min(len(X), step), 0, found.shape[1])
         for rows in slices(len(X), step):
             if shallow:
                 twigs.add_values(found[rows], shallow, cells[rows])
@@ -56,7 +57,7 @@ def background_values(
     for part, tick in _parts(forest, players, max(len(X), len(shares)), progress):
         found, step = values[..., part.outputs], _HELD_CELLS // len(part.grove.value)
         shallow, deep = _divided(
-            part.grove, min(len(X), step), min(len(shares), step), found[0].size
+            part.grove, min(len(X), step), min(len(shares), step), found.shape[1]
         )
         for rows, others in product(slices(len(X), step), slices(len(shares), step)):
             given = ours[rows], theirs[others], shares[others]
@@ -77,27 +78,29 @@ def _parts(
         yield part, part_of(progress, len(part.grove.value) / nodes)
 
 
-def _divided(grove: Grove, rows: int, others: int, columns: int) -> tuple[Grove | None, ...]:
+def _divided(grove: Grove, rows: int, others: int, players: int) -> tuple[Grove | None, ...]:
     """The leaves that go by table and those that are walked, each as a grove, if there are any."""
     pays = ~grove.is_split & grove.value.any(axis=1)
-    limit = _most_conditions(grove.conditions[pays], grove.trees, rows, others, columns)
+    limit = _most_conditions(grove, grove.conditions[pays], rows, others, players)
     shallow, deep = pays & (grove.conditions <= limit), pays & (grove.conditions > limit)
     if shallow.any() and deep.any():
         return grove.only(shallow), grove.only(deep)
     return grove if shallow.any() else None, grove if deep.any() else None
 
 
-def _most_conditions(conditions: Indices, trees: int, rows: int, others: int, columns: int) -> int:
+def _most_conditions(
+    grove: Grove, conditions: Indices, rows: int, others: int, players: int
+) -> int:
     """The most conditions that a leaf may have to go by table. Costs are rough nanoseconds."""
-    n = np.arange(twigs.MOST_CONDITIONS + 1)
+    n, outputs = np.arange(twigs.MOST_CONDITIONS + 1), grove.value.shape[1]
     leaves = np.bincount(conditions, minlength=len(n))[: len(n)]
-    width = min(columns, twigs.FEW_PLAYERS)
-    each = 2.0**n * (n * n + 2 * width) + rows * (2 + width / 4) + 4 * others
-    by_table = np.cumsum(leaves * each + 500_000 * (leaves > 0))
+    each = twigs.cost(n, rows, players, outputs) + 4 * others
+    by_table = np.cumsum(leaves * each + _START * (leaves > 0))
     rest = len(conditions) - leaves.cumsum()
     if others:
-        walked = np.array([30 * rows * others * frontier.steps(trees, count) for count in rest])
-    else:  # a few deep leaves bring their whole paths with them
-        splits = rest + np.minimum(rest, trees) * n
-        walked = splits * rows * (10 + 4 * conditions.max(initial=0))
-    return int(np.argmin(by_table + walked + 500_000 * (rest > 0)))
+        steps = np.array([frontier.steps(grove.trees, count) for count in rest])
+        walked = steps * rows * others * (25 + 6 * outputs)
+    else:
+        splits = rest + np.minimum(rest, grove.trees) * n  # a deep leaf brings its whole path
+        walked = splits * rows * (10 + (1 + 3 * outputs) * conditions.max(initial=0))
+    return int(np.argmin(by_table + walked + 2 * _START * (rest > 0)))

@@ -6,6 +6,7 @@ twig, and which way it would turn at each split inside. Those few bits are the r
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,15 +19,27 @@ from maskshap.fast.slices import slices
 from maskshap.models.forms import Cells, Indices
 
 MOST_CONDITIONS = 18  # a leaf's table then takes 40 MB
-FEW_PLAYERS = 48  # a batch's table has a column for each player, so with more, batches shrink
 
 # Found by timing.
+_FEW_COLUMNS = 48  # players × outputs. A twig's table has them all, so with more, leaves stay apart
 _MOST_BITS = 8
 _ROWS_FOR_A_PATTERN = 8  # with fewer, a shared table costs more than it saves
 _BATCH_TWIGS = 64
 _BATCH_LOOK_UPS = 2**17
 _BATCH_CELLS = 2**19
+_LOOKED_UP_CELLS = 2**17
 _PATTERN_CELLS = 2**22
+
+
+def cost(n: Indices, rows: int, players: int, outputs: int) -> Floats:
+    """About how many nanoseconds a leaf of n conditions takes."""
+    if _shares_tables(rows, players * outputs):
+        return 2.0**n * (n * n + 2 * players * outputs) + rows * (2 + players * outputs / 4)
+    return 2.0**n * n * n + rows * n * (2 + outputs / 2)
+
+
+def _shares_tables(rows: int, columns: int) -> bool:
+    return columns <= _FEW_COLUMNS and rows >= 2**6 * _ROWS_FOR_A_PATTERN
 
 
 def add_values(
@@ -37,28 +50,56 @@ def add_values(
     shares: Floats | None = None,
 ) -> None:
     """Add the grove's part to the values, which are (rows, players, outputs)."""
-    twigs = _Twigs(grove, int(np.clip(np.log2(len(X) / _ROWS_FOR_A_PATTERN), 0, _MOST_BITS)))
+    shared = _shares_tables(len(X), values[0].size)
+    most_bits = min(int(np.log2(len(X) / _ROWS_FOR_A_PATTERN)), _MOST_BITS) if shared else 0
+    twigs = _Twigs(grove, most_bits)
     patterns, (player, share) = twigs.patterns(X), _conditions(grove)
     theirs = None if background is None else grove.failed(grove.turns(background))
-    _, players, outputs = values.shape
-    for batch, leaves in twigs.batches(len(X), players, outputs):
+    step = max(_BATCH_TWIGS, _BATCH_LOOK_UPS // len(X)) if shared else 4 * _BATCH_TWIGS
+    for batch, leaves in twigs.batches(step, values[0].size if shared else 8):
         n = grove.conditions[leaves].max()
         if theirs is None or shares is None:
             chances = leaf_games.by_training_weight(share[leaves, :n].T)
         else:
             chances = leaf_games.by_background(theirs[leaves], shares, n)
-        playing = np.unique(player[leaves, :n])
-        # This scales each condition's value by its leaf's, and hands it to its player.
-        credit = (player[leaves, :n, None] == playing)[..., None] * grove.value[leaves, None, None]
-        solved = np.ascontiguousarray(leaf_games.values_by_pattern(chances))
-        tables = solved @ credit.reshape(len(leaves), n, -1)
-        if grove.is_split[twigs.tops[batch]].any():
-            tables = twigs.tables(leaves, tables)
-        entries = patterns[batch].T.astype(np.int32, order="C")
-        entries += np.arange(len(tables), dtype=np.int32) * tables.shape[1]
-        found = _sums(tables, entries, np.full(len(X), len(tables)))
-        columns = slice(None) if len(playing) == players else playing  # a slice is quicker
-        values[:, columns] += found.reshape(len(X), -1, outputs)
+        solved = _Solved(
+            leaf_games.values_by_pattern(chances), player[leaves, :n], grove.value[leaves]
+        )
+        if shared:
+            tables = twigs.tables(leaves, solved.by_player(values.shape[1]))
+            values += _look_up(tables, patterns[batch]).reshape(values.shape)
+        else:
+            solved.add_each(values, patterns[batch])
+
+
+@dataclass(frozen=True)
+class _Solved:
+    """Some leaves' games."""
+
+    table: Floats  # (conditions, patterns, leaves), for leaves that are worth 1
+    player: Indices  # (leaves, conditions)
+    value: Floats  # (leaves, outputs)
+
+    def by_player(self, players: int) -> Floats:
+        """The values as (leaves, patterns, players × outputs)."""
+        credit = (self.player[..., None] == np.arange(players))[..., None] * self.value[
+            :, None, None
+        ]
+        return np.ascontiguousarray(self.table.T) @ credit.reshape(*self.player.shape, -1)
+
+    def add_each(self, values: Floats, patterns: Masks) -> None:
+        """Look each leaf up by itself. This takes no longer for more players."""
+        (leaves, n), outputs = self.player.shape, values.shape[2]
+        places = self.player.T[..., None] * outputs + np.arange(outputs)
+        credit = sparse.csc_array(
+            (np.tile(self.value.ravel(), n), places.ravel(), np.arange(n * leaves + 1) * outputs),
+            shape=(values[0].size, n * leaves),
+        )
+        table = self.table.reshape(n, -1)
+        for rows in slices(len(values), _LOOKED_UP_CELLS // max(credit.shape)):
+            entries = patterns[:, rows].astype(np.intp) * leaves + np.arange(leaves)[:, None]
+            found = credit @ table.take(entries, axis=1).reshape(n * leaves, -1)
+            values[rows] += found.T.reshape(values[rows].shape)
 
 
 class _Twigs:
@@ -100,23 +141,19 @@ class _Twigs:
             patterns[:, rows] = found[self.tops]
         return patterns
 
-    def batches(self, rows: int, players: int, outputs: int) -> Iterator[tuple[slice, Indices]]:
-        """Twigs with equally many bits, and their leaves."""
-        sizes, starts, counts = np.unique(
-            self.bits[self.tops], return_index=True, return_counts=True
-        )
-        for bits, start, count in zip(sizes.tolist(), starts, counts, strict=True):
-            step = max(_BATCH_TWIGS, _BATCH_LOOK_UPS // rows)
-            if players > FEW_PLAYERS:
-                step = FEW_PLAYERS // bits
-            step = min(step, _BATCH_CELLS // (2**bits * min(players, FEW_PLAYERS) * outputs))
-            for block in slices(count, step):
+    def batches(self, most: int, columns: int) -> Iterator[tuple[slice, Indices]]:
+        """Some twigs with equally many bits, and their leaves."""
+        found = np.unique(self.bits[self.tops], return_index=True, return_counts=True)
+        for bits, start, count in np.transpose(found).tolist():
+            for block in slices(count, min(most, _BATCH_CELLS // (2**bits * columns))):
                 batch = slice(start + block.start, start + block.stop)
                 yield batch, self.leaves[self.first[batch.start] : self.first[batch.stop]]
 
     def tables(self, leaves: Indices, of_leaves: Floats) -> Floats:
         """The twigs' tables, each the sum of its leaves' tables."""
         top, leaf = self.top[leaves], np.arange(len(leaves))
+        if (top == leaves).all():
+            return of_leaves
         _, twig, counts = np.unique(top, return_inverse=True, return_counts=True)
         patterns = np.arange(2 ** self.bits[top[0]])
         failed = patterns & (2 ** self.grove.conditions[top, None] - 1)
@@ -142,6 +179,13 @@ def _conditions(grove: Grove) -> tuple[Indices, Floats]:
             player[children, slot] = grove.player[splits]
             share[children, slot] *= part
     return player, share
+
+
+def _look_up(tables: Floats, patterns: Masks) -> Floats:
+    """Each row's sum of one entry from each table."""
+    entries = patterns.T.astype(np.int32, order="C")
+    entries += np.arange(len(tables), dtype=np.int32) * tables.shape[1]
+    return _sums(tables, entries, np.full(len(entries), len(tables)))
 
 
 def _sums(tables: Floats, entries: NDArray[np.int32], counts: Indices) -> Floats:
