@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import maskshap
+import maskshap.report
+
 ROOT = Path(__file__).parent.parent
 PAGES = [
     ROOT / "README.md",
@@ -55,3 +58,9 @@ def test_the_index_names_every_page_and_every_formula():
     files = [*ROOT.glob("specs/[fr]*/*.md"), *ROOT.glob("reference/maskshap/formulas/**/*.py")]
     unlisted = {file.name for file in files if file.name not in index}
     assert unlisted <= {"README.md", "__init__.py", "arrays.py"}
+
+
+def test_the_api_reference_lists_the_public_names_and_no_others():
+    rows = re.findall(r"^\| (?!to ).*", read(ROOT / "specs" / "reference" / "api.md"), re.MULTILINE)
+    listed = re.findall(r"`(\w+)`", "".join(rows))
+    assert sorted(listed) == sorted([*maskshap.__all__, *maskshap.report.__all__])

@@ -28,8 +28,13 @@ def docstring(thing):
     return EXAMPLE.sub(r"```pycon\n\g<0>\n```", inspect.getdoc(thing) or "")
 
 
+def anchor(name):
+    """Anchors have no case, and there is both a `release` and a `Release`."""
+    return name if name.islower() else f"class-{name.lower()}"
+
+
 def entry(name, thing):
-    yield f"### `{name}`"
+    yield f"(api-{anchor(name)})=\n### `{name}`"
     if not inspect.isclass(thing):
         yield from (signature(name, thing), docstring(thing))
         return
@@ -60,6 +65,8 @@ def sections():
 
 def fill(app, page, source):
     if page == "specs/reference/api":
+        for name in (*maskshap.__all__, *maskshap.report.__all__):
+            source[0] = source[0].replace(f"`{name}`", f"[`{name}`](#api-{anchor(name)})")
         source[0] += "\n" + "\n\n".join(sections())
 
 
