@@ -43,7 +43,9 @@ def decode(X: Floats, columns: Sequence[Column]) -> pd.DataFrame:
 
 def _encoded(cells: Series, column: Column) -> Floats:
     if column.is_quantity:
-        return cells.where(cells.notna(), np.nan).to_numpy(dtype=float, na_value=np.nan)
+        if cells.dtype == object:  # pd.NA is no float
+            cells = cells.where(cells.notna(), np.nan)
+        return cells.to_numpy(dtype=float, na_value=np.nan)
     if column.kind == Kind.DATE:
         moments = dates.parsed(cells, column.date_format).to_numpy("datetime64[s]")
         return np.asarray((moments - EPOCH) / DAY)
