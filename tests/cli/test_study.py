@@ -30,6 +30,7 @@ def advised(result):
     return shlex.split(result.stdout.splitlines()[-1])[1:]
 
 
+@pytest.mark.slow
 def test_the_summary_is_short_and_explains_its_columns():
     result = run("study", "iris", *QUICK)
     assert len(result.stdout.splitlines()) < 48

@@ -26,6 +26,15 @@ def test_the_page_escapes_names_and_lists_no_record(report):
     assert not [cell for cell in linear_table().to_numpy().flat if f"{cell:.5f}"[:-1] in text]
 
 
+def test_the_page_shows_the_risks_the_columns_and_who_loses(report):
+    text = " ".join(report.read_text(encoding="utf-8").split())
+    settings = text[text.index('id="settings"') :]
+    assert all(f"<th>{name}</th>" in settings for name in ("outliers", "of target", "membership"))
+    columns = text[text.index('id="columns"') :].partition("</table>")[0]
+    assert columns.count('class="words after"') == 4  # the kept target does not change
+    assert "Who loses their explanation" in text
+
+
 @pytest.mark.parametrize("mask", ["svd:9", "pca:2", round], ids=["failed", "risky", "custom"])
 def test_a_study_without_advice_has_a_page(tmp_path, mask):
     run_study("iris", mask=mask, model="tree", repeats=1, max_linkage=0, out=tmp_path)

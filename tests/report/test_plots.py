@@ -68,6 +68,13 @@ def texts(labels):
     return [label.get_text() for label in labels]
 
 
+def test_a_setting_that_is_ruled_out_is_crossed_and_off_the_frontier():
+    ax = plot_tradeoff(RESULTS, measure=RHO, ruled_out=["mdav:3"], ax=bare())
+    frontier, crosses = ax.lines[2:4]
+    assert frontier.get_xydata().tolist() == [[0.1, 0.5], [1, 0.5]]
+    assert crosses.get_xydata().tolist() == [[0.3, 0.9]]
+
+
 def test_a_curve_is_the_mean_over_repeats_inside_a_band_of_percentiles():
     ax = plot_curves(RESULTS, RHO, ax=bare())
     assert ax.lines[0].get_xydata() == pytest.approx(np.array([[3, 0.9], [10, 0.5]]))

@@ -169,7 +169,7 @@ def test_a_linkage_that_one_more_draw_could_take_over_the_limit_is_not_advised()
     # Both have a mean of 0.17. Their deviations are 0.02 and 0.01, of which 2.5 are added.
     varied = advice(results({"gaussian:1": ([0.15, 0.17, 0.19], 0.9, 0.7)}))
     assert varied.setting is None
-    assert "its linkage is so near the limit that a release could fail" in str(varied)
+    assert "so narrowly that a release could fail on linkage" in str(varied)
     assert advice(results({"gaussian:1": ([0.16, 0.17, 0.18], 0.9, 0.7)})).setting == "gaussian:1"
 
 
@@ -180,7 +180,13 @@ def test_groups_count_as_their_promise_and_not_as_their_luck():
 
 @pytest.mark.parametrize(
     ("column", "value"),
-    [("copies", [0, 1, 0]), ("membership", 0.6), ("target_inference", 0.6), ("inference", 0.6)],
+    [
+        ("copies", [0, 1, 0]),
+        ("expected_copies", 0.02),
+        ("membership", 0.6),
+        ("target_inference", 0.6),
+        ("inference", 0.6),
+    ],
 )
 def test_every_gate_rules_a_setting_out(column, value):
     runs = {"mdav:5": (0.1, 0.9, 0.8), "mdav:10": (0.1, 0.7, 0.8)}
@@ -214,6 +220,7 @@ def test_the_advice_says_what_a_distilled_file_is():
     assert "--sensitive" not in given.command
 
 
+@pytest.mark.slow
 def test_a_rare_outcome_is_judged_by_its_auc():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(1000, 3)), columns=list("abc"))

@@ -28,7 +28,7 @@ def test_a_written_study_loads_whole_and_its_names_stay_text(tmp_path):
 
 def test_format_1_still_opens():
     stored = Study.load(Path(__file__).parent / "stored" / "format-1")
-    assert stored.results.shape == (12, 30)
+    assert stored.results.shape == (12, 31)
     assert stored.settings["mask"] == ["mdav:5", "pca:2"]
     assert stored.advice.setting == "mdav:5"
     assert stored.results["inference"].isna().all()

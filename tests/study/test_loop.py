@@ -2,49 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
-from maskshap import InputError, run_study
+from maskshap import InputError
 from maskshap.formulas.extras.gaps import filled
 from maskshap.maskings.registry import MASKINGS
 from maskshap.models import MODELS
-from tests.study.tables import linear_table
+from tests.study.tables import linear_table, row, study
 
 CONTROLS = ["none", "reseed", "bootstrap", "shuffled"]
 WIDE = np.random.default_rng(0).integers(2, size=(60, 30))
-
-
-def study(table=None, **options):
-    defaults = {"target": "y", "mask": "mdav:3", "model": "linear", "repeats": 1}
-    return run_study(linear_table() if table is None else table, **defaults | options)
-
-
-def row(result, masking):
-    return result.results.set_index("masking").loc[masking]
-
-
-class Spy(RegressorMixin, BaseEstimator):
-    """Least squares that records what it is shown."""
-
-    fits, asked = [], []
-
-    def fit(self, X, y):
-        self.fits.append((X.copy(), y.copy()))
-        self.inner_ = LinearRegression().fit(X, y)
-        self.n_features_in_ = X.shape[1]
-        return self
-
-    def predict(self, X):
-        self.asked.append(X.copy())
-        return self.inner_.predict(X)
-
-
-@pytest.fixture
-def spy():
-    Spy.fits.clear()
-    Spy.asked.clear()
-    return Spy()
 
 
 def test_results_have_a_row_for_each_setting_model_and_repeat():
@@ -54,7 +21,7 @@ def test_results_have_a_row_for_each_setting_model_and_repeat():
         "mean_spearman,distortion_rate,irregularity,irregularity_bounded,importance_spearman,"
         "top_overlap,score,information_loss,linkage,smallest_class,"
         "auc,auc_error,top_spearman,constant_rows,explained,target_masked,outlier_linkage,copies,"
-        "diversity,closeness,inference,target_inference,membership"
+        "expected_copies,diversity,closeness,inference,target_inference,membership"
     )
     assert list(results["masking"][::4]) == [*CONTROLS, "mdav", "mdav", "gaussian"]
     assert list(results["parameter"][16::4]) == [3, 5, 0.5]

@@ -23,10 +23,12 @@ def assert_same(a, b):
     pd.testing.assert_frame_equal(a, b, check_exact=True)
 
 
+@pytest.mark.slow
 def test_several_processes_give_the_serial_results():
     assert_same(results(jobs=2), results())
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_serial_results_also_when_a_worker_is_killed(tmp_path):
     mark, here = tmp_path / "killed", os.getpid()
 
@@ -51,6 +53,7 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
             results(scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
 
 
+@pytest.mark.slow
 def test_a_scheduler_without_workers_is_a_clear_error(monkeypatch):
     monkeypatch.setattr(workers, "PATIENCE", 2)
     cluster = LocalCluster(n_workers=0, **LOOPBACK)
@@ -62,3 +65,12 @@ def test_the_error_names_the_extra_where_dask_is_missing(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"\[dask\]"):
         results(scheduler="anywhere")
+
+
+@pytest.mark.slow
+def test_workers_with_another_sklearn_are_refused(monkeypatch):
+    ours = workers.versions() | {"scikit-learn": "0.1"}
+    monkeypatch.setattr(workers, "versions", lambda: ours)
+    cluster = LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK)
+    with cluster, pytest.raises(InputError, match=r"has scikit-learn .* this machine has 0\.1"):
+        results(scheduler=cluster.scheduler_address)

@@ -175,6 +175,7 @@ DISTILL = Masking(
     kinds=MIXED,
     takes_gaps=True,
     needs_target=True,
+    replaces_copies=True,
     caveat="A distilled file is partly synthetic: its rows are made up, and a model of the "
     "original gives their target. It is not k-anonymous and not differentially private: whoever "
     "knows an outlier's record may tell that it was in the table. It is good for that one target, "

@@ -115,6 +115,7 @@ class Masking:
     takes_gaps: bool = False  # if not, gaps are filled for `run`, and put back afterwards
     needs_target: bool = False  # it reads the target, and masks it with the rest
     k_anonymous: bool = False  # whether every row is shared by as many rows as its parameter says
+    replaces_copies: bool = False  # whether it sees to it that no row alone equals a record
     in_blocks: bool = False  # whether `Options.block_size` has an effect
     studied: bool = True  # whether a study tries it unasked, on a table that it takes
     studied_in_pair: bool = False  # and, with a partner for them, on a table with categories

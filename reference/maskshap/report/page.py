@@ -19,7 +19,7 @@ from maskshap.study.advice import judged_results
 from maskshap.study.commands import as_shown, study_command
 from maskshap.study.example import Example
 from maskshap.study.results import Study, overview_of
-from maskshap.study.summary import AGREEMENT
+from maskshap.study.summary import AGREEMENT, by_setting
 from maskshap.study.treatments import CONTROLS
 
 MOST_FEATURES = 12  # in a plot
@@ -69,9 +69,13 @@ def _tradeoff(study: Study, table: pd.DataFrame) -> Picture:
         runs = judged.fillna({AGREEMENT: 0})
         plot_tradeoff(runs, measure=AGREEMENT, max_linkage=limit, ruled_out=ruled_out, ax=ax)
         ax.set_ylabel("agreement")
+        if advised := study.advice.setting:
+            point = by_setting(judged).loc[[advised]]
+            x, y = point["linkage"], point["agreement"]
+            ax.scatter(x, y, s=220, facecolors="none", edgecolors="black", zorder=5)
 
     caption = f"Risk against agreement, averaged over {', '.join(judged['model'].unique())}."
-    return _picture(caption, plot, size=(8.5, 4.8))
+    return _picture(caption, plot, size=(8.5, 5.2))
 
 
 def _curves(results: pd.DataFrame) -> Iterator[Picture]:

@@ -146,8 +146,8 @@ def _too_risky(safest: str, prospect: Prospect) -> str:
         )
     codes = " and ".join(dict.fromkeys(miss.code for miss in prospect.near_misses))
     return (
-        f"No setting is acceptable: {safest} passes the gates here, but its {codes} is so near "
-        "the limit that a release could fail. Try stronger masking, or more --repeats."
+        f"No setting is acceptable: {safest} passes the gates here, but so narrowly that a "
+        f"release could fail on {codes}. Try stronger masking, or one that forms groups."
     )
 
 

@@ -1,6 +1,7 @@
 """The shell commands that a study suggests. Users' text in them is quoted, and stays text."""
 
 import os
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ from maskshap.risk.gates import Gates
 from maskshap.study.gating import GATES
 
 KEPT_FORMATS = {".xlsx": ".xlsx", ".xlsm": ".xlsx", ".parquet": ".parquet"}  # all else is CSV
+WIDE_SPACES = re.compile("[\u2000-\u200a\u202f\u205f\u3000]")  # they are copied as they stand
 
 
 def release_command(setting: str, settings: dict[str, Any], *, masks_target: bool) -> str | None:
@@ -69,7 +71,8 @@ def as_shown(command: str, encoding: str = "utf-8") -> str:
     """
 
     def shows(text: str) -> bool:
-        return text.isprintable() and text.encode(encoding, "ignore").decode(encoding) == text
+        visible = WIDE_SPACES.sub(" ", text).isprintable()
+        return visible and text.encode(encoding, "ignore").decode(encoding) == text
 
     def spelt(character: str) -> str:
         if shows(character) and character not in "\\'!":

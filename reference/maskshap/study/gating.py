@@ -17,6 +17,7 @@ from maskshap.risk.results import Assessment, Finding
 
 GATES = tuple(field.name for field in fields(Gates))
 MARGIN = 2.5  # deviations; with five repeats, one more draw stays below that 19 times in 20
+MOST_COPIES = 0.01  # expected; one release in twenty may fail, but the forecast errs low
 NO_LOSS = 1e-12  # full rank still loses its rounding
 
 
@@ -87,6 +88,7 @@ def _with_margin(measured: Assessment, repeats: pd.DataFrame) -> Assessment:
     cautious = replace(
         measured,
         inferences={name: raised(estimate) for name, estimate in measured.inferences.items()},
+        copies=max(measured.copies, int(repeats["expected_copies"].mean() > MOST_COPIES)),
         membership_estimate=None if told is None else raised(told),
     )
     masking, k = masking_of(repeats["masking"].iloc[0]), repeats["parameter"].iloc[0]

@@ -27,7 +27,7 @@ COLUMNS = (
     *("top_overlap", "score", "information_loss", "linkage", "smallest_class"),
     # Format 2 adds these at the end, so that a reader of format 1 finds its columns in place.
     *("auc", "auc_error", "top_spearman", "constant_rows", "explained", "target_masked"),
-    *("outlier_linkage", "copies", "diversity", "closeness"),
+    *("outlier_linkage", "copies", "expected_copies", "diversity", "closeness"),
     *("inference", "target_inference", "membership"),
 )
 _NAMES = ("masking", "model", "explained")

@@ -3,6 +3,8 @@
 import json
 from collections import defaultdict
 
+import numpy as np
+
 from maskshap.checks import InputError
 from maskshap.study.gathering import data_of, settings_of
 from maskshap.study.plan import Plan
@@ -22,6 +24,15 @@ def finished_trials(stored: Study, plan: Plan) -> list[Findings]:
     for problem in (Problem(**fields) for fields in stored.problems):
         problems[problem.setting, problem.repeat].append(problem)
     return [Findings(*trial, rows[trial], problems[trial]) for trial in {*rows, *problems}]
+
+
+def require_same_models(stored: Findings, again: Findings) -> None:
+    """A user's estimator is stored by name alone, so only its results can show that it changed."""
+    scores = {row["model"]: row["score"] for row in again.rows}
+    for row in stored.rows:
+        # Another machine may round otherwise.
+        if not np.isclose(row["score"], scores.get(row["model"], np.inf), equal_nan=True):
+            raise InputError(f"{row['model']} scores otherwise than in the stored study.", AFRESH)
 
 
 def _require_same(stored: Study, plan: Plan) -> None:

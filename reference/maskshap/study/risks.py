@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from maskshap import coding
 from maskshap.columns import having, names_of
-from maskshap.kinds import Role
+from maskshap.kinds import Kind, Role
 from maskshap.measures.loss import table_loss
 from maskshap.risk.assessment import assess
+from maskshap.study.collisions import chance_copies
 from maskshap.study.plan import Plan
 from maskshap.study.treatments import Treatment
 
@@ -26,7 +28,7 @@ def risk_and_loss(
 ) -> dict[str, float]:
     """The test rows are the control: records like the others that were never masked."""
     if not plan.assessed:
-        return dict.fromkeys(("information_loss", *RISKS), np.nan)
+        return dict.fromkeys(("information_loss", "expected_copies", *RISKS), np.nan)
     data = plan.data
     columns = data.released(mask_target=treatment.masks_target)
     found = assess(
@@ -46,4 +48,11 @@ def risk_and_loss(
     figures = {name: getattr(found, name) for name in RISKS if name != "target_inference"}
     figures["target_inference"] = max((each.value for each in of_targets), default=None)
     figures["information_loss"] = table_loss(train, masked, columns)
+    figures["expected_copies"] = None
+    if treatment.may_copy and found.smallest_class == 1:
+        changed = having(columns, Role.QUASI, Role.TARGET)
+        records, rows = coding.encode(train, changed), coding.encode(masked, changed)
+        hits = chance_copies(records, rows, [each.kind == Kind.CATEGORY for each in changed])
+        # The whole file has more rows, and more records for each of them to hit.
+        figures["expected_copies"] = hits * (data.all_rows / len(train)) ** 2
     return {name: np.nan if value is None else value for name, value in figures.items()}

@@ -12,6 +12,7 @@ from maskshap.study.gathering import gather
 from maskshap.study.options import Machines
 from maskshap.study.plan import Plan
 from maskshap.study.results import Study
+from maskshap.study.resuming import require_same_models
 from maskshap.study.trial import Findings
 from maskshap.study.workers import Runner, WorkersLost, on_cluster, on_this_machine
 
@@ -39,7 +40,10 @@ def run_plan(plan: Plan, machines: Machines, earlier: list[Findings] | None = No
     try:
         with workers as run, _bar(len(finished), plan.trials, machines.progress) as bar:
             for findings in _trials(plan, run, set(finished)):
-                finished[findings.setting, findings.repeat] = findings
+                trial = findings.setting, findings.repeat
+                if trial in finished:
+                    require_same_models(finished[trial], findings)
+                finished[trial] = findings
                 bar.update(len(finished) - bar.n)
     except (KeyboardInterrupt, WorkersLost) as error:
         if not any(findings.rows for findings in finished.values()):

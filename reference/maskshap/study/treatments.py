@@ -38,6 +38,7 @@ class Treatment:
     parameter: float = np.nan
     masks_target: bool = False
     keeps_order: bool = True  # whether row i is known to stay record i
+    may_copy: bool = False  # whether a row that stands alone can equal a record by chance
 
     def __str__(self) -> str:
         return spelt(self.name, self.parameter)
@@ -92,7 +93,8 @@ def of_setting(setting: Setting, mask_target: bool, gates: Gates) -> Treatment:
         masked = mask_table(train.table, columns, setting, rng=rng, l=gates.l, t=gates.t)
         return replace(train, table=masked)
 
-    return Treatment(setting.family, change, setting.parameter, mask_target)
+    may_copy = (setting.k or 1) == 1 and not setting.masking.replaces_copies
+    return Treatment(setting.family, change, setting.parameter, mask_target, may_copy=may_copy)
 
 
 def of_function(name: str, function: Callable[..., Any], mask_target: bool) -> Treatment:
@@ -117,4 +119,4 @@ def of_function(name: str, function: Callable[..., Any], mask_target: bool) -> T
         table[new.columns] = new
         return replace(train, table=table)
 
-    return Treatment(name, change, masks_target=mask_target, keeps_order=False)
+    return Treatment(name, change, masks_target=mask_target, keeps_order=False, may_copy=True)

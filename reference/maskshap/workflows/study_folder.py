@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
@@ -49,7 +49,7 @@ def save(folder: Path, study: Study, report: str | None) -> list[str]:
     results = {RESULTS: results_csv(study), RECORD: study_json(study)}
     texts = results if report is None else results | {REPORT: report}
     try:
-        _replace(folder, texts)
+        _see_through(lambda: _replace(folder, texts))
     except OSError as error:
         raise InputError(
             f"Cannot write into {folder}: {error.strerror or error}. Nothing in it was changed.",
@@ -57,6 +57,15 @@ def save(folder: Path, study: Study, report: str | None) -> list[str]:
             code="cannot-write",
         ) from None
     return list(texts)
+
+
+def _see_through(write: Callable[[], None]) -> None:
+    """Writing takes a moment and the trials may have taken hours, so one stop waits for it."""
+    try:
+        write()
+    except KeyboardInterrupt:
+        write()
+        raise
 
 
 def _keep_elsewhere(results: Mapping[str, str]) -> str:
