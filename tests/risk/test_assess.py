@@ -211,6 +211,17 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     assert "large-table" in codes(sparse)
 
 
+def test_long_work_shows_progress_only_if_asked(monkeypatch, capsys):
+    monkeypatch.setattr("maskshap.tables.progress.PATIENCE", 0)
+    monkeypatch.setattr("maskshap.risk.effort.FEW_ROWS", 10)
+    tables = patients(40, 3), noisy(patients(40, 3), 1)
+    assess(*tables)
+    assert capsys.readouterr() == ("", "")
+    assess(*tables, control=patients(40, 3, seed=2), progress=True)
+    shown = capsys.readouterr().err
+    assert all(step in shown for step in ("Linking", "Assigning", "Guessing"))
+
+
 def test_assignment_among_the_nearest_rows_is_exact_where_those_are_all():
     A, B = np.random.default_rng(0).normal(size=(2, 8, 3))
     assert matching.sparse_assignment(A, B).tolist() == matching.assignment(A, B).tolist()

@@ -67,10 +67,8 @@ def _sentences(found: Assessment) -> Iterator[str]:
             "rows are shuffled, or pass the --record of its release."
         )
     if found.unmasked:
-        yield (
-            "Counted as known to an attacker, being unchanged, recoded or new: "
-            f"{quoted(found.unmasked)}. --keep leaves a column out of the figures."
-        )
+        names = quoted(found.unmasked)
+        yield f"Counted as known to an attacker, being unchanged, recoded or new: {names}."
     if found.masked_alone:
         yield f"On the masked numbers alone, {figures(found.masked_alone)}."
     if found.with_kept:

@@ -1,6 +1,7 @@
 """How much work an assessment may take. Past these sizes it samples, and says so."""
 
 from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -8,6 +9,9 @@ import numpy as np
 from tqdm import tqdm
 
 from maskshap.fast.classes import Indices
+from maskshap.tables.progress import tracked
+
+FEW_ROWS = 2_000  # which an assignment matches within a second
 
 Step = TypeVar("Step")
 
@@ -34,4 +38,9 @@ class Effort:
         return np.sort(self.rng.choice(count, most, replace=False))
 
     def steps(self, steps: Collection[Step], title: str) -> Iterable[Step]:
-        return tqdm(steps, title, delay=2, leave=False, disable=None) if self.progress else steps
+        return tracked(steps, title, " steps", shown=self.progress)
+
+    def announced(self, title: str, rows: int) -> AbstractContextManager[object]:
+        """A line that stands while a solver, which reports nothing, works on many rows."""
+        shown = self.progress and rows > FEW_ROWS
+        return tqdm(desc=title, bar_format="{desc}...", leave=False, disable=not shown)

@@ -39,7 +39,7 @@ def estimates(secret: Compared, truth: Floats, lookup: Lookup) -> Iterator[Estim
     labels, counts = np.unique(values, return_counts=True)
     if not secret.nominal and len(labels) > MOST_CLASSES:
         medians = pd.Series(shown).groupby(lookup.of_row).median().fillna(np.median(values))
-        guesses = medians.to_numpy(np.float64)[lookup.found]
+        guesses = np.asarray(medians, np.float64)[lookup.found]
         yield _of_amounts(np.abs(quantiles(guesses, values) - quantiles(truth, values)), sides)
         return
 

@@ -10,13 +10,13 @@ from maskshap.checks import Floats
 from maskshap.formulas.zscores import z_units
 from maskshap.risk.classes import Classes
 from maskshap.risk.compared import Compared, Flags, classes_of
-from maskshap.risk.effort import Effort
+from maskshap.risk.effort import FEW_ROWS, Effort
 from maskshap.risk.results import Basis, Finding
 from maskshap.risk.search import BACK, Search
 from maskshap.risk.views import Space
 
 AT_ONCE = 50_000  # records that are sought between two signs of progress
-FEW_ROWS, PLAIN = 2_000, ("z-scores", "standardised")
+PLAIN = ("z-scores", "standardised")  # the views that an attacker would try first
 OUTLIERS = 0.05  # the share of the records that count as extreme
 FEWEST_WINDOWS = 500  # records, for a share within 4 points
 CLASS, EXACT, WINDOW, ASSIGNMENT = "class", "exact value", "rank window", "assignment"
@@ -78,8 +78,9 @@ def link(columns: Sequence[Compared], found: Classes, effort: Effort) -> Linkage
         sentence = f"assignment, which may link more, is not tried above {effort.matched:,} rows"
         warnings.append(Finding("no-assignment", sentence))
     elif attacks[best] < 1:
-        each = _assignments(search, best.removesuffix(BACK), effort)
-        risks[ASSIGNMENT] = max(each, key=np.sum)
+        with effort.announced("Assigning rows to records", rows):
+            each = _assignments(search, best.removesuffix(BACK), effort)
+            risks[ASSIGNMENT] = max(each, key=np.sum)
         if rows > effort.dense:
             shortcuts.append("assignment chose among each record's nearest rows only")
     if shortcuts:

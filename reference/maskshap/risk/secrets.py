@@ -59,7 +59,7 @@ def learn(
 def _views(columns: Sequence[Compared], paired: bool, effort: Effort) -> Iterator[Points]:
     """The view that links best or, for rows that cannot be paired, every view."""
     space = Space([*columns, *_gaps(columns)], paired=paired)
-    views = (space.points(name).scaled() for name in space.views)
+    views = (space.points(name).scaled() for name in effort.steps(space.views, "Guessing"))
     if not paired:
         yield from views
         return

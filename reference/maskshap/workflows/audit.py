@@ -84,6 +84,8 @@ def audit_files(
     )
     if stored:
         found = with_stored(found, stored.assessment)
+    if found.unmasked and found.masked_alone:
+        note("--sensitive or --keep takes a column that was released on purpose out of linkage.")
     faults = list(pair.faults)
     if found.membership is None:
         note("Inference and membership were not measured: they need a --control.")
