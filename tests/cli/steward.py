@@ -34,6 +34,7 @@ def figures(result):
 
 def refusal(result):
     """The one line with which a command stopped."""
-    lines = [line for line in result.stderr.splitlines() if not line.startswith("Note: ")]
+    left = re.sub(r"[^\n]*\r", "", result.stderr)  # a busy machine shows bars, and wipes them
+    lines = [line for line in left.splitlines() if not line.startswith("Note: ")]
     assert (result.exit_code, result.stdout, len(lines)) == (2, "", 1)
     return lines[0]

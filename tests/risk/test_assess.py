@@ -160,6 +160,7 @@ def test_an_interval_seldom_excludes_zero_for_a_file_of_other_people():
     assert np.mean(np.array(lows) > 0) <= 0.1
 
 
+@pytest.mark.slow
 def test_masking_again_sets_each_person_aside_with_all_their_rows():
     table = with_secret(60).assign(who=np.arange(60) // 3)
     parts = []

@@ -11,6 +11,8 @@ from maskshap import assess, mdav, nmf, rank_swap
 from maskshap.risk.gates import Gates, judge
 from tests.risk.tables import found_by_nearest, noisy, patients, shuffled, standardised
 
+pytestmark = pytest.mark.slow
+
 
 def codes(findings):
     return [finding.code for finding in findings]
