@@ -120,7 +120,7 @@ def test_a_lesson_runs_unsolved_passes_once_solved_and_shows_what_its_text_says(
 @pytest.mark.slow
 def test_a_written_solution_runs_in_jupyter_and_gets_full_marks(tmp_path):
     write(tmp_path, "--solutions")
-    result = grade(tmp_path / "solutions" / "02-three-games.ipynb", timeout=600, seed=1)
+    result = grade(tmp_path / "solutions" / "01-shapley-values.ipynb", timeout=600, seed=1)
     assert result.notes == ()
     assert [each.passed for _, each in result.marks] == [True] * 3
 

@@ -53,25 +53,23 @@ def rows_of(path):
 def test_a_hang_or_crash_costs_only_its_own_cell(tmp_path):
     folder, out = tmp_path / "class", tmp_path / "grades.csv"
     crashes = "import os\ndef odds(*given):\n    os._exit(0)"
-    hand_in(folder / "a.ipynb", NEVER_ENDS, SCALES)
-    hand_in(folder / "b.ipynb", crashes, "exit()", "input()", SCALES)
+    hand_in(folder / "a.ipynb", NEVER_ENDS, crashes, "exit()", "input()", SCALES)
     hand_in(folder / "Zoë" / "c.ipynb", COPIED, "%time open('left', 'w')", ODDS, SCALES, "def (")
     before = sorted(folder.rglob("*"))
 
     result = run(folder, "-o", out, "--timeout", 20, "--jobs", 2)
 
     assert result.exit_code == 0
-    assert result.stdout == f"Graded 3 of 3 notebooks into {out}.\n"
+    assert result.stdout == f"Graded 2 of 2 notebooks into {out}.\n"
     assert sorted(folder.rglob("*")) == before
     rows = rows_of(out)
     columns = ("score", "out_of", "exercise_1", "exercise_2", "exercise_3", "exercise_4")
     assert {file: [row[column] for column in columns] for file, row in rows.items()} == {
         "a.ipynb": ["1", "3", "0", "0", "1", ""],
-        "b.ipynb": ["1", "3", "0", "0", "1", ""],
         "Zoë/c.ipynb": ["2", "3", "0", "1", "1", ""],
     }
     assert rows["a.ipynb"]["notes"].startswith("Code cell 1 ran for over 20 s, and was left out.")
-    assert rows["b.ipynb"]["notes"].startswith("odds crashed Python, and was left out.")
+    assert "odds crashed Python, and was left out." in rows["a.ipynb"]["notes"]
     assert "Code cell 5 raised SyntaxError." in rows["Zoë/c.ipynb"]["notes"]
     assert "laplace_noise: It calls maskshap." in rows["Zoë/c.ipynb"]["notes"]
 
