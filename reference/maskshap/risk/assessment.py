@@ -99,7 +99,7 @@ def assess(
     found = job.of_rows(k)
     if control is not None:
         refuse_members([*layout.counted, *layout.kept, *layout.sensitive])
-        return job.with_learnt(found, job.learn(layout))
+        return job.with_learnt(found, job.learn(layout, effort))
     if remask is None:
         return found
     return job.with_splits(found, lambda part: remask(as_given(part, given)))
@@ -215,14 +215,12 @@ class _Job:
             found += [*caveats.of_rows(layout, classes), *caveats.of_survivors(self.survivors)]
         return tuple(found)
 
-    def learn(self, layout: Layout) -> Learnt:
+    def learn(self, layout: Layout, effort: Effort) -> Learnt:
         """Inference and membership, in the whole release or in one split."""
         secrets = [column.name for column in layout.secrets]
         rare = [column.name for column, _ in self.survivors if column.name not in secrets]
         extra = [column for column in layout.counted if column.name in rare[:MOST_SURVIVORS]]
-        return learn(
-            layout.counted, [*layout.secrets, *extra], paired=layout.paired, effort=self.effort
-        )
+        return learn(layout.counted, [*layout.secrets, *extra], paired=layout.paired, effort=effort)
 
     def with_learnt(self, found: Assessment, learnt: Learnt) -> Assessment:
         # One person's rows are no independent evidence.
@@ -261,7 +259,7 @@ class _Job:
             layout = lay_out(
                 part, masked, control, roles=self.roles, columns=self.columns, paired=paired
             )
-            each.append(self.learn(layout))
+            each.append(self.learn(layout, replace(self.effort, progress=False)))  # one bar only
         if (used := sum(map(len, planned[0]))) < len(people):
             found = warned("sample", f"inference and membership are from {used:,} of the records")
         told = [one.membership for one in each if one.membership]
