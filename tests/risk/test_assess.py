@@ -132,6 +132,21 @@ def test_where_its_gaps_are_gives_a_member_away():
     assert assess(with_gaps(0), with_gaps(0), control=with_gaps(1)).membership == 1
 
 
+def test_gaps_link_rows_only_as_far_as_they_stayed_in_place():
+    rng = np.random.default_rng(0)
+    table, values = (pd.DataFrame(rng.normal(size=(100, 12))) for _ in range(2))
+    gaps, others = rng.random((2, 100, 12)) < 0.4
+    mostly = np.where(rng.random((100, 12)) < 0.1, others, gaps)
+    kept, nearly_kept, moved = (
+        assess(table.mask(gaps), values.mask(where), paired=True).linkage
+        for where in (gaps, mostly, others)
+    )
+    by_gaps = ((gaps[:, None] != mostly).sum(axis=2).argmin(axis=1) == np.arange(100)).mean()
+    assert kept > 0.95
+    assert nearly_kept >= by_gaps > 0.5
+    assert moved < 0.1
+
+
 def test_an_attacker_who_knows_no_released_column_tells_nobody_apart():
     table, control = with_secret(60), with_secret(60, seed=1)
     masked = pd.DataFrame({"ward": [*"ab"] * 30, "ill": table["ill"]})

@@ -5,8 +5,8 @@ an interval, a `*`, or a label that the original does not have. The attacker is 
 mark a record gets, since such recodings follow from the record.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -57,6 +57,12 @@ class Compared:
         return bool((self.before[both] != self.after[both]).any())
 
     @cached_property
+    def has_moved_gaps(self) -> bool:
+        """Whether some gaps were filled and others made, so that a record does not tell its own."""
+        was, now = np.isnan(self.before), self.marks == GAP
+        return bool((was & ~now).any() and (now & ~was).any())
+
+    @cached_property
     def has_original_values(self) -> bool:
         """Whether its values are the original's, in any order, or some of them."""
         values, counts = np.unique(self.after[self.marks == VALUE], return_counts=True)
@@ -79,6 +85,15 @@ class Compared:
 
     def filled(self, values: Floats) -> Floats:
         return np.where(np.isnan(values), self.filling, values)
+
+
+def gaps_as_labels(columns: Iterable[Compared]) -> Iterator[Compared]:
+    """Where both files have gaps in a number, whether a cell is one is a clue of its own."""
+    for column in columns:
+        if not column.nominal and (column.marks == GAP).any() and np.isnan(column.before).any():
+            parts = (column.before, column.after, column.outside)
+            before, after, outside = (np.isnan(part).astype(float) for part in parts)
+            yield replace(column, nominal=True, before=before, after=after, outside=outside)
 
 
 def classes_of(codes: Iterable[NDArray[Any]], rows: int) -> Indices:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from maskshap.checks import Floats
+from maskshap.fast.classes import Indices
 from maskshap.formulas.zscores import z_units
 from maskshap.risk.classes import Classes
-from maskshap.risk.compared import Compared, Flags, classes_of
+from maskshap.risk.compared import GAP, VALUE, Compared, Flags, classes_of, gaps_as_labels
 from maskshap.risk.effort import FEW_ROWS, Effort
 from maskshap.risk.results import Basis, Finding
 from maskshap.risk.search import BACK, Search
@@ -44,6 +45,8 @@ def upper_bound(found: Classes, records: int, most_rows: int) -> Linkage:
 
 def is_known(column: Compared) -> bool:
     """Whether an attacker who has a record can tell its released cell."""
+    if column.is_comparable and column.has_moved_gaps:
+        return False
     if not column.is_comparable or not column.is_changed:
         return True
     if not column.nominal:
@@ -54,11 +57,20 @@ def is_known(column: Compared) -> bool:
     return bool(pairs == labels <= rows / 2)
 
 
+def _foreseen(column: Compared) -> Indices:
+    """What an attacker can tell of each record's released cell: all of it, or only its mark."""
+    if is_known(column):
+        return column.cells
+    if column.has_moved_gaps:
+        return np.where(column.marks == GAP, VALUE, column.marks)
+    return column.marks
+
+
 def link(columns: Sequence[Compared], found: Classes, effort: Effort) -> Linkage:
     """Run the attackers on rows that are in the order of their records."""
     rows = len(found.of_row)
     masked = [column for column in columns if not is_known(column)]
-    blocks = classes_of((c.cells if is_known(c) else c.marks for c in columns), rows)
+    blocks = classes_of(map(_foreseen, columns), rows)
     extreme = _extreme(columns, rows)
     # Groups come from a procedure that an attacker can repeat, and nobody can do better than that.
     groups = classes_of((column.cells for column in masked), rows)
@@ -67,7 +79,8 @@ def link(columns: Sequence[Compared], found: Classes, effort: Effort) -> Linkage
         risk = found.chances
         return Linkage({CLASS: float(risk.mean())}, risk, float(risk[extreme].mean()))
 
-    search = Search(Space(masked, paired=True), blocks, found)
+    clues = gaps_as_labels(column for column in masked if column.has_moved_gaps)
+    search = Search(Space([*masked, *clues], paired=True), blocks, found)
     attacks, risks, shortcuts = _by_nearest_rows(search, effort)
     best, warnings = max(risks, key=attacks.__getitem__), []
     risks[EXACT] = search.by_value(masked)

@@ -5,7 +5,7 @@ the population, which is its purpose. Only what it says beyond that about member
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from maskshap.fast import matching
 from maskshap.fast.classes import Indices, classes
 from maskshap.formulas.extras.attackers import quantiles
 from maskshap.risk.classes import among
-from maskshap.risk.compared import GAP, Compared, classes_of
+from maskshap.risk.compared import Compared, classes_of, gaps_as_labels
 from maskshap.risk.effort import Effort
 from maskshap.risk.estimate import Estimate
 from maskshap.risk.guessing import Lookup, estimates
@@ -58,7 +58,7 @@ def learn(
 
 def _views(columns: Sequence[Compared], paired: bool, effort: Effort) -> Iterator[Points]:
     """The view that links best or, for rows that cannot be paired, every view."""
-    space = Space([*columns, *_gaps(columns)], paired=paired)
+    space = Space([*columns, *gaps_as_labels(columns)], paired=paired)
     views = (space.points(name).scaled() for name in effort.steps(space.views, "Guessing"))
     if not paired:
         yield from views
@@ -78,15 +78,6 @@ def _blind(sized: Compared) -> Points:
     parts = (sized.before, sized.after, sized.outside)
     records, rows, outsiders = (np.zeros((len(part), 1)) for part in parts)
     return Points(records, rows, outsiders, np.ones(1))
-
-
-def _gaps(columns: Sequence[Compared]) -> Iterator[Compared]:
-    """Where both files have gaps in a number, whether a cell is one is a clue of its own."""
-    for column in columns:
-        if not column.nominal and (column.marks == GAP).any() and np.isnan(column.before).any():
-            parts = (column.before, column.after, column.outside)
-            before, after, outside = (np.isnan(part).astype(float) for part in parts)
-            yield replace(column, nominal=True, before=before, after=after, outside=outside)
 
 
 def _look_up(points: Points, members: Indices, outsiders: Indices) -> Lookup:
