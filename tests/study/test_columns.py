@@ -42,6 +42,11 @@ def test_a_category_is_one_player_whose_baseline_is_its_commonest_label(explaine
     of_plan = explained[0][0].values[:, 1]
     assert set(of_plan.round()) == {0, 30}
     assert (of_plan == 0).mean() > 0.5
+    assert "nearly tied" not in " ".join(result.notes)
+
+
+def test_a_baseline_that_may_flip_gets_a_note():
+    assert 'The commonest label of "plan" is nearly tied' in study(mixed_table()).notes[-1]
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,7 @@ def test_constant_explanations_are_counted_and_not_averaged_in():
 
 
 def test_columns_that_are_no_features_are_named():
-    table = linear_table().assign(patient_id=np.arange(60) * 7, town=["x", "y"] * 30, one=1.5)
+    table = linear_table().assign(patient_id=np.arange(60) * 7, town=[*"xxxy"] * 15, one=1.5)
     table["remark"] = [f"seen on day {day}" for day in range(60)]
     table.loc[:2, "y"] = np.nan
     result = study(table, drop="B")

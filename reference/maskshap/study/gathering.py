@@ -9,6 +9,7 @@ import pandas as pd
 
 from maskshap.checks import quoted
 from maskshap.columns import names_of
+from maskshap.study.inputs import unsteady_baselines
 from maskshap.study.learning import MOST_EXPLAINED
 from maskshap.study.plan import Plan
 from maskshap.study.results import COLUMNS, FORMAT_VERSION, Study, typed, versions
@@ -84,6 +85,12 @@ def data_of(plan: Plan) -> dict[str, Any]:
 def _limit_notes(plan: Plan, results: pd.DataFrame) -> Iterator[str]:
     if round(TEST_SHARE * len(plan.data.table)) > MOST_EXPLAINED:
         yield f"Explained {MOST_EXPLAINED:,} random test rows a repeat. Scores use all of them."
+    if plan.game == "baseline" and (tied := unsteady_baselines(plan.data)):
+        yield (
+            f"The commonest label of {quoted(tied, 5)} is nearly tied with the next. It is the "
+            "baseline, so agreement drops wherever it flips, under the bootstrap too. "
+            "--game interventional avoids that."
+        )
     if len(raw := results["model"][results["explained"] == "raw score"].unique()):
         yield (
             f"Explained the raw scores (log-odds) of {quoted(raw)}, and not the probabilities, "

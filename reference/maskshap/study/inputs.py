@@ -41,6 +41,17 @@ def baseline_row(data: Data, X: Floats, weights: Floats | None) -> Floats:
     return row[None]
 
 
+def unsteady_baselines(data: Data) -> list[str]:
+    """The categories whose commonest label leads by less than two standard errors."""
+    names = []
+    for column in data.features:
+        if _is_category(data, column):
+            first, second = data.table[column.name].value_counts(dropna=False).iloc[:2]
+            if first - second < 2 * np.sqrt(first + second):
+                names.append(column.name)
+    return names
+
+
 def nominal_places(data: Data) -> list[int]:
     """The features whose numbers have no order, and which a model must therefore encode."""
     return [j for j, each in enumerate(data.features) if each.is_nominal and not each.is_numeric]
