@@ -49,6 +49,7 @@ def read_pair(
 
     Roles(target=roles.target, person=roles.person).found_in(original.columns, source.name)
     roles = roles.found_in(dict.fromkeys([*original.columns, *masked.columns]), "either file")
+    source.refuse_strays(roles.target)
     if withheld := [name for name in original.columns if name not in masked]:
         note(f"Not in {masked_path.name}: {quoted(withheld)}.")
 
