@@ -45,3 +45,12 @@ def test_a_name_that_the_terminal_cannot_show_is_spelt_out(tmp_path):
     done = command(tmp_path, "audit in.csv out.csv --keep 名 --k 5", PYTHONIOENCODING="cp1252")
     assert done.returncode == 0
     assert rb"\u540d" in done.stdout
+
+
+def test_a_report_is_drawn_whatever_matplotlib_is_told(tmp_path):
+    people().to_csv(tmp_path / "in.csv", index=False)
+    (tmp_path / "matplotlibrc").write_text("text.usetex: True\n")
+    words = "study in.csv --target cost --mask mdav:3 --model linear --repeats 2 --out s --jobs 1"
+    done = command(tmp_path, words, MPLBACKEND="absent", PATH="")
+    assert done.returncode == 0, done.stderr
+    assert "data:image/png" in (tmp_path / "s" / "report.html").read_text(encoding="utf-8")
