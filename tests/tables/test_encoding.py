@@ -53,6 +53,10 @@ def test_a_first_name_that_starts_like_a_picture_or_a_program_is_a_name(read, na
     assert read(f"{name},Größe\n1,2\n").columns.tolist() == [name, "Größe"]
 
 
+def test_an_accent_is_the_same_label_whether_it_is_composed_or_not(read):
+    assert read("town,n\nZ\u00fcrich,1\nZu\u0308rich,2\n")["town"].tolist() == ["Zürich"] * 2
+
+
 def test_a_named_encoding_is_used(read):
     assert read("Łódź\n1\n".encode("cp1250"), encoding="cp1250").columns[0] == "Łódź"
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -289,5 +290,6 @@ def _habits(column: Column, mark: str) -> set[str]:
 
 
 def _text(column: Column) -> NDArray[np.object_]:
-    cells = map(str.strip, column.joined.split(JOINT))
+    composed = unicodedata.normalize("NFC", column.joined)  # macOS stores ü as u and two dots
+    cells = map(str.strip, composed.split(JOINT))
     return np.array([np.nan if c in numerals.MISSING_TEXT else c for c in cells], dtype=object)
