@@ -9,6 +9,7 @@ from validation.replication.paper_2022 import GROUPS, LOW_RANK, NOISES
 from validation.replication.rules import Check, Claim, Statistic
 from validation.replication.statistics import (
     SLIGHT,
+    in_range,
     mean,
     median,
     minus,
@@ -63,10 +64,15 @@ CLAIMS = [
         "1, 4.5",
         "Moderate masking keeps the order of Shapley values",
         [
-            Check(
-                f"{data}, {name}: ρ at k ≤ 5 and noise ≤ 0.5",
-                mean(RHO, data=data, model=models, masking=GROUPS + NOISES, parameter=MODERATE),
-                low=0.75,
+            in_range(
+                f"{data}, {name}, ρ at k ≤ 5 and noise ≤ 0.5",
+                RHO,
+                0.75,
+                1,
+                data=data,
+                model=models,
+                masking=GROUPS + NOISES,
+                parameter=MODERATE,
             )
             for data in DATA
             for name, models in (("linear regression", "linear"), ("other models", OTHERS))

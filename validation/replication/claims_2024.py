@@ -9,6 +9,7 @@ from validation.replication.paper_2024 import AGE, TOP
 from validation.replication.rules import Check, Claim, Statistic
 from validation.replication.statistics import (
     SLIGHT,
+    in_range,
     mean,
     mean_of,
     median,
@@ -43,6 +44,10 @@ def near(text: str, statistic: Statistic, printed: float, within: float) -> Chec
     return Check(text, statistic, printed - within, printed + within)
 
 
+def utility_falls(text: str, where: dict[str, Any]) -> Check:
+    return Check(text, over_curves(trend, "utility", **where), high=-0.5, has_floor=False)
+
+
 def six_is_the_peak(runs: pd.DataFrame) -> float:
     overlap = pick(runs, **mdav(CERVICAL)).set_index("parameter")["top_overlap"].dropna()
     return float((overlap.drop(6) <= overlap[6]).mean()) if 6 in overlap else np.nan
@@ -63,8 +68,8 @@ CLAIMS = [
         "4.3",
         "Of Cervical's top 20 features, MDAV keeps 14–18 and noise 10–14",
         [
-            Check("kept under MDAV", mean("top_overlap", 20, **mdav(CERVICAL)), 14, 18),
-            Check("kept at b ≥ 2", mean("top_overlap", 20, **noise(CERVICAL, B[1:])), 10, 14),
+            in_range("kept under MDAV", "top_overlap", 14, 18, times=20, **mdav(CERVICAL)),
+            in_range("kept at b ≥ 2", "top_overlap", 10, 14, times=20, **noise(CERVICAL, B[1:])),
         ],
     ),
     Claim(
@@ -114,15 +119,15 @@ CLAIMS = [
         "4.3",
         "Hinselmann's values stay within −0.2 to 0.4 under MDAV, and noise inflates the scale",
         [
-            Check(
-                "k = 3, 10, 13: lowest value",
-                mean("lowest_value", **mdav(CERVICAL, (3, 10, 13))),
-                low=-0.2,
-            ),
-            Check(
-                "k = 3, 10, 13: highest value",
-                mean("highest_value", **mdav(CERVICAL, (3, 10, 13))),
-                high=0.4,
+            *(
+                in_range(
+                    f"{end} value at k = 3, 10, 13",
+                    f"{end}_value",
+                    -0.2,
+                    0.4,
+                    **mdav(CERVICAL, (3, 10, 13)),
+                )
+                for end in ("lowest", "highest")
             ),
             Check(
                 "b = 2, 3: largest importance over the unmasked one",
@@ -159,8 +164,8 @@ CLAIMS = [
         "4.4",
         "Coimbra's distortion rate is 0.55–1 under MDAV, 0.8–1 under noise, and low at k = 6, 12",
         [
-            Check("under MDAV", mean("distortion_rate", **mdav(COIMBRA)), low=0.55),
-            Check("under noise", mean("distortion_rate", **noise(COIMBRA)), low=0.8),
+            in_range("under MDAV", "distortion_rate", 0.55, 1, **mdav(COIMBRA)),
+            in_range("under noise", "distortion_rate", 0.8, 1, **noise(COIMBRA)),
             Check(
                 "at k = 6, 12 minus other k",
                 minus(
@@ -234,18 +239,12 @@ CLAIMS = [
         20,
         2024,
         "5",
-        "Utility falls with k from 85.21 to 20 on Cervical, and from 96.01 to 43.99 on USA "
-        "Housing (65 under noise)",
+        "Utility falls with k, from 85.21 to 20 on Cervical and from 96.01 to 43.99 on USA "
+        "Housing, and declines under noise, to 65 on USA Housing",
         [
-            *(
-                Check(
-                    f"{data}: trend in k",
-                    over_curves(trend, "utility", **mdav(data, range(1, 16))),
-                    high=-0.5,
-                    has_floor=False,
-                )
-                for data in (CERVICAL, USA)
-            ),
+            *(utility_falls(f"{d}: trend in k", mdav(d, range(1, 16))) for d in (CERVICAL, USA)),
+            utility_falls("Coimbra: trend in k up to 7", mdav(COIMBRA, range(1, 8))),
+            *(utility_falls(f"{data}: trend in b", noise(data)) for data in TOP),
             near("Cervical: k = 1", mean("utility", **mdav(CERVICAL, 1)), 85.21, 5),
             near("Cervical: k ≥ 10", mean("utility", **mdav(CERVICAL, range(10, 16))), 20, 5),
             near("USA Housing: k = 1", mean("utility", **mdav(USA, 1)), 96.01, 5),
@@ -269,14 +268,7 @@ CLAIMS = [
                 minus(*map(under_both, (CERVICAL, COIMBRA))),
                 low=SLIGHT,
             ),
-            *(
-                Check(
-                    f"{data}: share of k with ρ ≥ 0.5",
-                    mean_of(lambda rho: rho >= 0.5, RHO, **mdav(data)),
-                    low=0.9,
-                )
-                for data in TOP
-            ),
+            *(in_range(f"{data}, ρ under MDAV", RHO, 0.5, 1, **mdav(data)) for data in TOP),
         ],
     ),
     Claim(
@@ -301,10 +293,11 @@ CLAIMS = [
         "The noise gives local differential privacy",
         [
             Check(
-                f"{data}: ε of a record at b = {b}",
+                f"{data}: least possible ε of a record at b = {b}",
                 mean("epsilon", **noise(data, b)),
                 high=LOOSEST_EPSILON,
                 has_floor=False,
+                is_lower_bound=True,
             )
             for data in TOP
             for b in (1, 5)

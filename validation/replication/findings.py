@@ -7,7 +7,7 @@ import pandas as pd
 
 from validation.replication import claims_2022, claims_2024
 from validation.replication.paper_2024 import WEAK
-from validation.replication.rules import NOT_RUN, interval, judge, standing, verdict
+from validation.replication.rules import FAIL, NOT_RUN, PASS, interval, judge, standing, verdict
 from validation.replication.runs import PAPERS
 from validation.replication.statistics import at_linkage, pick
 from validation.replication.treatments import CONTROLS
@@ -17,7 +17,7 @@ PROTOCOLS = ["printed", "notebooks", "sound"]
 MARKS = {
     "†": "shuffled labels also pass a check that it passes",
     "~": "the verdict could change within the checks' 95% intervals",
-    "*": "some checks were not run, or no working model could test them",
+    "*": "some checks were not run, or could not be tested",
 }
 
 
@@ -54,7 +54,7 @@ def verdicts(checked: pd.DataFrame) -> pd.DataFrame:
 
 
 def _marks(checked: pd.DataFrame) -> Iterator[str]:
-    tested = checked[checked["mean"].notna()]
+    tested = checked[checked["outcome"].isin([PASS, FAIL])]
     unsure = tested["borderline"].astype(bool)
     if tested["shuffled_too"].any():
         yield "†"

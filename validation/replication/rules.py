@@ -23,6 +23,7 @@ class Check:
     """It passes if the statistic's mean over seeds lies from `low` to `high`.
 
     A statistic that compares settings with each other has no floor: a control has no settings.
+    One that is only a lower bound can show that `high` is exceeded, and never that it is not.
     """
 
     text: str
@@ -30,6 +31,7 @@ class Check:
     low: float = -np.inf
     high: float = np.inf
     has_floor: bool = True
+    is_lower_bound: bool = False
 
     @property
     def rule(self) -> str:
@@ -39,7 +41,7 @@ class Check:
         return f"≤ {high}" if self.low == -np.inf else f"{low} to {high}"
 
     def outcome(self, value: float) -> str:
-        if np.isnan(value):
+        if np.isnan(value) or (self.is_lower_bound and value <= self.high):
             return UNTESTABLE
         return PASS if self.low <= value <= self.high else FAIL
 

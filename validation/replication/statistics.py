@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from validation.replication.rules import NotRun, Statistic
+from validation.replication.rules import Check, NotRun, Statistic
 from validation.replication.treatments import Floats
 
 # "Larger" must mean more than rounding: a difference passes from here on.
 SLIGHT = 0.001
+# A range that a paper gives must hold this share of the runs. Its curves are single runs.
+MOST = 0.9
 
 
 def pick(runs: pd.DataFrame, **where: Any) -> pd.DataFrame:
@@ -35,6 +37,15 @@ def median(measure: str, **where: Any) -> Statistic:
 def mean_of(score: Callable[[Any], float], column: str, **where: Any) -> Statistic:
     """The mean of a function of a column's cells."""
     return lambda runs: float(pick(runs, **where)[column].dropna().map(score).astype(float).mean())
+
+
+def in_range(
+    text: str, measure: str, low: float, high: float, times: float = 1, **where: Any
+) -> Check:
+    """The one rule for every range that a paper gives: most runs lie inside it, ends included."""
+    inside = mean_of(lambda value: low <= round(times * value, 9) <= high, measure, **where)
+    ends = f"{low:g} to {high:g}".replace("-", "−")
+    return Check(f"{text}: share of runs from {ends}", inside, low=MOST)
 
 
 def minus(first: Statistic, *others: Statistic) -> Statistic:
