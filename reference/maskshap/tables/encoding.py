@@ -16,7 +16,7 @@ FOREIGN_WORD = re.compile(rb"[\x80-\xff]{4}")
 
 def decode(data: bytes, given: str | None, notes: list[str]) -> tuple[str, str]:
     """The text, and the encoding that it was in."""
-    word = FOREIGN_WORD.search(data)
+    word = None if data.isascii() else FOREIGN_WORD.search(data)
     found = chardet.detect(
         data,
         include_encodings=WESTERN + OTHER_SCRIPTS if word else WESTERN,
