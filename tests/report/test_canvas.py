@@ -52,8 +52,9 @@ def test_a_character_outside_the_usual_font_gets_one_that_has_it():
 
 
 @pytest.mark.usefixtures("matplotlibs_own_fonts")
-def test_a_name_that_no_font_has_gets_a_note_and_no_warning():
+def test_a_name_that_no_font_has_gets_a_note_and_no_warning(caplog):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         _, [note] = drawn("年龄")
     assert '"年龄", so the plots show boxes' in note
+    assert caplog.messages == []

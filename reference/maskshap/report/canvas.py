@@ -9,7 +9,6 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties
 
 from maskshap.checks import quoted
 from maskshap.report.text import printable
@@ -48,16 +47,17 @@ def own_settings(names: Iterable[object] = ()) -> Iterator[list[str]]:
 
 def _fonts_for(characters: set[str]) -> tuple[list[str], set[str]]:
     """The font families to try in turn, and the characters that none of them has."""
-    installed = font_manager.fontManager.ttflist
-    # Last Resort has a box for every character.
-    plain = {f.name for f in installed if f.style == "normal" and "Last Resort" not in f.name}
+    # Last Resort has a box for every character. Of a family's files, the regular one comes last.
+    installed = sorted(font_manager.fontManager.ttflist, key=lambda font: font.weight == 400)
+    files = {
+        f.name: f.fname for f in installed if f.style == "normal" and "Last Resort" not in f.name
+    }
     fonts, lacking = [], {character for character in characters if not character.isspace()}
-    for family in [FONT, *sorted(plain, key=lambda name: ("Sans" not in name, name))]:
+    for family in sorted(files, key=lambda name: (name != FONT, "Sans" not in name, name)):
         if not lacking:
             break
         try:
-            path = font_manager.findfont(FontProperties(family=[family]), fallback_to_default=False)
-            font = font_manager.get_font(path)
+            font = font_manager.get_font(files[family])
         except (OSError, RuntimeError, ValueError):  # removed since it was listed, or damaged
             continue
         if covered := {character for character in lacking if font.get_char_index(ord(character))}:
