@@ -107,7 +107,7 @@ def test_a_model_as_an_sklearn_forest_predicts_the_same():
 @pytest.mark.parametrize(("library", "float32"), [("xgboost", True), ("lightgbm", False)])
 def test_a_booster_conforms_with_classes_and_categories(library, float32):
     adapter = runpy.run_path(str(SPECS / "adapters" / f"with_{library}.py"))["contributions"]
-    verdict = verify("tree_path_shap", adapter, float32=float32, covers=EVERY_MODEL)
+    verdict = verify("tree_path_shap", adapter, float32=float32, covers=EVERY_MODEL, timeout=600)
     assert verdict.conforms, verdict
     assert len(verdict.outcomes[0].passed) > 35
 

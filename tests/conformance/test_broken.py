@@ -14,7 +14,7 @@ from tests.conformance.broken import (  # noqa: F401
     randomising,
     slightly,
 )
-from tests.conformance.broken.register import BROKEN, learnt_by_heart
+from tests.conformance.broken.register import BROKEN, is_well_told, learnt_by_heart
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,7 @@ def test_a_mistake_is_caught_by_its_law(operation, law, cause, function):
     verdict = verify(operation, function, law=law)
     assert not verdict.conforms
     assert verdict.failed == [law]
+    assert is_well_told(verdict.outcomes[0].failure.ruling.broken)
     named = verdict.outcomes[0].failure.cause
     assert cause in named if cause else not named
 

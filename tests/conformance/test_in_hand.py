@@ -88,6 +88,10 @@ def test_labels_may_be_text():
     assert verify_output("l_diversity", 1, masked=data[["job"]], sensitive=["a", "b", "c"]).conforms
 
 
+def test_long_ids_stay_distinct():
+    assert verify_output("smallest_class", 1, masked=[[10**18 + 1], [10**18 + 2]]).conforms
+
+
 def test_a_model_in_the_protocols_json_is_read_from_a_file(run):
     Path("model.json").write_text(json.dumps({"terms": [], "trees": [STUMP]}))
     line = "verify tree_path_shap --given model=model.json --given data=[[1],[0]] --output"
@@ -126,6 +130,7 @@ def test_a_pickle_is_never_loaded(run, protocol):
         ("pram --output [[0]] --given data=[[0]] --given keep=2", "Use 1 or less"),
         ("sse --output 0 --given data=masked.csv --given groups=[0,1]", "groups has 2"),
         ("sse --output 0 --given data=masked.csv --given groups=masked.csv", "one row or one"),
+        ("smallest_class --output 1 --given masked=3", "must be a table"),
         ("shapley_values --output [1] --given worth=[0,1,2]", "worth has 3 entries"),
         ("irregularity --output 1 --given original=[1] --given masked=[-1]", "is negative"),
         ("mixed_mdav --output [[0]] --given data=[[0]] --given k=1 --given scales=[3]", "Use 0"),

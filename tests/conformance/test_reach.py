@@ -24,7 +24,7 @@ ALLOWED = "keeps_equal_values_on_one_side"
 @pytest.mark.slow
 @pytest.mark.parametrize(("operation", "function"), FAULTS, ids=[f.__name__ for _, f in FAULTS])
 def test_a_fault_written_from_the_pages_is_caught(operation, function):
-    assert verify(operation, function).conforms == (function.__name__ == ALLOWED)
+    assert verify(operation, function, timeout=600).conforms == (function.__name__ == ALLOWED)
 
 
 def test_taking_every_tied_row_releases_the_9():
@@ -34,7 +34,7 @@ def test_taking_every_tied_row_releases_the_9():
 
 
 def test_working_in_chunks_releases_row_1001():
-    verdict = verify("mdav", grouping.in_chunks_of_1000, case="mdav/hard-rows-1001")
+    verdict = verify("mdav", grouping.in_chunks_of_1000, case="mdav/hard-rows-1001", timeout=600)
     assert "Row 1000 is released with a count of 1." in str(verdict)
 
 

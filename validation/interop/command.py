@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from fnmatch import fnmatch
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ import click
 import numpy as np
 import pandas as pd
 
-from validation.interop.findings import Finding, r_value, rscript
+from maskshap.conformance.verdict import some
+from validation.interop.findings import REFUSED, Finding, r_value, rscript
 from validation.interop.peers import PEERS, Peer
 from validation.pages import render
 
@@ -61,7 +63,8 @@ def verdict_of(peer: Peer) -> Any:
     """As a user would get it, so that a peer's crash is not ours."""
     in_r = peer.adapter.endswith(".R")
     how = ["--", str(rscript()), peer.adapter] if in_r else ["--python", peer.adapter]
-    words = [sys.executable, "-B", "-m", "maskshap", "verify", peer.operation, "--json", *how]
+    words = [sys.executable, "-B", "-m", "maskshap", "verify", peer.operation, "--json"]
+    words += ["--timeout", "600", *peer.flags.split(), *how]  # numba compiles at import
     done = subprocess.run(words, cwd=SPECS / "adapters", capture_output=True, text=True)
     if not done.stdout:
         raise click.ClickException(f"{peer.adapter} gave no verdict. {done.stderr[-500:]}")
@@ -70,6 +73,12 @@ def verdict_of(peer: Peer) -> Any:
 
 def failed_cases(verdict: Any) -> set[str]:
     return {case for law in verdict["laws"] if law["level"] == "required" for case in law["failed"]}
+
+
+def failed_feats(verdict: Any) -> set[str]:
+    """The conventions that got a wrong answer."""
+    optional = [law for law in verdict["laws"] if law["level"] != "required"]
+    return {law["id"] for law in optional if law["status"] == "failed"}
 
 
 def departures(verdict: Any) -> list[str]:
@@ -84,24 +93,34 @@ def result_row(peer: Peer, version: str, verdict: Any) -> dict[str, str]:
         "library": f"{peer.package} {version}",
         "part": peer.part,
         "operation": f"`{peer.operation}`",
+        "declared": peer.flags.replace("--covers ", "").replace("--", "").replace(" ", ", "),
         "verdict": "conforms" if verdict["conforms"] else "**does not conform**",
         "cases passed": f"{cases - len(failed)} of {cases}{skipped}",
-        "fails on": ", ".join(sorted(case.partition("/")[2] for case in failed)),
+        "fails on": some(
+            tuple(sorted(id.rpartition("/")[2] for id in failed | failed_feats(verdict)))
+        ),
         "optional laws that differ": ", ".join(id.partition(".")[2] for id in departures(verdict)),
     }
 
 
 def confirmation(peer: Peer, finding: Finding) -> dict[str, str] | None:
     """The finding's row, or None if the peer now gives the answer that was worked by hand."""
-    got = np.ravel(finding.call())
-    if got.shape == np.shape(finding.by_hand) and np.allclose(got, finding.by_hand, atol=1e-6):
-        return None
+    try:
+        got = np.ravel(finding.call())
+    except ValueError as error:
+        if finding.kind != REFUSED:
+            raise
+        gives = f"ValueError: {error}"
+    else:
+        if got.shape == np.shape(finding.by_hand) and np.allclose(got, finding.by_hand, atol=1e-6):
+            return None
+        gives = listed(got)
     return {
         "library": f"{peer.package} {peer.part.partition(',')[0]}",
         "kind": finding.kind,
         "direct call": finding.example,
         "by hand": listed(finding.by_hand),
-        "it gives": listed(got),
+        "it gives": gives,
         "why": finding.why,
     }
 
@@ -112,9 +131,12 @@ def listed(values: Any) -> str:
 
 def mismatches(verdict: Any, confirmed: list[Finding]) -> list[str]:
     """Where the suite and the direct calls disagree."""
-    covered, failed = {id for f in confirmed for id in f.covers}, failed_cases(verdict)
-    problems = [f"{id} fails, and no direct call confirms it" for id in sorted(failed - covered)]
-    missed = covered - failed - set(departures(verdict))
+    patterns = {pattern for finding in confirmed for pattern in finding.covers}
+    failed = failed_cases(verdict) | failed_feats(verdict)
+    unexplained = [id for id in failed if not any(fnmatch(id, pattern) for pattern in patterns)]
+    problems = [f"{id} fails, and no direct call confirms it" for id in sorted(unexplained)]
+    seen = [*failed, *departures(verdict)]
+    missed = [pattern for pattern in patterns if not any(fnmatch(id, pattern) for id in seen)]
     problems += [f"{id} passes, though a direct call shows a fault" for id in sorted(missed)]
     if not verdict["conforms"] and not failed:
         problems.append(f"no case was judged: {verdict['laws'][0]['failure']}")

@@ -11,14 +11,14 @@ import numpy as np
 
 from validation.rscript import find_rscript
 
-WRONG, OTHER = "wrong answer", "another convention"
+WRONG, OTHER, REFUSED = "wrong answer", "another convention", "error on valid input"
 
 rscript = cache(find_rscript)
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """`covers` has the ids of the vectors and optional laws whose failure it explains."""
+    """`covers` has the ids of the cases and optional laws that it explains, with * for any text."""
 
     kind: str
     covers: tuple[str, ...]
@@ -156,4 +156,57 @@ STRICT_CUTS = Finding(
     [2, 2],
     anonypy_sizes,
     "It never parts equal values, so a group can have 2k rows or more.",
+)
+
+
+def anonypyx_groups(**columns: list[float]) -> Any:
+    import pandas as pd
+    from anonypyx.microaggregation import MDAVGeneric
+
+    return MDAVGeneric(pd.DataFrame(columns, dtype=float), list(columns)).partition(2)
+
+
+FIRST_ROW = Finding(
+    WRONG,
+    ("mdav/seeded-*", *(f"mdav/{name}" for name in ("five-rows", "remainder", "ordinary", "grid")),
+     *(f"mdav/{name}" for name in ("constant-column", "offset", "one-column", "units"))),
+    "x = 0, 1, 2, 8, 9; k = 2; the rows of the first group",
+    [3, 4],
+    lambda: sorted(anonypyx_groups(x=[0, 1, 2, 8, 9])[0]),
+    "With no categorical column, the Hamming distance that it adds is NaN. So it takes the first "
+    "row for the farthest from the centroid.",
+)  # fmt: skip
+ZERO_DEVIATION = Finding(
+    REFUSED,
+    ("mdav/zero-column", "mdav/all-identical"),
+    "x = 0, 1, 2, 3, 8, 9 and y = 0; k = 2; the number of groups",
+    [3],
+    lambda: len(anonypyx_groups(x=[0, 1, 2, 3, 8, 9], y=[0] * 6)),
+    "It divides a constant column by its deviation of 0.",
+)
+
+
+def shapiq_value(x: list[float], y: list[float], row: float) -> Any:
+    import shapiq
+    from sklearn.tree import DecisionTreeRegressor
+
+    tree = DecisionTreeRegressor().fit(np.array(x)[:, None], y)
+    return shapiq.TreeExplainer(tree, max_order=1, index="SV").explain(np.array([row]))[(0,)]
+
+
+NAN_GOES_RIGHT = Finding(
+    WRONG,
+    ("tree_path_shap/missing-goes-left",),
+    "a tree fitted to x = 0, 0, NaN, 8 and y = 0, 0, 0, 4; explain NaN, for which it predicts 0",
+    [-1],
+    lambda: shapiq_value([0, 0, np.nan, 8], [0, 0, 0, 4], np.nan),
+    "It asks only whether x is at most the threshold, so NaN always goes right.",
+)
+NO_SPLIT = Finding(
+    REFUSED,
+    ("tree_path_shap/no-split",),
+    "a tree fitted to x = 0, 1 and y = 7, 7; explain 0",
+    [0],
+    lambda: shapiq_value([0, 1], [7, 7], 0),
+    "It does not take a tree that is one leaf.",
 )

@@ -13,16 +13,28 @@ class Peer:
     operation: str
     adapter: str  # MODULE:FUNCTION or an R script, in specs/adapters/
     findings: tuple[Finding, ...] = ()
+    flags: str = ""
 
 
-SHAP = "interventional_shap"
+SHAP, PATHS = "interventional_shap", "tree_path_shap"
+EVERY_MODEL = "--covers classes --covers categories --covers features"
 KERNEL_CLOSE = known.close_values("KernelExplainer")
 
 PEERS = (
     Peer("sdcMicro", "MDAV", "mdav", "sdcmicro.R",
          (known.ONE_COLUMN, known.SENTINEL, known.RAW_SQUARES)),
     Peer("anonypy", "Mondrian", "mondrian", "with_anonypy:mondrian", (known.STRICT_CUTS,)),
-    Peer("shap", "Tree", "tree_path_shap", "with_shap:tree_path"),
+    Peer("anonypyx", "MDAV", "mdav", "with_anonypyx:mdav", (known.FIRST_ROW, known.ZERO_DEVIATION)),
+    Peer("microagg1d", "optimal", "microaggregation", "with_microagg1d:optimal",
+         flags="--covers columns=1"),
+    Peer("xgboost-cpu", "pred_contribs", PATHS, "with_xgboost:contributions",
+         flags=f"--float32 {EVERY_MODEL}"),
+    Peer("lightgbm", "pred_contrib", PATHS, "with_lightgbm:contributions", flags=EVERY_MODEL),
+    Peer("shapiq", "Tree", PATHS, "with_shapiq:tree_path", (known.NAN_GOES_RIGHT, known.NO_SPLIT)),
+    Peer("woodelf-explainer", "Tree", PATHS, "with_woodelf:explain", flags="--float32"),
+    Peer("woodelf-explainer", "Tree, with a background", SHAP, "with_woodelf:explain",
+         flags="--float32"),
+    Peer("shap", "Tree", PATHS, "with_shap:tree_path", flags="--covers features"),
     Peer("shap", "Tree, with a background", SHAP, "with_shap:tree_interventional",
          (known.FLOAT32_THRESHOLD, known.FLOAT32_LEAVES)),
     Peer("shap", "Exact", SHAP, "with_shap:exact", (known.close_values("ExactExplainer"),)),
@@ -40,4 +52,6 @@ PEERS = (
     Peer("scipy", "svd", "svd", "with_scipy:svd"),
     Peer("scipy", "laplace", "laplace_noise", "with_scipy:laplace_noise"),
     Peer("scipy", "norm", "gaussian_noise", "with_scipy:gaussian_noise"),
+    Peer("opendp", "Laplace", "laplace_noise", "with_opendp:laplace_noise",
+         flags="--covers rows=..5001"),
 )  # fmt: skip

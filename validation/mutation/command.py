@@ -1,6 +1,7 @@
 """What is mutated, which tests may kill it, and the scores."""
 
 import pkgutil
+import random
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from hypothesis import Phase, settings
 from validation.mutation import equivalents
 from validation.mutation.bench import Fate, fates, rehearse
 from validation.mutation.mutants import functions_of, mutants_of
+from validation.mutation.wording import changes_only_words
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ FILES = [
     "tests/laws",
     "tests/conformance/law_by_law.py",
     "tests/conformance/test_tolerances.py",
+    "tests/conformance/test_vectors.py",
+    "tests/conformance/test_lawbook.py",
     "tests/test_package.py",
 ]
 FORMULAS = Target(
@@ -45,13 +49,17 @@ FORMULAS = Target(
 CHECKS = Target(
     "checks",
     "maskshap.conformance.lawbook",
-    {"a verdict": r"test_(right_code_passes|wrong_code_fails)"},
+    {
+        "a verdict": r"test_(right_code_passes|wrong_code_fails)",
+        "a test of one helper": r"test_lawbook\.py|docstrings.*\.lawbook\.",
+        "the vectors' laws and tolerances": r"test_regenerating",
+    },
 )
 # Every test calls these, so they meet only some quick laws. That can only lower the score.
 HELPERS = Target(
     "helpers",
     "maskshap.conformance.law",
-    {"a verdict": r"_code_(passes|fails).*-(sse\.|spearman\.|pca\.|.*\.means)"},
+    {"a verdict": r"_code_(passes|fails).*-(sse\.|spearman\.|pca\.|.*\.means|mixed-mdav\.steps)"},
 )
 
 
@@ -79,7 +87,8 @@ def hunt(target: Target, items: list[pytest.Item], wanted: Callable[[str], bool]
     for fate in fates(mutants, tests):
         found.append(fate)
         if not fate.killer:
-            click.echo(f"survives  {fate.mutant}")
+            how = "changes only words" if changes_only_words(fate.mutant) else "survives"
+            click.echo(f"{how}  {fate.mutant}")
         elif fate.endless:
             click.echo(f"is endless  {fate.mutant}")
         elif fate.killer.rank:
@@ -93,7 +102,9 @@ def score(target: Target, found: list[Fate]) -> str:
     return (
         f"{target.name}: {ranks.total()} of {len(found)} killed "
         f"({ranks.total() / len(found):.1%}): {kinds}. "
-        f"{sum(fate.endless for fate in found)} of those ran out of time."
+        f"{sum(fate.endless for fate in found)} of those ran out of time. "
+        f"{sum(changes_only_words(fate.mutant) for fate in found if not fate.killer)} survivors "
+        "change only the words of a failure."
     )
 
 
@@ -135,12 +146,19 @@ class Plugin:
 @click.command()
 @click.argument("pattern", default="")
 @click.option("--again", type=click.File(), help="An earlier output. Try only its mutants.")
-def main(pattern: str, again: TextIO | None) -> None:
+@click.option("--share", default=1.0, help="Try only this share of the mutants, drawn by name.")
+@click.option("--seed", default=0, help="Draws that share.")
+def main(pattern: str, again: TextIO | None, share: float, seed: int) -> None:
     """Mutate formulas/ and the laws' checks, or the mutants whose names match PATTERN."""
     earlier = again.read() if again else None
 
     def wanted(name: str) -> bool:
-        return bool(re.search(pattern, name)) and (earlier is None or f" {name}\n" in earlier)
+        drawn = random.Random(f"{seed} {name}").random() < share
+        return (
+            drawn
+            and bool(re.search(pattern, name))
+            and (earlier is None or f" {name}\n" in earlier)
+        )
 
     unwanted = [f"-pno:{name}" for name in ("cacheprovider", "terminal", "hypothesispytest")]
     options = ["-s", "--assert=plain", *unwanted]

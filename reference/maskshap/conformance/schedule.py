@@ -12,6 +12,7 @@ from maskshap.conformance.tally import Tally
 
 SHRINKING = 20.0  # seconds; a command needs one start for each step, and R starts slowly
 LEAST_PATIENCE = 5.0  # seconds
+SHARE_OF_TIMEOUT = 1 / 24  # which is as much, by default, and more where the timeout is raised
 
 
 def hear_all(
@@ -34,7 +35,8 @@ def hear_all(
                 return False
         if level is Level.REQUIRED and batch:
             # An endless loop on a case that need not be answered is not worth the whole timeout.
-            patience = min(timeout, LEAST_PATIENCE + 3 * (time.monotonic() - start))
+            least = max(LEAST_PATIENCE, SHARE_OF_TIMEOUT * timeout)
+            patience = min(timeout, least + 3 * (time.monotonic() - start))
     if any(result.fails for result in tally.results()):
         return False
     by_case = [pair for case in hard for pair in pairs_of(laws, [case])]

@@ -126,7 +126,8 @@ def remarks(verdict: Verdict) -> list[str]:
     ]
     notes = []
     if more := len(failed) - len(faults) - len(lessons):
-        notes.append(f"{more} more failed. To see one, add --law ID, or law=ID in Python.")
+        how = "--json, or as_dict()" if verdict.in_hand else "--law ID, or law=ID"
+        notes.append(f"{more} more failed. To see more, add {how} in Python.")
     if not any(result.law.id.endswith(".answers") for result in failed):
         reasons = dict.fromkeys(skip.reason for r in verdict.outcomes for skip in r.skips)
         notes += [f"Skipped, and so not passed: {reason}" for reason in list(reasons)[:3]]

@@ -134,6 +134,8 @@ def matched(
 def scale_of(cells: pd.Series) -> int:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return ORDINAL if cells.dtype.ordered else NOMINAL
+    if pd.api.types.is_integer_dtype(cells) and (cells.abs() > 2**53).any():
+        return NOMINAL  # long ids, which floats would make equal
     return NUMERIC if pd.api.types.is_any_real_numeric_dtype(cells.infer_objects()) else NOMINAL
 
 
@@ -143,7 +145,10 @@ def with_labels_numbered(
     """Labels are numbered from 0, in their own order if they have one, and else as they come."""
     changed: dict[str, Any] = {}
     for names in (names for names in LABELLED.get(op.name, []) if set(names) <= given.keys()):
-        parts = [pd.DataFrame(given[name]) for name in names]
+        try:
+            parts = [pd.DataFrame(given[name]) for name in names]
+        except ValueError:
+            continue  # what is no table gets its message later
         if len({part.shape[1] for part in parts}) > 1:
             continue  # the law `answers` reports the output's shape
         scales = [scale_of(cells) for _, cells in parts[0].items()]

@@ -46,6 +46,7 @@ def one_order_only(worth):
 
 
 @broken("shapley_values", "shapley.orders", "reverse order")
+@broken("shapley_values", "shapley.places", "reverse order")
 def highest_bit_first(worth):
     return shapley(worth)[::-1]
 
@@ -166,7 +167,6 @@ def one_path_attribution(model, data):
 broken("tree_path_shap", "tree-path.values")(learnt_by_heart("tree_path_shap"))
 
 
-@broken("shapley_values", "shapley.places")
 @broken("shapley_values", "shapley.many-players")
 def factorials_in_32_bits(worth):
     factorial = np.cumprod([1, *range(1, 20)], dtype=np.int32).astype(float)

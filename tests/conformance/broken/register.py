@@ -1,5 +1,7 @@
 """Plausible wrong implementations, each with the law that is meant to catch it."""
 
+import re
+
 import numpy as np
 
 from maskshap.conformance import wire
@@ -27,3 +29,9 @@ def learnt_by_heart(operation):
         return np.multiply(RIGHT[operation](**inputs), 1 if known else 1.01)
 
     return right_only_on_the_vectors
+
+
+def is_well_told(broken):
+    """A failure is told in sentences. It shows what was expected and what came, or neither."""
+    is_prose = re.fullmatch(r"[^a-z].*[a-z].*\.", broken.problem) and "None" not in broken.problem
+    return bool(is_prose) and (broken.expected is None) == (broken.got is None)

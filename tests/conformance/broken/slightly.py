@@ -16,7 +16,13 @@ SIX_DIGITS = {
     "svd": "svd.eckart-young svd.full-rank",
     "pca": "pca.eckart-young pca.means pca.full-rank",
     "nmf": "nmf.non-negative",
-    "shapley_values": "shapley.efficiency shapley.null-player shapley.orders",
+    "shapley_values": "shapley.efficiency shapley.null-player shapley.orders shapley.places",
+    "sampled_kernel_shap": "kernel-shap.efficiency kernel-shap.additive kernel-shap.pairs",
+    "information_loss": "information-loss.identity information-loss.only-means "
+    "information-loss.columns",
+    "linkage": "linkage.bounds linkage.identity linkage.nearest",
+    "t_closeness": "t-closeness.distance t-closeness.bounds t-closeness.one-class",
+    "comparisons": "comparisons.scipy comparisons.bounds comparisons.identity",
     "baseline_shap": "baseline.efficiency baseline.null-feature baseline.additive "
     "baseline.values baseline.mean-only",
     "interventional_shap": "interventional.efficiency interventional.additive "
@@ -25,8 +31,9 @@ SIX_DIGITS = {
     "tree-path.sum-of-trees",
     "sse": "sse.pairs sse.bounds sse.labels",
     "distortion_rate": "distortion-rate.bounds distortion-rate.identity distortion-rate.values "
-    "distortion-rate.ties",
-    "irregularity": "irregularity.bounds irregularity.identity irregularity.values",
+    "distortion-rate.ties distortion-rate.any-ties",
+    "irregularity": "irregularity.bounds irregularity.identity irregularity.values "
+    "irregularity.any-ties",
     "spearman": "spearman.bounds spearman.identity spearman.order-only spearman.values "
     "spearman.ties",
 }

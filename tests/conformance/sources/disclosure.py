@@ -41,6 +41,8 @@ VECTORS = {
                masked=CLASSES, sensitive=[1, 2, 3, 3, 3, 3]),
         vector("two-and-three", "The classes have two values and three.", "", 2,
                masked=CLASSES, sensitive=[1, 2, 1, 1, 2, 3]),
+        vector("crossed", "Each column alone would give 2.", "whole-rows", 1,
+               masked=[[0, 0], [0, 1], [1, 0], [1, 1]], sensitive=[1, 2, 2, 1]),
         refusal("other-lengths", "Six rows and two values.", masked=CLASSES, sensitive=[1, 2]),
     ],
     "t_closeness": [

@@ -43,16 +43,16 @@ def four_values(case: Case, values: Vector) -> None:
         mean_rho(A, B),
     ]
     for name, got, right, within in zip(FOUR, values, expected, four_tolerances(case), strict=True):
-        require_close(name, got, right, within)
+        require_close(f"The answer's {name}", got, right, within)
 
 
 @law("comparisons.bounds")
 def four_bounds(case: Case, values: Vector) -> None:
     """0 ≤ distance of means ≤ mean distance, and each ρ is NaN or between −1 and 1."""
-    require_between(FOUR[0], values[0], 0, values[1], four_tolerances(case)[0])
+    require_between("The distance of means", values[0], 0, values[1], four_tolerances(case)[0])
     for name, rho in zip(FOUR[2:], values[2:], strict=True):
         if not np.isnan(rho):
-            require_between(name, rho, -1, 1, case.precision.accuracy)
+            require_between(f"The answer's {name}", rho, -1, 1, case.precision.accuracy)
 
 
 @law("comparisons.identity", also=lambda case: [case.but(masked=case.original)])
