@@ -1,5 +1,4 @@
-from maskshap import read_table
-from maskshap.tables import progress
+from maskshap import progress, read_table
 from maskshap.tables.options import Reading
 from maskshap.tables.read import load
 from maskshap.tables.write import write_frame

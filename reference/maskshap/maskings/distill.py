@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
 from maskshap import checks, frames
 from maskshap.checks import Floats, InputError, Seed, quoted
@@ -22,6 +21,7 @@ from maskshap.formulas.extras.shared_values import common_labels, neighbour_mean
 from maskshap.kinds import Column, Kind, Role
 from maskshap.maskings.plausible import made_plausible
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
+from maskshap.progress import tracked
 
 BLOCK = 4096  # rows that are made up together
 GROUP = 2  # times k rows. Groups of k agree no better, and give members away twice as well
@@ -101,7 +101,7 @@ def _distilled(X: Floats, k: int, options: Options, teacher: Any = None) -> Floa
     features = [j for j in range(len(options.columns)) if j not in options.targets]
     _refuse_too_small(len(X), k, options, features)
     blocks = np.array_split(rng.permutation(len(X)), ceil(len(X) / max(BLOCK, 4 * k)))
-    bar = partial(tqdm, delay=2, leave=False, unit=" blocks", disable=not options.progress)
+    bar = partial(tracked, unit=" blocks", shown=options.progress)
 
     new = np.isnan(X).astype(float)  # of a target, only where it has gaps is made up
     for j in features:

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from maskshap import checks
 from maskshap.checks import InputError
@@ -27,8 +26,7 @@ from maskshap.maskings.direct import is_mixed, mask_frame
 from maskshap.maskings.forming import Method, group_size, microaggregate
 from maskshap.maskings.space import Space
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
-
-_bar: Callable[..., Any] = partial(tqdm, delay=2, leave=False)
+from maskshap.progress import tracked
 
 
 @dataclass(frozen=True)
@@ -135,10 +133,9 @@ def _mdav_groups(
         for block in _blocks(space, k, options.block_size)
         for step, members in enumerate(steps(X[block], k, unit=unit), start=1)
     )
-    if options.progress:
-        formed = _bar(formed, "MDAV", len(X) // k, unit=" groups")
+    counted = tracked(formed, "MDAV", " groups", len(X) // k, shown=options.progress)
     groups = np.empty(len(X), np.intp)
-    for number, (rows, is_rest) in enumerate(formed):
+    for number, (rows, is_rest) in enumerate(counted):
         groups[rows] = number
         if trace is not None:
             around = None if is_rest else int(rows[0])
@@ -169,7 +166,7 @@ def _refined_groups(space: Space, k: int, options: Options) -> Indices:
     Z = points(space.X, space.scales, space.unit)
     sweeps = refinements(Z, start, k, nearest_rows(Z, NEIGHBOURS))
     groups = start
-    for refined in _bar(sweeps, "Refining", unit=" sweeps") if options.progress else sweeps:
+    for refined in tracked(sweeps, "Refining", " sweeps", shown=options.progress):
         groups = refined
     if space.is_numeric:
         return groups

@@ -5,9 +5,9 @@ rounded to the same row, do no harm.
 """
 
 import heapq
+import itertools
 
 import numpy as np
-from tqdm import tqdm
 
 from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
@@ -16,6 +16,7 @@ from maskshap.fast.secrets import Spread
 from maskshap.formulas.extras.mixed import Scale, centre
 from maskshap.maskings.space import Space
 from maskshap.maskings.traits import Demands
+from maskshap.progress import tracked
 
 IN_VIEW = 8192  # groups among which a partner is sought, so that time grows only with the rows
 NEAREST = 8  # partners that are always weighed; past them, every twice as distant one in rank
@@ -71,21 +72,21 @@ def merged(space: Space, groups: Indices, shortfall: Shortfall, progress: bool) 
     state = _Groups(space, groups)
     waiting = [(len(state.rows[group]), group) for group in np.flatnonzero(short).tolist()]
     heapq.heapify(waiting)
-    with tqdm(desc="Merging", unit=" groups", delay=2, leave=False, disable=not progress) as bar:
-        while waiting and len(state.rows) > 1:
-            size, group = heapq.heappop(waiting)
-            if len(state.rows.get(group, ())) != size:  # it has been merged since
-                continue
-            others, costs = state.candidates(group)
-            after = shortfall(*state.unions(group, others))
-            gains = short[group] + short[others] - after
-            helps = gains > MARGIN * size
-            best = np.where(helps, costs / np.where(helps, gains, 1), np.inf).argmin()
-            state.join(group, int(others[best]))
-            short[group] = after[best]
-            if short[group]:
-                heapq.heappush(waiting, (len(state.rows[group]), group))
-            bar.update()
+    for _ in tracked(itertools.count(), "Merging", " groups", shown=progress):
+        if not waiting or len(state.rows) == 1:
+            break
+        size, group = heapq.heappop(waiting)
+        if len(state.rows.get(group, ())) != size:  # it has been merged since
+            continue
+        others, costs = state.candidates(group)
+        after = shortfall(*state.unions(group, others))
+        gains = short[group] + short[others] - after
+        helps = gains > MARGIN * size
+        best = np.where(helps, costs / np.where(helps, gains, 1), np.inf).argmin()
+        state.join(group, int(others[best]))
+        short[group] = after[best]
+        if short[group]:
+            heapq.heappush(waiting, (len(state.rows[group]), group))
     numbered = np.empty_like(groups)
     for number, rows in enumerate(state.rows.values()):
         numbered[rows] = number

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from maskshap.columns import having
 from maskshap.explaining import Explanation
 from maskshap.kinds import Role
+from maskshap.progress import tracked
 from maskshap.study.advice import judged_results
 from maskshap.study.changes import Change, changes
 from maskshap.study.learning import MOST_EXPLAINED
@@ -54,7 +54,7 @@ def example_of(study: Study, plan: Plan, *, progress: bool = False) -> Example |
     repeats = own["repeat"][own["model"] == model].tolist()[:wanted]
     treatment = next(each for each in plan.maskings if str(each) == setting)
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # the trials noted them
-        steps = tqdm(repeats, "Report", disable=not progress, delay=2, leave=False)
+        steps = tracked(repeats, "Report", " repeats", shown=progress)
         return _example(plan, treatment, model, steps)
 
 

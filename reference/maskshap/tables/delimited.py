@@ -10,13 +10,13 @@ from itertools import islice
 from typing import BinaryIO
 
 from maskshap.checks import InputError
+from maskshap.progress import tracked
 from maskshap.tables import limits, quotes
 from maskshap.tables.encoding import decode
 from maskshap.tables.grid import Dialect, Grid, gather
 from maskshap.tables.layout import SAMPLE_ROWS, has_amounts, usual_width
 from maskshap.tables.numerals import is_number
 from maskshap.tables.options import Reading
-from maskshap.tables.progress import tracked
 
 # A tie goes to the earlier one, since commas and spaces also occur inside cells.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from maskshap.checks import InputError, quoted
 from maskshap.columns import Series
+from maskshap.progress import tracked
 from maskshap.tables import limits
 from maskshap.tables.grid import JOINT
 from maskshap.tables.numerals import spell
-from maskshap.tables.progress import tracked
 
 ROW_NAMES = "__index_level_0__"  # pandas stores an index that has no name under this one
 SCHEMA_KEYS = (b"pandas", b"ARROW:schema", b"org.apache.spark.version", b"writer.model.name")

@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 
 from maskshap.checks import Floats, InputError, quoted
 from maskshap.columns import LARGEST_EXACT
+from maskshap.progress import tracked
 from maskshap.tables import numerals
 from maskshap.tables.grid import JOINT, counted, excerpt
 from maskshap.tables.numerals import MARKS, Census, marks_of
 from maskshap.tables.options import Reading
-from maskshap.tables.progress import tracked
 
 MARK_NAMES = {".": "point", ",": "comma"}
 ASSUMED = {

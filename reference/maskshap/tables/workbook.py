@@ -16,10 +16,10 @@ from openpyxl.cell.cell import Cell, WriteOnlyCell
 
 from maskshap import checks
 from maskshap.checks import InputError, quoted
+from maskshap.progress import tracked
 from maskshap.tables import limits, workbook_parts
 from maskshap.tables.grid import JOINT, Grid, counted, gather
 from maskshap.tables.numerals import is_number, spell
-from maskshap.tables.progress import tracked
 
 Place: TypeAlias = tuple[int, int]  # a cell's row and column, from 1
 

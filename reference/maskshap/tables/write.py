@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from maskshap.checks import InputError
 from maskshap.columns import LARGEST_EXACT, Series, holds_numbers
+from maskshap.progress import tracked
 from maskshap.tables import delimited, parquet
 from maskshap.tables.atomic import inert
 from maskshap.tables.grid import JOINT, Dialect, Format
 from maskshap.tables.numerals import is_missing, is_number, plain_value, spell
 from maskshap.tables.options import Reading
-from maskshap.tables.progress import tracked
 from maskshap.tables.read import Table
 
 Cell: TypeAlias = str | float | None

@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from maskshap.checks import InputError, quoted
 from maskshap.maskings.registry import FOR_ALL, Setting
+from maskshap.progress import tracked
 from maskshap.workflows.attempt import Order, attempt
 
 STEPS = 3  # how many stronger settings of one masking are tried
@@ -25,9 +25,7 @@ def what_would_pass(
         frame = frame.sample(MOST_ROWS, random_state=rng).reset_index(drop=True)
         tried_on = f"on a sample of {MOST_ROWS:,} rows"
     changes = list(_changes(order, len(frame)))
-    for change in tqdm(
-        changes, "Looking for what passes", disable=not progress, leave=False, delay=2
-    ):
+    for change in tracked(changes, "Looking for what passes", " settings", shown=progress):
         if _passes(frame, change, rng):
             return f"What would pass: {_difference(order, change)}. It passed {tried_on}."
     settings = dict.fromkeys(str(change.setting) for change in changes)

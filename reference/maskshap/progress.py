@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 Item = TypeVar("Item")
 
-PATIENCE = 1.5  # seconds; a shorter step shows nothing
+PATIENCE = 2  # seconds; a shorter step shows nothing
 
 
 def tracked(
