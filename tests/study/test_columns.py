@@ -122,6 +122,13 @@ def test_classes_have_a_fast_exact_route_through_their_scores(model, explained):
     assert f'Explained the raw scores (log-odds) of "{model}"' in " ".join(result.notes)
 
 
+@pytest.mark.parametrize("model", ["tree", pytest.param("lightgbm", marks=pytest.mark.peers)])
+def test_a_masking_that_leaves_one_class_gives_a_model_that_knows_nothing(model):
+    table = linear_table().assign(y=lambda t: np.where(t["y"].rank() > 50, "rare", "usual"))
+    blind = row(study(table, model=model, mask="mdav:42", mask_target=True), "mdav")
+    assert (blind["auc"], blind["score"], blind["constant_rows"]) == (0.5, 15 / 18, 18)
+
+
 @pytest.mark.peers
 @pytest.mark.parametrize("library", ["polars", "pyarrow"])
 def test_every_kind_of_frame_gives_the_same_study(library):

@@ -100,10 +100,14 @@ def _outputs(data: Data, target: Target, seen: NDArray[Any], width: int) -> Floa
     """The matrix that takes a model's own outputs to the study's."""
     if not target.classes:
         return np.eye(1) / (target.deviation if len(data.targets) > 1 else 1)
+    return _classes(target, seen, width)
+
+
+def _classes(target: Target, seen: NDArray[Any], width: int) -> Floats:
     outputs = np.eye(len(target.classes))[seen]  # a class that was lost has values of 0
     if width == 1 and len(seen) == 2:  # one raw score, for the second class against the first
         return outputs[1:] - outputs[:1]
-    return outputs
+    return np.eye(width, len(seen)) @ outputs  # LightGBM has two outputs though it saw one class
 
 
 def _score(fitted: Any, target: Target, seen: NDArray[Any], test: Rows) -> float:
@@ -123,7 +127,8 @@ def _auc(fitted: Any, target: Target, seen: NDArray[Any], test: Rows) -> tuple[f
     present, counts = np.unique(truth, return_counts=True)
     if not target.classes or len(present) < 2 or not hasattr(fitted, "predict_proba"):
         return np.nan, np.nan
-    chances = fitted.predict_proba(test.given) @ np.eye(len(target.classes))[seen]
+    chances = fitted.predict_proba(test.given)
+    chances = chances @ _classes(target, seen, chances.shape[1])
     areas = [roc_auc_score(truth == c, chances[:, c], sample_weight=test.weights) for c in present]
     n = len(truth)
     errors = np.sqrt((n + 1) / (12 * counts * (n - counts)))  # of Mann and Whitney's statistic
