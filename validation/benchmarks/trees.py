@@ -121,10 +121,10 @@ def grown_forest_against_shap() -> Iterator[Race]:
 
 
 def against_shapiq() -> Iterator[Race]:
+    """Not on XGBoost: shapiq 1.8 reads version 3.5's leaves without the learning rate."""
     shapiq = "shapiq", _shapiq
-    for name in BOOSTERS:
-        yield _race(name, "tree_path", shapiq, sample=2000)
-        yield _race(name, "interventional", shapiq, sample=200)
+    yield _race("LightGBM", "tree_path", shapiq, sample=2000)
+    yield _race("LightGBM", "interventional", shapiq, sample=200)
     yield _race(GROWN, "interventional", shapiq, rows=200, sample=100)
     yield _race(GROWN, "tree_path", shapiq, rows=200)
     yield _race(GROWN, "tree_path", shapiq, rows=1)

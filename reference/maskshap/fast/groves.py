@@ -30,25 +30,26 @@ class Grove:
         self.trees = len(roots)
         self._origin, self.levels = _by_depth(tree, roots)
         # For each node:
-        self.value = tree.value[self._origin]
+        self.value = tree.value.take(self._origin, axis=0)
         self.is_split = tree.left[self._origin] >= 0
         self.conditions = np.zeros(len(self.value), np.intp)  # how many its path sets
         # For each split:
         self.node = np.flatnonzero(self.is_split)
-        self.left, self.right = self._children()
+        self.left, self.right = children = self._children()
         split = self._origin[self.node]
-        self.feature, self.player = tree.feature[split], players[tree.feature[split]]
+        self.feature = tree.feature[split]
+        self.player = players[self.feature]
         self.threshold, self.missing_left = tree.threshold[split], tree.missing_left[split]
-        self.left_share = _share(tree.weight[tree.left[split]], tree.weight[tree.right[split]])
+        self.left_share = _share(*tree.weight.take(self._origin.take(children)))
         self.slot = np.empty(len(split), np.intp)
         self.share = np.empty(len(split))  # that its player's earlier splits have let through
         self._number_conditions()
 
-    def _children(self) -> tuple[Indices, Indices]:
+    def _children(self) -> Indices:
         children = np.empty((2, len(self.node)), np.intp)
         for splits, left, right in self.levels:
             children[:, splits] = np.arange(left.start, right.stop).reshape(2, -1)
-        return children[0], children[1]
+        return children
 
     def _number_conditions(self) -> None:
         narrowed = self._narrowed()
@@ -64,15 +65,16 @@ class Grove:
 
     def _narrowed(self) -> Indices:
         """For each split, the last node on its path that its player chose, or else the root."""
-        parent, chooser = np.full((2, len(self.value)), -1)
-        for children in (self.left, self.right):
-            parent[children], chooser[children] = self.node, self.player
+        parent, chooser = np.zeros(len(self.value), np.intp), np.zeros(len(self.value), np.int32)
+        for splits, left, right in self.levels:
+            parent[left] = parent[right] = self.node[splits]
+            chooser[left] = chooser[right] = self.player[splits]
         found = self.node.copy()
-        looking, nodes, players = np.arange(len(found)), self.node, self.player
+        looking, nodes, players = np.arange(len(found)), self.node, self.player.astype(np.int32)
         while len(looking):
-            going_on = np.flatnonzero((chooser[nodes] != players) & (nodes >= self.trees))
-            looking, nodes, players = looking[going_on], parent[nodes[going_on]], players[going_on]
-            found[looking] = nodes
+            (going,) = ((chooser.take(nodes) != players) & (nodes >= self.trees)).nonzero()
+            looking, players = looking.take(going), players.take(going)
+            found[looking] = nodes = parent.take(nodes.take(going))
         return found
 
     @cached_property
@@ -202,13 +204,16 @@ def _joined(trees: list[Tree]) -> tuple[Tree, Indices, Floats]:
         },
         output=trees[0].output,
     )
-    is_split, root = nodes.left >= 0, np.repeat(roots, sizes)
-    leaves = np.split(np.where(is_split, np.inf, nodes.value[:, -1]), roots[1:])
-    constants = nodes.value[roots + [values.argmin() for values in leaves]]
-    nodes.value[:] -= np.repeat(constants, sizes, axis=0)
-    nodes.left[:] += root * is_split
-    nodes.right[:] += root
-    return nodes, roots, constants.sum(axis=0)
+    constant = np.zeros(nodes.value.shape[1])
+    for root, size in zip(roots.tolist(), sizes, strict=True):
+        left, right, value = (x[root : root + size] for x in (nodes.left, nodes.right, nodes.value))
+        is_split = left >= 0
+        least = value[np.where(is_split, np.inf, value[:, -1]).argmin()].copy()
+        value -= least
+        constant += least
+        left += root * is_split
+        right += root
+    return nodes, roots, constant
 
 
 def _rounded_down(thresholds: Cells, precision: type[np.floating]) -> Cells:

@@ -16,7 +16,7 @@ from maskshap.fast.groves import Grove, Part, parts
 from maskshap.fast.slices import Progress, part_of, silent, slices
 from maskshap.models.forms import Forest, Indices
 
-_GROVE_NODES = 2**13  # found by timing; under 16 rows, a grove is larger still
+_GROVE_NODES = 2**12  # found by timing; under 32 rows, a grove is larger still
 _HELD_CELLS = 2**25  # nodes × rows
 _START = 300_000  # nanoseconds, to set up a batch of tables
 
@@ -73,8 +73,8 @@ def _parts(
     forest: Forest, players: Indices, rows: int, progress: Progress
 ) -> Iterator[tuple[Part, Progress]]:
     nodes = sum(len(tree.left) for tree in forest.trees)
-    size = min(max(_GROVE_NODES, 16 * _GROVE_NODES // rows), _HELD_CELLS // rows)
-    for part in parts(forest, players, max(size, _GROVE_NODES // 8)):
+    size = min(max(_GROVE_NODES, 32 * _GROVE_NODES // rows), _HELD_CELLS // rows)
+    for part in parts(forest, players, max(size, _GROVE_NODES // 4)):
         yield part, part_of(progress, len(part.grove.value) / nodes)
 
 

@@ -28,7 +28,7 @@ _BATCH_TWIGS = 64
 _BATCH_LOOK_UPS = 2**17
 _BATCH_CELLS = 2**19
 _LOOKED_UP_CELLS = 2**17
-_PATTERN_CELLS = 2**22
+_PATTERN_CELLS = 2**21
 
 
 def cost(n: Indices, rows: int, players: int, outputs: int) -> Floats:
