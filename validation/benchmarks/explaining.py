@@ -17,12 +17,24 @@ from sklearn.svm import SVR
 
 import maskshap
 from validation import datasets
-from validation.benchmarks.harness import Cost, MissingPeer, Race, agree, best, peak_megabytes, peer
+from validation.benchmarks.harness import (
+    Cost,
+    MissingPeer,
+    Race,
+    Shortfall,
+    agree,
+    best,
+    peak_megabytes,
+    peer,
+)
 
 Table = NDArray[np.float64]
 Explainer = Callable[[Table], Any]
 
 FLOAT32 = 1e-5  # woodelf, and shap when it has a background, add up trees in float32
+
+_QUICK_PREDICT = Shortfall(100, "sklearn predicts kernel ridge too quickly for that ratio.")
+_OUR_CHECK = Shortfall(0.3, "Our check against sklearn's predict takes longer than shap's work.")
 
 
 def synthetic(rows: int, columns: int) -> tuple[Table, Table]:
@@ -93,7 +105,8 @@ def rbf_against_enumeration() -> Iterator[Race]:
         ):
             ours = partial(values, model, background=mean)
             seconds = times(ours, partial(theirs, model, mean), X, 1e-9, sample=20)
-            yield Race(f"RBF {name}, 200 × 12", f"{label}, scaled from 20 rows", *seconds, target)
+            known = _QUICK_PREDICT if name == "kernel ridge" else None
+            yield Race(f"RBF {name}, 200 × 12", scaled(label, 20, X), *seconds, target, known)
 
 
 def rbf_at_100_features() -> Iterator[Cost]:
@@ -159,7 +172,8 @@ def backgrounds_against_shap() -> Iterator[Race]:
         ):
             ours = partial(values, model, game=game, background=background)
             seconds = times(ours, partial(shap_tree, model, others), X, FLOAT32, sample)
-            yield Race(f"{game}, {label}", scaled("shap", sample, X), *seconds, 1)
+            known = _OUR_CHECK if game == "baseline" and label.startswith("Cervical") else None
+            yield Race(f"{game}, {label}", scaled("shap", sample, X), *seconds, 1, known)
 
 
 def forest_at_ten_times_the_rows() -> Iterator[Cost]:

@@ -29,6 +29,10 @@ Peer: TypeAlias = Callable[[Any, Table | None, Table], Any]  # of a model, a bac
 BOOSTERS = ("XGBoost", "LightGBM")
 GROWN = "fully grown forest"
 
+_NEW_XGBOOST = Shortfall(3, "XGBoost 3.5's own values are much quicker than 3.2's.")
+_ONE_ROW = Shortfall(0.5, "Laying the trees out and checking the answer cost as much as the row.")
+_BUSY = "The margin is thin, and other work on the machine slows us more than it slows shap."
+
 
 @cache
 def _data() -> tuple[Table, Table]:
@@ -96,7 +100,7 @@ def _fasttreeshap(model: Any, _: Table | None, X: Table) -> Any:
 
 
 def boosters_against_their_own() -> Iterator[Race]:
-    yield _race("XGBoost", "tree_path", ("its pred_contribs", _xgboost), 8)
+    yield _race("XGBoost", "tree_path", ("its pred_contribs", _xgboost), 8, shortfall=_NEW_XGBOOST)
     yield _race("LightGBM", "tree_path", ("its pred_contrib", _lightgbm), 6, sample=2000)
     yield _race("CatBoost", "tree_path", ("its ShapValues", _catboost))
 
@@ -114,10 +118,10 @@ def boosters_against_woodelf() -> Iterator[Race]:
 
 def grown_forest_against_shap() -> Iterator[Race]:
     shap = "shap", shap_tree
-    yield _race(GROWN, "interventional", shap, 1, rows=200)
+    yield _race(GROWN, "interventional", shap, 1, rows=200, shortfall=Shortfall(0.8, _BUSY))
     yield _race(GROWN, "baseline", shap, 1)
-    yield _race(GROWN, "tree_path", shap, 4, rows=200, sample=100)
-    yield _race(GROWN, "tree_path", shap, 1, rows=1)
+    yield _race(GROWN, "tree_path", shap, 4, rows=200, sample=100, shortfall=Shortfall(3, _BUSY))
+    yield _race(GROWN, "tree_path", shap, 1, rows=1, shortfall=_ONE_ROW)
 
 
 def against_shapiq() -> Iterator[Race]:

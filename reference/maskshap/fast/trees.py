@@ -83,8 +83,8 @@ def _divided(grove: Grove, rows: int, others: int, players: int) -> tuple[Grove 
     pays = ~grove.is_split & grove.value.any(axis=1)
     limit = _most_conditions(grove, grove.conditions[pays], rows, others, players)
     shallow, deep = pays & (grove.conditions <= limit), pays & (grove.conditions > limit)
-    if shallow.any() and deep.any():
-        return grove.only(shallow), grove.only(deep)
+    if shallow.any() and grove.conditions.max() > limit:
+        return grove.only(shallow), grove.only(deep) if deep.any() else None
     return grove if shallow.any() else None, grove if deep.any() else None
 
 
@@ -99,7 +99,7 @@ def _most_conditions(
     rest = len(conditions) - leaves.cumsum()
     if others:
         steps = np.array([frontier.steps(grove.trees, count) for count in rest])
-        walked = steps * rows * others * (25 + 6 * outputs)
+        walked = steps * rows * others * (35 + 6 * outputs)
     else:
         splits = rest + np.minimum(rest, grove.trees) * n  # a deep leaf brings its whole path
         walked = splits * rows * (10 + (1 + 3 * outputs) * conditions.max(initial=0))

@@ -34,12 +34,12 @@ _PATTERN_CELLS = 2**21
 def cost(n: Indices, rows: int, players: int, outputs: int) -> Floats:
     """About how many nanoseconds a leaf of n conditions takes."""
     if _shares_tables(rows, players * outputs):
-        return 2.0**n * (n * n + 2 * players * outputs) + rows * (2 + players * outputs / 4)
+        return 2.0**n * (n * n + 2 * players * outputs) + rows * (1.5 + players * outputs / 5)
     return 2.0**n * n * n + rows * n * (2 + outputs / 2)
 
 
 def _shares_tables(rows: int, columns: int) -> bool:
-    return columns <= _FEW_COLUMNS and rows >= 2**6 * _ROWS_FOR_A_PATTERN
+    return columns <= _FEW_COLUMNS and rows >= max(2**6, 8 * columns) * _ROWS_FOR_A_PATTERN
 
 
 def add_values(

@@ -58,7 +58,8 @@ class Forest:
 
     def seen(self, X: Floats) -> Cells:
         """The rows as the model's own library compares them."""
-        rounded = X.astype(self.precision)
+        with np.errstate(over="ignore"):  # infinity is past every threshold, as the number was
+            rounded = X.astype(self.precision)
         rounded[rounded == np.asarray(self.missing, self.precision)] = np.nan
         return rounded
 
