@@ -1,4 +1,4 @@
-"""`explain` on boosters and on a fully grown forest, against every fast TreeSHAP that we know.
+"""`explain` on boosters and on a fully grown forest, against the fast TreeSHAPs on PyPI.
 
 All models are fitted on 5,000 × 20 rows of Friedman's data. As in `explaining.py`, each side
 starts from the fitted model.
@@ -31,13 +31,13 @@ GROWN = "fully grown forest"
 
 _NEW_XGBOOST = Shortfall(3, "XGBoost 3.5's own values are much quicker than 3.2's.")
 _ONE_ROW = Shortfall(0.5, "Laying the trees out and checking the answer cost as much as the row.")
-_BUSY = "The margin is thin, and other work on the machine slows us more than it slows shap."
+_BUSY = "We depend on the processor's cache, so other work slows us more than it slows shap."
 
 
 @cache
 def _data() -> tuple[Table, Table]:
     X, y = make_friedman1(5000, 20, noise=1, random_state=0)
-    # On a grid of 2^-16, thresholds are exact in float32, and no peer misroutes a row.
+    # These values are exact in float32, so that no peer misroutes a row.
     return np.round(X * 2**16) / 2**16, y
 
 

@@ -105,10 +105,11 @@ def _solve(
 
 
 def _needs_trees(problem: Problem) -> InputError:
+    scores = "For the raw scores of a boosted classifier, pass raw=True, or its decision_function."
     return InputError(
         'game="tree_path" needs an output that is a sum of sklearn trees or boosted trees, with '
         f"each split on one column, and that of {problem.f.name} is not.",
-        f'Pass game="interventional" with a background. {_other_way(problem)}'.strip(),
+        f'Pass game="interventional" with a background. {_other_way(problem) or scores}',
         code="needs-trees",
     )
 
