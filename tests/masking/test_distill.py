@@ -151,6 +151,14 @@ def test_the_record_of_a_release_says_what_the_file_is(tmp_path, monkeypatch):
         assert words in " ".join(result.stdout.split())
 
 
+@pytest.mark.parametrize("shown", [True, False])
+def test_progress_is_shown_only_if_it_is_asked_for(shown, monkeypatch, capsys):
+    monkeypatch.setattr("maskshap.progress.PATIENCE", 0)
+    table = patients(30)[["age", "cost"]]
+    distill(table, 3, target="cost", teacher=DummyRegressor(), progress=shown)
+    assert ("Distilling" in capsys.readouterr().err) == shown
+
+
 def test_an_array_gives_an_array():
     X = patients(30)[["age", "wait", "cost"]].to_numpy()
     new = distill(X, 3, target=2, teacher=DummyRegressor(), rng=0)

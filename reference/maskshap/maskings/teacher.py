@@ -135,7 +135,7 @@ class Lesson:
         R = np.empty((0, design(self.X[:1]).shape[1] + 1))  # of a QR: it stands for the rows so far
         for part in np.array_split(rows, ceil(len(rows) / MOST_TAUGHT)):
             more = np.column_stack([design(self.X[part]), y[part]])
-            R = np.linalg.qr(np.vstack([R, more]), mode="r")
+            R = np.asarray(np.linalg.qr(np.vstack([R, more]), mode="r"))
         return design, np.linalg.lstsq(R[:, :-1], R[:, -1], rcond=FLAT)[0]
 
 

@@ -1,0 +1,1 @@
+"""Distillation, measured: its targets, two other synthesisers, an attack, and its cost."""

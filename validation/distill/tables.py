@@ -1,0 +1,84 @@
+"""The eight tables, each as the plan of a study that masks its target."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import pandas as pd
+from sklearn.base import clone
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.svm import SVC
+
+from maskshap import read_table
+from maskshap.columns import Roles
+from maskshap.study.options import Options, Source
+from maskshap.study.plan import Model, Plan, make_plan
+from maskshap.tables.bundled import BUNDLED, bundled
+from validation import datasets
+from validation.benchmarks.mixed import ADULT
+
+TUNING = ("Diabetes", "Tarragona", "German")
+HELD_OUT = ("Iris", "Coimbra", "Cervical", "USA Housing", "Adult")
+TABLES = TUNING + HELD_OUT
+MOST_ROWS = 1500  # of Adult and USA Housing; no other table has as many
+
+TREES = ("forest", "boosting", "extra trees", "lightgbm")
+SMOOTH = ("linear", "svr")
+
+MIXED = {
+    "Adult": ADULT,
+    "German": datasets.Source(
+        "german.csv",
+        ADULT.folder,
+        "ec12a88b9fc14d74ba646ea0410cf7ff4533bec2eb61652f8ad76796bbfec017",
+        ("risk",),
+        "Hofmann 1994; UCI, doi 10.24432/C5NC77; CC BY 4.0",
+    ),
+}
+HEADERS = {  # which the files lack
+    "Adult": "age workclass fnlwgt education education_num marital occupation relationship race "
+    "sex capital_gain capital_loss hours country income",
+    "German": "checking duration history purpose amount savings employment rate status_sex "
+    "debtors residence property age plans housing credits job dependents phone foreign risk",
+}
+
+
+def frame_of(name: str) -> pd.DataFrame:
+    """The table, with one target as its last column. Cervical's is Biopsy."""
+    if name.lower() in BUNDLED:
+        return bundled(name.lower())
+    if name in MIXED:
+        file = datasets.fetch(MIXED[name])
+        return pd.read_csv(file, names=HEADERS[name].split(), skipinitialspace=True, na_values="?")
+    source = datasets.SOURCES[name]
+    numbers = read_table(datasets.fetch(source)).select_dtypes("number")
+    return pd.DataFrame(numbers.drop(columns=list(source.targets[:-1])))
+
+
+@cache
+def plan_of(name: str) -> Plan:
+    frame = frame_of(name)
+    options = Options(
+        Roles(target=(frame.columns[-1],)),
+        mask="mdav:5",
+        model=["forest", "boosting", "lightgbm", *SMOOTH],
+        mask_target=True,
+        rows=MOST_ROWS,
+    )
+    plan = make_plan(frame, Source(), options)
+    forest, svr = plan.models["forest"], plan.models["svr"]
+    classes = len(plan.data.targets[0].classes)
+    if classes:
+        extra = _with_step(forest, randomforestclassifier=ExtraTreesClassifier(max_depth=6))
+    else:
+        extra = _with_step(
+            forest, regressor__randomforestregressor=ExtraTreesRegressor(max_depth=6)
+        )
+    if classes == 2:  # probabilities have no fast route, and Cervical has 2³⁰ coalitions
+        svr = _with_step(svr, calibratedclassifiercv=SVC())
+    return replace(plan, models=plan.models | {"extra trees": extra, "svr": svr})
+
+
+def _with_step(model: Model, **step: Any) -> Model:
+    """Another learner behind the encoding that a study gives this one."""
+    return replace(model, estimator=clone(model.estimator).set_params(**step))

@@ -1,0 +1,68 @@
+"""One split of one table through the study's own loop, with any maskings and models."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+from maskshap import coding
+from maskshap.checks import Floats
+from maskshap.maskings import teacher
+from maskshap.maskings.registry import one_setting
+from maskshap.study.data import Data
+from maskshap.study.plan import Plan
+from maskshap.study.treatments import CONTROLS, Part, Treatment, of_setting
+from maskshap.study.trial import Findings, run_trial
+from validation.distill.synthesisers import cart, copula
+
+OURS, MDAV, BOOTSTRAP = "distill:5", "mdav:5", "bootstrap"
+NO_STEP_6 = "distill:5 without step 6"
+SYNTHESISERS = {"CART": cart, "copula": copula}
+
+
+def treatment_of(plan: Plan, name: str) -> Treatment:
+    if name in CONTROLS:
+        return CONTROLS[name]
+    if name in SYNTHESISERS:
+        return _synthesising(name, SYNTHESISERS[name])
+    if name == NO_STEP_6:
+        return _without_step_6(treatment_of(plan, OURS))
+    setting = one_setting(name).paired_for(plan.data.columns)
+    return of_setting(setting, True, plan.gates)
+
+
+def _synthesising(name: str, synthesise: Callable[..., Floats]) -> Treatment:
+    def change(data: Data, train: Part, rng: np.random.Generator) -> Part:
+        nominal = [column.is_nominal or column.distinct <= 2 for column in data.columns]
+        new = synthesise(coding.encode(train.table, data.columns), nominal, rng)
+        return replace(train, table=coding.decode(new, data.columns).set_axis(train.table.index))
+
+    return Treatment(name, change, masks_target=True)
+
+
+def _without_step_6(ours: Treatment) -> Treatment:
+    """It keeps the name, and so the random stream: only the labels differ."""
+
+    def change(data: Data, train: Part, rng: np.random.Generator) -> Part:
+        with patch.object(teacher, "keep_least_squares", lambda _, labels, *rest: labels):
+            return ours.change(data, train, rng)
+
+    return replace(ours, change=change)
+
+
+def run(plan: Plan, repeat: int, names: Sequence[str], models: Sequence[str]) -> pd.DataFrame:
+    """A row for each masking and model. A step that fails gives a row with its `problem`."""
+    plan = replace(plan, models={model: plan.models[model] for model in models})
+    first = run_trial(plan, repeat, CONTROLS["none"], None)
+    rows = _rows("none", first)
+    for name in names:
+        rows += _rows(name, run_trial(plan, repeat, treatment_of(plan, name), first))
+    return pd.DataFrame(rows).assign(repeat=repeat)
+
+
+def _rows(name: str, findings: Findings) -> list[dict[str, Any]]:
+    failures = [{"model": p.model, "problem": p.message} for p in findings.problems if p.failed]
+    return [{"setting": name, "problem": None} | row for row in findings.rows + failures]
