@@ -34,7 +34,9 @@ _PATTERN_CELLS = 2**21
 def cost(n: Indices, rows: int, players: int, outputs: int) -> Floats:
     """About how many nanoseconds a leaf of n conditions takes."""
     if _shares_tables(rows, players * outputs):
-        return 2.0**n * (n * n + 2 * players * outputs) + rows * (1.5 + players * outputs / 5)
+        return np.asarray(
+            2.0**n * (n * n + 2 * players * outputs) + rows * (1.5 + players * outputs / 5)
+        )
     return 2.0**n * n * n + rows * n * (2 + outputs / 2)
 
 
@@ -85,7 +87,9 @@ class _Solved:
         credit = (self.player[..., None] == np.arange(players))[..., None] * self.value[
             :, None, None
         ]
-        return np.ascontiguousarray(self.table.T) @ credit.reshape(*self.player.shape, -1)
+        return np.asarray(
+            np.ascontiguousarray(self.table.T) @ credit.reshape(*self.player.shape, -1)
+        )
 
     def add_each(self, values: Floats, patterns: Masks) -> None:
         """Look each leaf up by itself. This takes no longer for more players."""
