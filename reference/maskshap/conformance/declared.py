@@ -65,6 +65,14 @@ class Declared:
             if c.unasked < math.inf and c.of(case) > c.unasked
         ]
 
+    def narrowed(self, case: Case) -> Case:
+        """A drawn table to be grouped, cut to the columns that are covered."""
+        most = self.covers.get("columns", (0, math.inf))[1]
+        if not 0 < most < case.data.shape[1]:
+            return case
+        by_column = case.inputs.keys() & {"data", "scales"}
+        return case.but(**{name: case.inputs[name][..., : int(most)] for name in by_column})
+
     def excludes(self, case: Case) -> str:
         """Why the case is skipped, or ""."""
         for name, (low, high) in self.covers.items():

@@ -75,11 +75,14 @@ def verify(
     covers, model_as = checks.listed(covers), model_format(op, implementation, model_as)
     implied = ["terms=0"] if model_as else []  # a booster has only trees
     declared = Declared(float32, read_covers([*covers, *implied], op.inputs))
-    named = stored_cases(op.name) + op.hard_cases(seed)
+    stored = stored_cases(op.name)
+    named = stored + op.hard_cases(seed)
     ids = [item.id for item in op.laws] + [item.id for item in named]
     known = read_known(Path(known_failures), op.name, ids) if known_failures else {}
     lacking = {c: declared.lacks(c) for c in named + op.seeded_cases(seed)}
     cases = [c for c in lacking if not lacking[c]]
+    if op.makes_groups:  # or a method for one column would meet hardly any case
+        cases = [c if c in stored else declared.narrowed(c) for c in cases]
     if quick:
         cases = [c for c in cases if not c.hard]
     if callable(implementation) and not has_alarm():
