@@ -58,7 +58,9 @@ def one_column_mdav(data, k):
 @pytest.mark.slow
 def test_a_method_for_one_column_conforms_on_what_it_answered():
     assert "conforms on the cases that it answered" in str(verify("mdav", one_column_mdav))
-    declared = verify("mdav", lambda data, k: maskshap.mdav(data[:, :1], k), covers="columns=1", timeout=600)
+    declared = verify(
+        "mdav", lambda data, k: maskshap.mdav(data[:, :1], k), covers="columns=1", timeout=600
+    )
     assert declared.conforms
     assert "mdav/hard-rows-4097" in declared.outcomes[0].passed
 

@@ -59,7 +59,7 @@ CHECKS = Target(
 HELPERS = Target(
     "helpers",
     "maskshap.conformance.law",
-    {"a verdict": r"_code_(passes|fails).*-(sse\.|spearman\.|pca\.|.*\.means|mixed-mdav\.steps)"},
+    {"a verdict": r"_code_(passes|fails).*-(sse\.|spearman\.|pca\.|.*\.means)"},
 )
 
 

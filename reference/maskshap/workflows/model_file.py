@@ -41,7 +41,7 @@ class GivenModel:
                 f"{X.shape[1]} columns.",
                 "Give the columns that it was fitted on.",
             )
-        return self.booster.seen(X.copy())
+        return self.booster.seen(X.copy()).astype(np.float64)
 
 
 def read_model(given: Any) -> GivenModel:
@@ -90,7 +90,7 @@ def as_case_tree(tree: forms.Tree, classes: int) -> Tree:
         tree.left,
         tree.right,
         tree.feature,
-        tree.threshold,
+        tree.threshold.astype(np.float64),
         tree.missing_left.astype(np.intp),
         tree.weight,
         value if classes > 1 else value[:, 0],

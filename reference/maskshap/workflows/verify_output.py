@@ -161,7 +161,7 @@ def with_labels_numbered(
             note(f"The scales are taken to be {scales}: 0 is numeric, 1 ordinal and 2 nominal.")
         for j in (j for j, scale in enumerate(scales) if scale != NUMERIC):
             own, cells = parts[0].iloc[:, j], [part.iloc[:, j].astype(object) for part in parts]
-            order = own.cat.categories if scales[j] == ORDINAL else []
+            order = list(own.cat.categories) if scales[j] == ORDINAL else []
             labels = pd.Index([*order, *pd.concat(cells).dropna()]).unique()
             for part, column in zip(parts, cells, strict=True):
                 part.isetitem(j, np.where(column.isna(), np.nan, labels.get_indexer(column)))

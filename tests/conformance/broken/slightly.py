@@ -155,3 +155,15 @@ for source in (
     lambda data, noise: data[:, 0] - np.median(data[:, 0]),
 ):
     broken("laplace_noise", "laplace.independence")(sometimes_signed_like(source))
+
+
+@broken("spearman", "spearman.bounds")
+def just_below_minus_1(a, b):
+    return -1.01
+
+
+@broken("comparisons", "comparisons.scipy")
+def rho_of_the_mean_sizes(original, masked):
+    values = RIGHT["comparisons"](original, masked)
+    values[2] = RIGHT["comparisons"](np.abs(original), np.abs(masked))[2]
+    return values

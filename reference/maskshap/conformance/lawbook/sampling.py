@@ -19,7 +19,7 @@ MOST_DEVIATIONS = 2
 
 def degree(case: Case) -> int:
     """The size of the largest set of players that interact: that has a Harsanyi dividend."""
-    dividends = case.worth.reshape([2] * players(case.worth)) - case.worth[0]
+    dividends = case.worth.reshape([2] * players(case.worth))
     for axis in range(dividends.ndim):
         dividends = np.diff(dividends, axis=axis, prepend=0)
     sets = np.flatnonzero(np.abs(dividends) > value_tolerance(case) / 100)

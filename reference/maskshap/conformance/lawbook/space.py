@@ -5,7 +5,6 @@ from itertools import product
 import numpy as np
 
 from maskshap.conformance.law import Case, Undecided
-from maskshap.conformance.lawbook.columns import spread
 from maskshap.formulas.arrays import Rows, Table, Vector
 
 NUMERIC, ORDINAL, NOMINAL = 0, 1, 2  # what `scales` says of a column
@@ -25,8 +24,8 @@ class Space:
         scales = case.inputs.get("scales", np.full(len(self.first), NUMERIC))
         self.ordinal, self.nominal = (np.flatnonzero(scales == s) for s in (ORDINAL, NOMINAL))
         everyone = np.arange(len(self.points))
-        about_centre = np.sqrt(np.mean(self.gaps(everyone, self.centre(everyone)) ** 2, axis=0))
-        unit = np.where(scales == NUMERIC, spread(case.data), about_centre)
+        gaps = self.gaps(everyone, self.centre(everyone))
+        unit = np.hypot.reduce(gaps, axis=0) / np.sqrt(len(gaps))  # for numbers, the deviation
         self.unit = np.where(unit > 0, unit, np.inf)  # a constant column weighs nothing
 
     def gaps(self, rows: Rows, point: Vector) -> Table:
