@@ -1,4 +1,4 @@
-"""The papers' data sets: from `MASKSHAP_DATA`, or else from a cache of checked downloads."""
+"""The data sets: from `MASKSHAP_DATA`, or else from a cache of checked downloads."""
 
 import os
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Source:
     credit: str
 
 
-SOURCES = {
+SOURCES = {  # the papers'
     "Tarragona": Source(
         "tarragona.csv",
         "SzaszAlpar/MM/ce9962fc2bfdaea01ea5f7e09794ec0edccbe7f9/Datasets/",
@@ -53,6 +53,22 @@ SOURCES = {
     ),
 }
 BUNDLED = {"Diabetes": load_diabetes, "Iris": load_iris}  # with sklearn
+
+# These two have categories, and no header.
+ADULT = Source(
+    "adult-train.csv",
+    "jbrownlee/Datasets/d20fcb6402ae34e653d4513b00f39257bb37ed7f/",
+    "5b00264637dbfec36bdeaab5676b0b309ff9eb788d63554ca0a249491c86603d",
+    ("income",),
+    "Becker and Kohavi 1996; UCI, doi 10.24432/C5XW20; CC BY 4.0",
+)
+GERMAN = Source(
+    "german.csv",
+    ADULT.folder,
+    "ec12a88b9fc14d74ba646ea0410cf7ff4533bec2eb61652f8ad76796bbfec017",
+    ("risk",),
+    "Hofmann 1994; UCI, doi 10.24432/C5NC77; CC BY 4.0",
+)
 
 
 class Unavailable(Exception):

@@ -12,18 +12,11 @@ import pandas as pd
 
 import maskshap
 from validation.benchmarks.harness import Cost, MissingPeer, Race, best, peak_megabytes, peer
-from validation.datasets import Source, Unavailable, fetch
+from validation.datasets import ADULT, Unavailable, fetch
 from validation.rscript import find_rscript
 
 K = 5
 FEW = 2000  # rows for the peers, whose time or memory grows with the square of the rows
-ADULT = Source(
-    "adult-train.csv",
-    "jbrownlee/Datasets/d20fcb6402ae34e653d4513b00f39257bb37ed7f/",
-    "5b00264637dbfec36bdeaab5676b0b309ff9eb788d63554ca0a249491c86603d",
-    ("income",),
-    "Becker and Kohavi 1996; UCI, doi 10.24432/C5XW20; CC BY 4.0",
-)
 
 
 def adult() -> pd.DataFrame:

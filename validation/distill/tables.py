@@ -15,7 +15,6 @@ from maskshap.study.options import Options, Source
 from maskshap.study.plan import Model, Plan, make_plan
 from maskshap.tables.bundled import BUNDLED, bundled
 from validation import datasets
-from validation.benchmarks.mixed import ADULT
 
 TUNING = ("Diabetes", "Tarragona", "German")
 HELD_OUT = ("Iris", "Coimbra", "Cervical", "USA Housing", "Adult")
@@ -25,16 +24,7 @@ MOST_ROWS = 1500  # of Adult and USA Housing; no other table has as many
 TREES = ("forest", "boosting", "extra trees", "lightgbm")
 SMOOTH = ("linear", "svr")
 
-MIXED = {
-    "Adult": ADULT,
-    "German": datasets.Source(
-        "german.csv",
-        ADULT.folder,
-        "ec12a88b9fc14d74ba646ea0410cf7ff4533bec2eb61652f8ad76796bbfec017",
-        ("risk",),
-        "Hofmann 1994; UCI, doi 10.24432/C5NC77; CC BY 4.0",
-    ),
-}
+MIXED = {"Adult": datasets.ADULT, "German": datasets.GERMAN}
 HEADERS = {  # which the files lack
     "Adult": "age workclass fnlwgt education education_num marital occupation relationship race "
     "sex capital_gain capital_loss hours country income",

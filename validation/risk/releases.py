@@ -9,8 +9,7 @@ import pandas as pd
 from maskshap.columns import Roles, describe
 from maskshap.maskings.registry import one_setting
 from maskshap.maskings.table import mask_table
-from validation.benchmarks.mixed import ADULT
-from validation.datasets import fetch, load
+from validation.datasets import ADULT, fetch, load
 
 ROWS = 1_500  # in each of the three parts
 OF_ADULT = {
