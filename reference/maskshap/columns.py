@@ -31,6 +31,7 @@ PERSONAL_NAME = re.compile(
     rf"(({PEOPLE}|first|last|middle|given|family|full|sur|fore|nick) ?)?name"
     r"|(.* )?(e ?mail|phone|telephone|mobile|address|street)"
 )
+PEOPLE_NAME = re.compile(rf"{PEOPLE}|participant|respondent|pid")
 CODE_NAME = re.compile(r"(.* )?(zip|zipcode|postcode|postalcode|plz|fips|code)")
 FULL_NAME = r"[A-ZÀ-Þ][^\s\d]+,? [A-ZÀ-Þ][^\s\d]+"  # a value such as Ann Lee, or Lee, Ann
 
@@ -149,6 +150,12 @@ def holds_classes(column: Column, rows: int) -> bool:
     if column.kind == Kind.WHOLE:
         return column.distinct <= min(MOST_CLASSES, rows // 5)
     return column.kind != Kind.NUMBER
+
+
+def may_name_people(column: Column) -> bool:
+    """Whether rows that share this column's value may be one person's, as with "patient"."""
+    named = column.distinct > MOST_CLASSES and PEOPLE_NAME.fullmatch(_words(column.name))
+    return column.role == Role.IDENTIFIER or bool(named)
 
 
 def holds_numbers(cells: Series) -> bool:

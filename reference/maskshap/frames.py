@@ -10,7 +10,7 @@ from maskshap.checks import InputError, column_names, is_frame, is_pandas, refus
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["column_names", "from_pandas", "is_frame", "is_pandas", "to_pandas"]
+__all__ = ["column_names", "from_pandas", "is_frame", "is_pandas", "to_pandas", "without"]
 
 
 def to_pandas(X: Any, name: str = "X") -> "pd.DataFrame":
@@ -82,6 +82,15 @@ def from_pandas(frame: "pd.DataFrame", like: Any) -> Any:
         columns.append(column)
     # narwhals' `from_dict` would turn an Enum into a Categorical.
     return columns[0].to_frame().with_columns(columns[1:]).to_native()
+
+
+def without(X: Any, names: list[Any]) -> Any:
+    """The frame without these columns, in its own library."""
+    if is_pandas(X):
+        return X.drop(columns=names)
+    import narwhals as nw
+
+    return nw.from_native(X, eager_only=True).drop(names).to_native()
 
 
 def _native_column(name: str, cells: "pd.Series[Any]", backend: Any) -> Any:

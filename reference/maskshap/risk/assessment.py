@@ -167,6 +167,7 @@ class _Job:
             kept=tuple(column.name for column in layout.kept),
             sensitive=tuple(column.name for column in layout.sensitive),
             person=self.roles.person,
+            secrets=tuple(column.name for column in layout.secrets),
         )
 
     def _attack(self, columns: Sequence[Compared]) -> tuple[Classes, Linkage, Risk]:
@@ -213,6 +214,7 @@ class _Job:
         found += linkage.warnings
         if not self.quick:
             found += [*caveats.of_rows(layout, classes), *caveats.of_survivors(self.survivors)]
+            found += caveats.of_labels(layout.counted, self.people)
         return tuple(found)
 
     def learn(self, layout: Layout, effort: Effort) -> Learnt:
@@ -246,20 +248,25 @@ class _Job:
         planned = splits(people, found.smallest_class, self.effort)
         if not planned:
             return warned("no-control", "there are too few records to set some aside as a control")
-        each = []
+        each, cause = [], ""
         for members, outsiders in self.effort.steps(planned, "Masking again"):
             part = self.original.iloc[members].reset_index(drop=True)
             try:
                 masked = as_frame(remask(part), "the masked part", like=part)
-            except InputError as error:
-                cause = error.cause.rstrip(".")
-                return warned("no-control", f"a part of the table could not be masked: {cause}")
+            except InputError as error:  # such as a part without the one row of a rare label
+                cause = f"a part of the table could not be masked: {error.cause.rstrip('.')}"
+                continue
             control = self.original.iloc[outsiders]
             paired = self.layout.paired and len(masked) == len(part)
             layout = lay_out(
                 part, masked, control, roles=self.roles, columns=self.columns, paired=paired
             )
             each.append(self.learn(layout, replace(self.effort, progress=False)))  # one bar only
+        if not each:
+            return warned("no-control", cause)
+        if cause:
+            missed = f"{len(planned) - len(each)} of {len(planned)} splits"
+            found = warned("sample", f"inference and membership leave out {missed}, as {cause}")
         if (used := sum(map(len, planned[0]))) < len(people):
             found = warned("sample", f"inference and membership are from {used:,} of the records")
         told = [one.membership for one in each if one.membership]

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from maskshap.checks import quoted
+from maskshap.columns import may_name_people
+from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.inference import RARE
-from maskshap.kinds import Column, Role
+from maskshap.kinds import Column
 from maskshap.risk.classes import Classes
 from maskshap.risk.compared import GAP, VALUE, Compared
 from maskshap.risk.layout import Layout
@@ -20,7 +22,7 @@ CLOSE = 0.995  # a rank correlation that leaves a hundredth of the variance unex
 
 def of_identifiers(original: pd.DataFrame, columns: Sequence[Column]) -> Iterator[Finding]:
     for column in columns:
-        if column.role != Role.IDENTIFIER or column.name not in original:
+        if not may_name_people(column) or column.name not in original:
             continue
         rows, distinct = original[column.name].count(), original[column.name].nunique()
         if 1 < distinct <= (1 - NOTABLE) * rows:
@@ -41,6 +43,19 @@ def of_sensitive(columns: Sequence[Compared]) -> Iterator[Finding]:
             )
 
 
+def of_labels(columns: Sequence[Compared], people: Indices | None) -> Iterator[Finding]:
+    """A name that masking left, or gave to a whole group, shows who is in the file."""
+    for column in columns:
+        if not column.nominal:
+            continue
+        owners = pd.Series(np.arange(len(column.before)) if people is None else people)
+        holders = owners.groupby(column.before).nunique()
+        if own := int(np.isin(holders.index[holders == 1], column.after).sum()):
+            labels = "1 label that belongs" if own == 1 else f"{own:,} labels that belong"
+            whose = "record" if people is None else "person"
+            yield Finding("own-labels", f'"{column.name}" shows {labels} to one {whose} only')
+
+
 def of_rows(layout: Layout, classes: Classes) -> Iterator[Finding]:
     if suppressed := int((~classes.shown).sum()):
         rows = "1 suppressed row is" if suppressed == 1 else f"{suppressed:,} suppressed rows are"
@@ -49,6 +64,9 @@ def of_rows(layout: Layout, classes: Classes) -> Iterator[Finding]:
         sentence = f"the original has {layout.records:,} rows, and the release {layout.rows:,}"
         yield Finding("other-rows", sentence)
     if classes.smallest > 1:
+        if layout.paired and classes.people is None and all(map(_is_intact, layout.counted)):
+            sentence = "masking changed no value, and equal rows may be one person's"
+            yield Finding("unchanged", f"{sentence} (--person counts people)")
         return
     alone = classes.shown & (classes.sizes == 1)
     if gaps := [c.name for c in layout.counted if c.varies and (c.marks[alone] == GAP).any()]:
@@ -61,6 +79,10 @@ def of_rows(layout: Layout, classes: Classes) -> Iterator[Finding]:
     numbers = [c for c in layout.counted if c.is_comparable and c.is_changed and not c.nominal]
     if close := [column.name for column in numbers if abs(rank_correlation(column)) >= CLOSE]:
         yield Finding("barely-masked", f"barely masked, and easy to link by: {quoted(close)}")
+
+
+def _is_intact(column: Compared) -> bool:
+    return not column.is_recoded and np.array_equal(column.before, column.after, equal_nan=True)
 
 
 def survivors(layout: Layout) -> list[tuple[Compared, float]]:

@@ -194,9 +194,10 @@ def _as_days(column: Column, cells: Series) -> Floats:
     return np.asarray((moments - EPOCH) / DAY)
 
 
-def _as_labels(column: Column, source: Series, *others: Series) -> list[Floats]:
-    factorised = [pd.factorize(cells) for cells in (source, *others)]
-    known = column.labels if column.ordered else factorised[0][1]
+def _as_labels(column: Column, source: Series, cells: Series, outside: Series) -> list[Floats]:
+    factorised = [pd.factorize(part) for part in (source, cells, outside)]
+    # An outsider's own label is no gap: it would match every released label that is not known.
+    known = column.labels if column.ordered else [*factorised[0][1], *factorised[2][1]]
     places: dict[str, int] = {}
     for label in known:
         places.setdefault(_spelt(label), len(places))

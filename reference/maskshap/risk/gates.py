@@ -17,7 +17,7 @@ SLACK = 1e-12  # n shares of 1/5 can average to a hair above 0.2
 # Warnings that change what a pass means, and so stand in the verdict's own line.
 IN_THE_VERDICT = (
     *("repeated-identifier", "unconfirmed-order", "sorted"),
-    *("suppressed", "singles-out", "no-assignment"),
+    *("suppressed", "singles-out", "no-assignment", "own-labels", "unchanged"),
 )
 INFERENCE_CODES = {"inference", "membership", "too-wide", "not-measured"}
 
@@ -174,7 +174,8 @@ def _caveats(found: Assessment, gates: Gates) -> Iterator[Finding]:
         yield Finding("homogeneous", sentence)
     if gates.max_inference is not None and found.membership is not None:
         measured = [str(name) for name in found.inferences]
-        if others := [name for name in found.sensitive if str(name) not in measured]:
+        secrets = dict.fromkeys((*found.sensitive, *found.secrets))
+        if others := [name for name in secrets if str(name) not in measured]:
             yield Finding("not-measured", f"inference of {quoted(others)} could not be measured")
     if found.membership is None and (found.sensitive or gates.max_inference is not None):
         yield Finding("not-measured", "inference and membership were not measured")

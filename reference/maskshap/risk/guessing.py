@@ -60,8 +60,8 @@ def estimates(secret: Compared, truth: Floats, lookup: Lookup) -> Iterator[Estim
 def _on_original_scale(secret: Compared, values: Floats) -> Floats:
     """A masked secret's values, each replaced by the original's value of the same rank."""
     given = ~np.isnan(secret.after)
-    if np.isin(secret.after[given], values).all():
-        return secret.after
+    if (known := np.isin(secret.after, values))[given].all() or secret.nominal:
+        return np.where(known, secret.after, np.nan)
     ranks = quantiles(secret.after, secret.after[given])
     places = (ranks * len(values)).astype(np.intp).clip(max=len(values) - 1)
     return np.where(given, np.sort(values)[places], np.nan)

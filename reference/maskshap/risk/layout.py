@@ -92,6 +92,8 @@ def lay_out(
     if order != Order.OTHER:
         targets = named(roles.target)
         likely = [c.name for c in targets if c.is_comparable and not (c.is_changed or c.is_recoded)]
+    if all(column.name in (*apart, *likely) for column in compared):
+        likely = []  # nothing else is released to judge
     counted = [column for column in compared if column.name not in (*apart, *likely)]
     if not counted:
         raise InputError(

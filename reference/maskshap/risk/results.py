@@ -77,6 +77,7 @@ class Assessment:
     kept: tuple[Any, ...] = ()
     sensitive: tuple[Any, ...] = ()
     person: tuple[Any, ...] = ()
+    secrets: tuple[Any, ...] = ()  # the released columns that are sensitive or targets
 
     def __post_init__(self) -> None:
         worst = max((estimate.value for estimate in self.inferences.values()), default=None)

@@ -9,6 +9,7 @@ import pandas as pd
 from maskshap.checks import InputError
 from maskshap.columns import Roles, describe
 from maskshap.kinds import Column
+from maskshap.maskings.plausible import CROWD
 from maskshap.maskings.registry import Setting
 from maskshap.maskings.table import mask_table
 from maskshap.risk.assessment import assess
@@ -73,7 +74,18 @@ def attempt(
         progress=progress,
     )
     assessment = replace(assessment, order_leaks=())  # the rows will be shuffled
+    masked = _without_hidden_labels(masked, frame)
     return Attempt(columns, masked, assessment, judge(assessment, gates, shuffled=True))
+
+
+def _without_hidden_labels(masked: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    """A category's dtype lists its labels, and would publish the rare ones that no row shows."""
+    for name, cells in masked.items():
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            holders = frame[name].value_counts()
+            rare = holders.index[holders.between(1, CROWD - 1)]
+            masked[name] = cells.cat.remove_categories(rare[~rare.isin(cells)].tolist())
+    return masked
 
 
 def advise_blocks(

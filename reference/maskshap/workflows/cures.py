@@ -20,6 +20,9 @@ def what_would_pass(
     frame: pd.DataFrame, order: Order, rng: np.random.Generator, *, progress: bool
 ) -> str:
     """A sentence that names the smallest change that passed when it was tried."""
+    if (k := order.gates.k) and k > len(frame):
+        cause = f"--k {k} needs at least {k:,} rows, but the table has {len(frame):,}"
+        return f"Nothing that was tried passes, and nothing can: {cause}."
     tried_on = "when it was tried"
     if len(frame) > MOST_ROWS:
         frame = frame.sample(MOST_ROWS, random_state=rng).reset_index(drop=True)

@@ -104,7 +104,13 @@ def release(
         cure = what_would_pass(frame, order, generator, progress=progress)
         return Release(None, made.assessment, False, f"{summary}\n{cure}", notes)
     shuffled = made.masked.iloc[generator.permutation(len(frame))].reset_index(drop=True)
-    return Release(frames.from_pandas(shuffled, like=table), made.assessment, True, summary, notes)
+    relabelled = [
+        name
+        for name, dtype in shuffled.dtypes.items()
+        if isinstance(dtype, pd.CategoricalDtype) and dtype != frame[name].dtype
+    ]
+    like = frames.without(table, relabelled)  # whose dtypes would bring the hidden labels back
+    return Release(frames.from_pandas(shuffled, like), made.assessment, True, summary, notes)
 
 
 def release_file(
