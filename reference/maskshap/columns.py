@@ -137,10 +137,11 @@ def left_out(columns: Iterable[Column]) -> list[str]:
 def decisions(columns: Iterable[Column]) -> list[str]:
     """What a user should know of these columns' kinds, and how to overrule it."""
     chosen = list(columns)
+    taken = [column for column in chosen if column.role != Role.IDENTIFIER]
     sentences = [
         f"Taken as {plural}: {quoted(names)}."
         for kind, plural in ((Kind.CATEGORY, "categories"), (Kind.DATE, "dates"))
-        if (names := [column.name for column in chosen if column.kind == kind])
+        if (names := [column.name for column in taken if column.kind == kind])
     ]
     return sentences + [f'"{column.name}" {column.doubt}' for column in chosen if column.doubt]
 

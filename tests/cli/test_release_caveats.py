@@ -108,3 +108,24 @@ def test_names_that_another_tool_left_in_a_few_rows_are_told():
     masked = named[["name"]].where(named.index.to_series() < 3, "*", axis=0)
     sentences = [warning.sentence for warning in assess(named, masked).warnings]
     assert '"name" shows 3 labels that belong to one record only' in sentences
+
+
+def with_one_bonus():
+    return staff().assign(bonus=[123_456] + [np.nan] * (ROWS - 1))
+
+
+def test_a_lone_number_that_noise_cannot_change_is_told_in_the_verdict():
+    result = release(with_one_bonus(), "gaussian:4", max_linkage=0.5, rng=0)
+    assert result.table["bonus"].max() == 123_456
+    assert '"bonus" shows 1 value that belongs to one record only' in verdict(result)
+
+
+def test_cells_that_masking_emptied_are_counted():
+    result = release(with_one_bonus(), "mdav:10", rng=0)
+    assert result.table["bonus"].isna().all()
+    assert 'Masking emptied cells that had a value: 1 of 1 in "bonus".' in result.summary
+
+
+def test_an_identifier_that_is_left_out_is_not_said_to_be_a_category():
+    notes = release(staff().assign(ssn=[f"1-{n}" for n in range(ROWS)]), "mdav:10", rng=0).notes
+    assert [note.partition(":")[0] for note in notes] == ["Left out as identifier"]

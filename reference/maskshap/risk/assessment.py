@@ -214,7 +214,7 @@ class _Job:
         found += linkage.warnings
         if not self.quick:
             found += [*caveats.of_rows(layout, classes), *caveats.of_survivors(self.survivors)]
-            found += caveats.of_labels(layout.counted, self.people)
+            found += caveats.of_own_values(layout, self.people)
         return tuple(found)
 
     def learn(self, layout: Layout, effort: Effort) -> Learnt:

@@ -43,17 +43,18 @@ def of_sensitive(columns: Sequence[Compared]) -> Iterator[Finding]:
             )
 
 
-def of_labels(columns: Sequence[Compared], people: Indices | None) -> Iterator[Finding]:
+def of_own_values(layout: Layout, people: Indices | None) -> Iterator[Finding]:
     """A name that masking left, or gave to a whole group, shows who is in the file."""
-    for column in columns:
-        if not column.nominal:
+    for column in layout.counted:
+        if not (column.nominal or (layout.paired and _is_intact(column))):
             continue
         owners = pd.Series(np.arange(len(column.before)) if people is None else people)
         holders = owners.groupby(column.before).nunique()
         if own := int(np.isin(holders.index[holders == 1], column.after).sum()):
-            labels = "1 label that belongs" if own == 1 else f"{own:,} labels that belong"
+            noun = "label" if column.nominal else "value"
+            values = f"1 {noun} that belongs" if own == 1 else f"{own:,} {noun}s that belong"
             whose = "record" if people is None else "person"
-            yield Finding("own-labels", f'"{column.name}" shows {labels} to one {whose} only')
+            yield Finding("own-values", f'"{column.name}" shows {values} to one {whose} only')
 
 
 def of_rows(layout: Layout, classes: Classes) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ SLACK = 1e-12  # n shares of 1/5 can average to a hair above 0.2
 # Warnings that change what a pass means, and so stand in the verdict's own line.
 IN_THE_VERDICT = (
     *("repeated-identifier", "unconfirmed-order", "sorted"),
-    *("suppressed", "singles-out", "no-assignment", "own-labels", "unchanged"),
+    *("suppressed", "singles-out", "no-assignment", "own-values", "unchanged"),
 )
 INFERENCE_CODES = {"inference", "membership", "too-wide", "not-measured"}
 

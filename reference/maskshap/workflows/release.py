@@ -194,7 +194,18 @@ def _notes(columns: list[Column]) -> list[str]:
 def _summary(frame: pd.DataFrame, order: Order, made: Attempt) -> str:
     loss = table_loss(frame, made.masked, having(made.columns, Role.QUASI, Role.TARGET))
     figures = describe_risk(made.assessment, loss)
-    return "\n".join([figures, *order.setting.caveats, "", verdict(made.judgement)])
+    lines = [figures, *_emptied(frame, made.masked), *order.setting.caveats]
+    return "\n".join([*lines, "", verdict(made.judgement)])
+
+
+def _emptied(frame: pd.DataFrame, masked: pd.DataFrame) -> list[str]:
+    """A group with one gap has a gap in every row, which can cost a sparse column all it had."""
+    counts = [
+        f'{lost:,} of {frame[name].count():,} in "{name}"'
+        for name, cells in masked.items()
+        if (lost := int((cells.isna() & frame[name].notna()).sum()))
+    ]
+    return [f"Masking emptied cells that had a value: {', '.join(counts)}."] if counts else []
 
 
 def _record(checksums: tuple[str, str], order: Order, reading: Reading, made: Attempt) -> Record:
