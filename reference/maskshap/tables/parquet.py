@@ -35,7 +35,7 @@ def require_pyarrow() -> None:
     except ImportError:
         raise InputError(
             "Parquet files need pyarrow.",
-            'Install it with: pip install "maskshap[parquet]"',
+            'Install maskshap with its extra: pip install ".[parquet]"',
             code="missing-extra",
         ) from None
 
