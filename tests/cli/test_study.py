@@ -92,27 +92,28 @@ def test_help_lists_every_command_and_a_typo_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "semicolons"),
+    ("name", "target", "k", "semicolons"),
     [
-        ("USA_Housing.csv", "Price", False),
-        ("risk_factors_cervical_cancer.csv", "Biopsy", False),
-        ("dataR2.csv", "Classification", True),
+        ("USA_Housing.csv", "Price", 5, False),
+        # Groups of 5 give so much of the rare, kept Biopsy away that they are not advised.
+        ("risk_factors_cervical_cancer.csv", "Biopsy", 10, False),
+        ("dataR2.csv", "Classification", 5, True),
     ],
 )
 def test_a_steward_goes_from_a_file_to_a_release_that_audit_confirms(
-    data_file, folder, name, target, semicolons
+    data_file, folder, name, target, k, semicolons
 ):
     text = data_file(name).read_bytes()
     (folder / name).write_bytes(
         text.replace(b",", b";").replace(b".", b",") if semicolons else text
     )
     model = "linear" if target == "Price" else "forest"
-    masks = ["--mask", "mdav:5", "--mask", "pca:2"]
+    masks = ["--mask", f"mdav:{k}", "--mask", "pca:2"]
     study = run("study", name, "--target", target, "--model", model, *masks, "--out", "out")
-    assert Study.load("out").advice.setting == "mdav:5"
+    assert Study.load("out").advice.setting == f"mdav:{k}"
     command = advised(study)
     run(*command)
-    run("audit", name, command[-1], "--keep", target, "--k", "5", "--max-linkage", "0.2")
+    run("audit", name, command[-1], "--keep", target, "--k", str(k), "--max-linkage", "0.2")
 
 
 def test_an_nmf_file_fails_the_gate_though_the_two_plain_attackers_miss_it():

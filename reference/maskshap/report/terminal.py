@@ -1,7 +1,7 @@
 """A study in a few lines of plain text."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 from tabulate import SEPARATING_LINE, tabulate
@@ -79,12 +79,14 @@ def drift_table(study: Study) -> str:
 
 def _table(table: pd.DataFrame) -> str:
     # A model's name goes above its first column, and the titles are rows, which are not padded.
-    parts = [name.rsplit(" ", 1) if " " in name.rstrip(" %") else ["", name] for name in table]
+    names = list(table.columns)
+    parts = [name.rsplit(" ", 1) if " " in name.rstrip(" %") else ["", name] for name in names]
     models = [printable(model) if title == "agreement" else "" for model, title in parts]
     titles = [["", *models], ["setting", *(title for _, title in parts)]]
     rows = [[printable(name), *map(figure, row)] for name, *row in table.itertuples()]
     align = ["left", *["right"] * len(table.columns)]
-    text = tabulate([*titles, SEPARATING_LINE, *rows], disable_numparse=True, colalign=align)
+    lines: list[Sequence[str]] = [*titles, SEPARATING_LINE, *rows]
+    text = tabulate(lines, disable_numparse=True, colalign=align)
     return "\n".join(text.splitlines()[1:-1])  # without the outer rules
 
 

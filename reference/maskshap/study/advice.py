@@ -159,8 +159,8 @@ def _if_target_were_masked(
     held_back = whole[pd.Series(leaks, whole.index) & ~whole["target_masked"]]
     to_beat = max(whole["agreement"][whole["safe"]], default=-1)
     if not held_back.empty and held_back["agreement"].max() > to_beat:
-        name = held_back["agreement"].idxmax()
-        verb = "is above" if judged[str(name)].failures else "varies so much that it could exceed"
+        name = str(held_back["agreement"].idxmax())
+        verb = "is above" if judged[name].failures else "varies so much that it could exceed"
         yield (
             f"All that keeps {name} out is the kept target {quoted(settings['target'])}: its "
             f"inference, {held_back['target_inference'][name]:z.2f}, {verb} the limit of "

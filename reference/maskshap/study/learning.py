@@ -104,7 +104,7 @@ def _outputs(data: Data, target: Target, seen: NDArray[Any], width: int) -> Floa
 
 
 def _classes(target: Target, seen: NDArray[Any], width: int) -> Floats:
-    outputs = np.eye(len(target.classes))[seen]  # a class that was lost has values of 0
+    outputs: Floats = np.eye(len(target.classes))[seen]  # a lost class has values of 0
     if width == 1 and len(seen) == 2:  # one raw score, for the second class against the first
         return outputs[1:] - outputs[:1]
     return np.eye(width, len(seen)) @ outputs  # LightGBM has two outputs though it saw one class

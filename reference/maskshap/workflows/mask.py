@@ -123,7 +123,7 @@ def _refuse_unchanged(
 def _read_back(path: Path, masked: pd.DataFrame, columns: list[Column], dialect: Dialect) -> None:
     """Refuse a file in which a masked number does not read back exactly."""
     numbers = names_of(column for column in to_mask(columns) if column.is_numeric)
-    others = [name for name in masked if name not in numbers]
+    others = [name for name in masked.columns if name not in numbers]
     as_text = [*others, *map(inert, others)]  # their own marks are not the dialect's
     written = load(path, reading_of(dialect), text_if_present=as_text).frame
     written.columns = masked.columns

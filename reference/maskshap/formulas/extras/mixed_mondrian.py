@@ -9,7 +9,8 @@ from maskshap.formulas.extras.mixed import Scale, Scales
 def extents(ordered: Table, scales: Scales) -> Vector:
     """Each sorted column's range or, if it is nominal, its number of labels less one."""
     changes = (ordered[1:] != ordered[:-1]).sum(axis=0)
-    return np.where(scales == Scale.NOMINAL, changes, ordered[-1] - ordered[0])
+    widths: Vector = np.where(scales == Scale.NOMINAL, changes, ordered[-1] - ordered[0])
+    return widths
 
 
 def cut(part: Table, k: int, scales: Scales, unit: Vector) -> tuple[int, int]:
