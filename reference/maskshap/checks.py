@@ -246,7 +246,7 @@ def _is_finite(value: Any) -> bool:
 
 
 def _shown(value: Any) -> str:
-    if isinstance(value, int | Fraction) and abs(value) > 10**30:
+    if isinstance(value, int | Fraction) and abs(int(value)) > 10**30:
         # Python refuses to print a whole number of thousands of digits.
         return f"{Decimal(int(value)):.3g}"
     return repr(value.item() if isinstance(value, np.generic) else value)

@@ -159,6 +159,7 @@ def test_a_k_above_the_number_of_rows_gets_no_false_hope():
     assert "Nothing that was tried passes" in result.summary
 
 
+@pytest.mark.slow
 def test_a_secret_beside_barely_masked_columns_fails_on_inference():
     frame = people(ROWS)[["age", "bmi", "pulse"]]
     frame["secret"] = np.random.default_rng(1).normal(size=ROWS)
@@ -167,6 +168,7 @@ def test_a_secret_beside_barely_masked_columns_fails_on_inference():
     assert 'FAILED: inference of "secret"' in result.summary
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("masking", ["mdav", "mondrian"])
 def test_groups_are_merged_until_they_are_diverse_and_close(masking):
     frame = patients()[["age", "bmi"]]
@@ -254,6 +256,7 @@ def test_a_refusal_is_one_line_and_leaves_no_file(words, cause):
     assert files() == ["in.csv"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failing", [1, 2])
 def test_a_full_disk_leaves_neither_the_file_nor_its_record(monkeypatch, failing):
     calls = []

@@ -42,6 +42,7 @@ def test_the_summary_is_short_and_explains_its_columns():
     assert "Trials" not in result.stdout
 
 
+@pytest.mark.slow
 def test_the_command_in_the_report_gives_the_same_results(folder):
     linear_table().to_csv("my table.csv", sep=";", decimal=",", index=False)
     options = ["--target", "Y", "--drop", "d", "--mask", "mdav:5,7", "--mask-target", "--seed", "3"]
@@ -91,6 +92,7 @@ def test_help_lists_every_command_and_a_typo_is_refused():
     run("stduy", status=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "target", "k", "semicolons"),
     [

@@ -17,6 +17,7 @@ from tests.conformance.broken import (  # noqa: F401
 from tests.conformance.broken.register import BROKEN, is_well_told, learnt_by_heart
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("operation", "law", "cause", "function"),
     BROKEN,

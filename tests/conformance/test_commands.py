@@ -145,6 +145,7 @@ def test_a_child_does_not_outlive_a_command_that_ends(family):
     assert eventually(ended)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stop", "last_words"),
     [(signal.SIGINT, "Interrupted.\n"), (signal.SIGTERM, "Stopped by SIGTERM.\n")],

@@ -33,6 +33,7 @@ def test_the_suite_and_the_direct_calls_must_agree():
     assert mismatches(failing(), []) == ["no case was judged: a crash"]
 
 
+@pytest.mark.slow
 def test_an_adapter_is_run_as_a_user_would_run_it():
     peer = next(peer for peer in PEERS if peer.adapter == "with_scipy:svd")
     row = result_row(peer, "1", verdict_of(peer))

@@ -17,6 +17,7 @@ CLOSE_ENOUGH = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("operation", "function"), CLOSE_ENOUGH.values(), ids=CLOSE_ENOUGH)
 def test_an_answer_that_is_right_to_six_digits_conforms(operation, function):
     verdict = verify(operation, function, quick=True)

@@ -9,6 +9,7 @@ TARGETS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "k"), [(name, k) for name in TARGETS for k in TARGETS[name]])
 def test_the_loss_on_the_reference_sets_meets_its_target(data_file, name, k):
     X = maskshap.read_table(data_file(name))
@@ -17,6 +18,7 @@ def test_the_loss_on_the_reference_sets_meets_its_target(data_file, name, k):
     assert masked.value_counts().between(k, 2 * k - 1).all()
 
 
+@pytest.mark.slow
 def test_it_obeys_the_laws_of_every_microaggregation():
     verdict = maskshap.verify("microaggregation", lambda data, k: maskshap.refined_mdav(data, k))
     assert verdict.conforms, verdict

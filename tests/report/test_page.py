@@ -35,6 +35,7 @@ def test_the_page_shows_the_risks_the_columns_and_who_loses(report):
     assert "Who loses their explanation" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mask", ["svd:9", "pca:2", round], ids=["failed", "risky", "custom"])
 def test_a_study_without_advice_has_a_page(tmp_path, mask):
     run_study("iris", mask=mask, model="tree", repeats=1, max_linkage=0, out=tmp_path)

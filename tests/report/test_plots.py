@@ -224,6 +224,7 @@ def test_bad_input_is_refused_with_its_cure(call, message):
         call()
 
 
+@pytest.mark.slow
 def test_matplotlib_loads_with_the_first_plot_and_pyplot_only_without_axes():
     script = """
 import sys, types

@@ -82,6 +82,7 @@ def test_the_target_is_masked_only_on_request(spy):
     assert np.unique(spy.fits[-1][1], return_counts=True)[1].min() >= 3
 
 
+@pytest.mark.slow
 def test_a_setting_gives_the_same_results_whatever_else_is_run():
     alone = study(mask="laplace:1", model="forest", seed=3)
     among = study(mask=["gaussian:1", "laplace:1"], model="forest", seed=3)
@@ -90,6 +91,7 @@ def test_a_setting_gives_the_same_results_whatever_else_is_run():
     assert row(alone, "laplace")["linkage"] != row(other, "laplace")["linkage"]
 
 
+@pytest.mark.slow
 def test_the_default_study_has_every_masking_and_none_that_masks_nothing():
     result = study(mask=None)
     for_categories_alone = {"pram", "pram-epsilon"}

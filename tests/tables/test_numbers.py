@@ -48,6 +48,7 @@ def test_a_spelt_number_reads_back_exactly_and_in_one_way(value, mark):
     assert numerals.convert(text, mark).tolist() == [value]
 
 
+@pytest.mark.slow
 @given(st.from_regex(r"[-+($€]{0,3}[019.,' ]{0,8}[-+eE09]{0,3}[%€) ]{0,2}", fullmatch=True))
 def test_all_that_the_grammar_accepts_can_be_converted(cell):
     for mark in numerals.marks_of(numerals.shape(cell)):

@@ -91,6 +91,7 @@ def assert_same(found, expected):
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_exact=True)
 
 
+@pytest.mark.slow
 @settings(max_examples=5 * settings().max_examples)
 @given(frame=tables(), way=WAYS)
 def test_a_table_reads_back_equal_or_its_reader_is_told_of_the_decimal_flag(read, frame, way):

@@ -61,6 +61,7 @@ def saved(rows, labels, comma):
     return text.replace(".", ",") if comma else text
 
 
+@pytest.mark.slow
 @given(SEEDS, st.sampled_from(["Total", "All sites", "", "Σ"]), st.booleans(), st.booleans())
 def test_any_table_loses_its_sums_and_means_and_nothing_else(read, seed, label, means, comma):
     X = records(seed)
@@ -70,6 +71,7 @@ def test_any_table_loses_its_sums_and_means_and_nothing_else(read, seed, label, 
     np.testing.assert_array_equal(read(saved(rows, labels, comma)).iloc[:, 1:], X)
 
 
+@pytest.mark.slow
 @given(SEEDS, st.sampled_from(["Total", "Sum", "Mean", "Max", "Summe", "Total SA"]))
 def test_any_table_keeps_a_last_record_whatever_its_name(read, seed, name):
     X = records(seed)
@@ -77,6 +79,7 @@ def test_any_table_keeps_a_last_record_whatever_its_name(read, seed, name):
     assert read(saved(X, labels, comma=False))["name"].tolist() == labels
 
 
+@pytest.mark.slow
 @given(SEEDS, st.sampled_from(["some college", "Media", "all good", "total agreement", "average"]))
 def test_a_survey_keeps_its_last_answer_whatever_words_are_in_it(read, seed, answer):
     """Among scores from 1 to 3, most are some figure of their column."""

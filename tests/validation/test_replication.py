@@ -125,6 +125,7 @@ def test_the_page_gives_a_cause_for_every_claim_with_a_failed_check():
     assert {claim for claim in failed if f"**Claim {claim}.**" not in page} == set()
 
 
+@pytest.mark.slow
 def test_without_data_the_command_judges_the_rest_and_fails_on_a_change(tmp_path, monkeypatch):
     monkeypatch.setenv("MASKSHAP_DATA", str(tmp_path))
     monkeypatch.setattr(command, "RECORD", tmp_path / "verdicts.json")

@@ -91,7 +91,8 @@ def column_loss(x: Vector, masked: Vector, scale: Scale) -> float | None:
 
     One label changed, and two are not the commonest:
 
-    >>> column_loss(np.array([0.0, 0, 0, 1, 2]), np.array([0.0, 0, 0, 1, 1]), Scale.NOMINAL)
+    >>> labels, masked = np.array([0.0, 0, 0, 1, 2]), np.array([0.0, 0, 0, 1, 1])
+    >>> round(column_loss(labels, masked, Scale.NOMINAL), 9)
     50.0
     """
     known, scales = ~np.isnan(x), np.array([scale])
