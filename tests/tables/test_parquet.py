@@ -99,5 +99,5 @@ def test_a_cut_file_is_refused(stored, read):
 
 def test_without_pyarrow_the_extra_is_named(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(InputError, match=r"maskshap\[parquet\]"):
+    with pytest.raises(InputError, match=r"\.\[parquet\]"):
         read(b"PAR1\x15\x04")

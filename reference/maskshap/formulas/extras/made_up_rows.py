@@ -114,6 +114,8 @@ def without_copies(new: Table, nominal: Sequence[bool], copies: Rows) -> Table:
 
     >>> without_copies(np.array([[1.0], [2.0], [8.0], [9.0]]), [False], np.array([0, 1])).tolist()
     [[8.0], [8.0], [8.0], [9.0]]
+    >>> without_copies(np.array([[1.0], [2.0]]), [False], np.array([0, 1])).tolist()
+    [[1.0], [2.0]]
     """
     Z = np.hstack([scores(x, is_nominal) for x, is_nominal in zip(new.T, nominal, strict=True)])
     others = np.setdiff1d(np.arange(len(new)), copies)

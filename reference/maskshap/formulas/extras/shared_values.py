@@ -15,6 +15,8 @@ def neighbour_means(x: Vector, k: int) -> Vector:
 
     >>> neighbour_means(np.array([9, 1, np.nan, 3, 5, 7]), 2).tolist()
     [7.0, 2.0, nan, 2.0, 7.0, 7.0]
+    >>> neighbour_means(np.array([9, np.nan]), 2).tolist()
+    [nan, nan]
     """
     means = np.full(len(x), np.nan)
     known = np.count_nonzero(~np.isnan(x))
