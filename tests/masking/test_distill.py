@@ -145,7 +145,7 @@ def test_the_record_of_a_release_says_what_the_file_is(tmp_path, monkeypatch):
     stored = " ".join(json.loads((tmp_path / "record.json").read_text())["caveats"])
     for words in (
         *("partly synthetic", "not k-anonymous", "not differentially private"),
-        *("one target", "flatters any score", "outlier"),
+        *("one target", "flatters any score", "outlier", "no real person"),
     ):
         assert words in stored
         assert words in " ".join(result.stdout.split())
