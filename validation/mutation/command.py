@@ -65,7 +65,7 @@ HELPERS = Target(
 
 def modules_of(target: Target) -> Iterator[ModuleType]:
     yield (module := import_module(target.module))
-    for inner in pkgutil.iter_modules(getattr(module, "__path__", []), f"{target.module}."):
+    for inner in pkgutil.walk_packages(getattr(module, "__path__", []), f"{target.module}."):
         yield import_module(inner.name)
 
 
