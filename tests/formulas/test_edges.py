@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
+from maskshap.formulas.extras.rank_swap import reach
 from maskshap.formulas.extras.refined_mdav import nearest_rows, refinements, sweep
 from maskshap.formulas.extras.restore_covariance import centred, restore_covariance
 from maskshap.formulas.gaussian import gaussian_noise
@@ -60,3 +61,7 @@ def test_a_table_with_fewer_rows_than_columns_is_restored_to_itself(table):
 
 def test_a_tiny_column_keeps_its_deviation_beside_an_ordinary_one():
     assert deviations(X * [1e-200, 1]) == pytest.approx([2e-200, 3], rel=1e-12, abs=0)
+
+
+def test_a_reach_is_rounded_to_nine_places_before_it_is_rounded_down():
+    assert (reach(100, 2 - 3e-10), reach(100, 2 - 3e-9)) == (2, 1)
