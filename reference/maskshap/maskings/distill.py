@@ -180,5 +180,5 @@ DISTILL = Masking(
     "original gives their target. A row may combine values that no real person has. The file is "
     "not k-anonymous and not differentially private: whoever knows an outlier's record may tell "
     "that it was in the table. It is good for that one target, and it flatters any score that is "
-    "measured on it. With --k 5, a study advises groups of real rows instead.",
+    "measured on it. With --k 5, a study advises a k-anonymous masking instead.",
 )
