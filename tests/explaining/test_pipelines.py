@@ -38,7 +38,8 @@ def one_hot(core, columns=("plan",)):
 def as_text():
     spelt = FunctionTransformer(lambda frame: frame.astype(str))
     encoder = OneHotEncoder(handle_unknown="ignore")
-    return make_pipeline(spelt, encoder, DecisionTreeRegressor()).fit(PAIRS, PRICES)
+    # Not a tree, whose random choice among tied splits can send an unknown label to the right leaf.
+    return make_pipeline(spelt, encoder, linear_model.LinearRegression()).fit(PAIRS, PRICES)
 
 
 @pytest.mark.parametrize("dtype", [int, "Int64", "category", str, "string", object])
@@ -60,7 +61,7 @@ def test_whole_numbers_stay_whole_for_a_model_that_spells_them():
 
 @pytest.mark.parametrize("samples", [None, 20])
 def test_values_that_miss_the_users_own_prediction_are_refused(samples):
-    with pytest.raises(InputError, match=r"predicts 12.0 for row 0 .* dtype category"):
+    with pytest.raises(InputError, match=r"predicts (12\.0|11\.9)\d* for row 0 .* dtype category"):
         explain(as_text(), PAIRS[4:5], background=PAIRS[:5], samples=samples)  # 2 becomes 2.0
     with pytest.raises(InputError, match="its own row alone"):
         explain(lambda Z: Z["plan"] / Z["plan"].sum(), PAIRS, background=PAIRS, samples=samples)

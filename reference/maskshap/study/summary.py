@@ -79,7 +79,7 @@ def overview(results: pd.DataFrame, judged: pd.DataFrame, gates: Gates) -> pd.Da
     settings = ranked(judged, gates)
     risks = by_setting(results)[[*RISK_TITLES, "information_loss"]]
     table = risks.rename(columns=RISK_TITLES | {"information_loss": "loss %"})
-    table.insert(0, "gates", settings["gates"].reindex(table.index, fill_value=""))
+    table.insert(0, "gates", settings["gates"].astype(str).reindex(table.index, fill_value=""))
     others = [name for name in table.index if name not in (*settings.index, *CONTROLS)]
     controls = [name for name in CONTROLS if name in table.index]
     return table.join(per_model(results)).loc[[*settings.index, *others, *controls]]
