@@ -5,6 +5,7 @@ from .conformance import verify as verify
 from .explaining import Explanation as Explanation
 from .explaining import explain as explain
 from .explaining import shapley_values as shapley_values
+from .files import read_table as read_table
 from .maskings.distill import distill as distill
 from .maskings.grouping import mdav as mdav
 from .maskings.grouping import mondrian as mondrian
@@ -25,7 +26,6 @@ from .risk.nearest_row import Risk as Risk
 from .risk.nearest_row import disclosure_risk as disclosure_risk
 from .risk.results import Assessment as Assessment
 from .study.results import Study as Study
-from .tables import read_table as read_table
 from .workflows.release import Release as Release
 from .workflows.release import release as release
 from .workflows.study import run_study as run_study

@@ -11,9 +11,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import maskshap
-from maskshap.kinds import Kind
+from maskshap.files import write
 from maskshap.maskings.registry import MASKINGS
-from maskshap.tables import write
+from maskshap.table.column import Kind
 from tests.cli.steward import figures, people, refusal, run, save
 
 MASK = "mask in.csv --with mdav:2 -o out.csv"

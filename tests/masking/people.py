@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from maskshap.columns import Roles, describe
 from maskshap.maskings.registry import one_setting
 from maskshap.maskings.table import mask_table
+from maskshap.table.column import Roles
+from maskshap.table.describe import describe
 
 GROUPING = ["mdav:4", "mondrian:4", "refined-mdav:4", "restored-mdav:4"]
 PAIRS = [

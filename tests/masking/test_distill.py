@@ -14,12 +14,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 from maskshap import InputError
 from maskshap.cli import main
-from maskshap.columns import Roles, describe
 from maskshap.maskings import distill as module
 from maskshap.maskings import teacher
 from maskshap.maskings.distill import DISTILL, distill
 from maskshap.maskings.registry import Setting
 from maskshap.maskings.table import mask_table
+from maskshap.table.column import Roles
+from maskshap.table.describe import describe
 
 
 def patients(rows=200):
@@ -153,7 +154,7 @@ def test_the_record_of_a_release_says_what_the_file_is(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("shown", [True, False])
 def test_progress_is_shown_only_if_it_is_asked_for(shown, monkeypatch, capsys):
-    monkeypatch.setattr("maskshap.progress.PATIENCE", 0)
+    monkeypatch.setattr("maskshap.table.progress.PATIENCE", 0)
     table = patients(30)[["age", "cost"]]
     distill(table, 3, target="cost", teacher=DummyRegressor(), progress=shown)
     assert ("Distilling" in capsys.readouterr().err) == shown

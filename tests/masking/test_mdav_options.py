@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import maskshap
 from maskshap.fast.blocks import blocks
 from maskshap.formulas.zscores import z_units
-from maskshap.kinds import Kind
 from maskshap.maskings.registry import MASKINGS, parse_settings
+from maskshap.table.column import Kind
 from tests.fast.awkward import KINDS, tables
 from tests.masking.people import mask
 
@@ -78,7 +78,7 @@ def test_a_trace_must_be_a_function():
 
 @pytest.mark.parametrize("name", ["mdav", "refined-mdav", "restored-mdav"])
 def test_progress_goes_to_stderr_and_only_on_request(name, monkeypatch, capsys):
-    monkeypatch.setattr("maskshap.progress.PATIENCE", 0)
+    monkeypatch.setattr("maskshap.table.progress.PATIENCE", 0)
     mask(pd.DataFrame(X), f"{name}:3")
     assert capsys.readouterr() == ("", "")
     mask(pd.DataFrame(X), f"{name}:3", progress=True)

@@ -3,8 +3,9 @@
 import pytest
 
 from maskshap import InputError
-from maskshap.columns import Roles, describe
 from maskshap.maskings.registry import default_settings, masking_of, one_setting, spelt
+from maskshap.table.column import Roles
+from maskshap.table.describe import describe
 from tests.masking.people import people
 
 

@@ -228,7 +228,7 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
 
 
 def test_long_work_shows_progress_only_if_asked(monkeypatch, capsys):
-    monkeypatch.setattr("maskshap.progress.PATIENCE", 0)
+    monkeypatch.setattr("maskshap.table.progress.PATIENCE", 0)
     monkeypatch.setattr("maskshap.risk.effort.FEW_ROWS", 10)
     tables = patients(40, 3), noisy(patients(40, 3), 1)
     assess(*tables)

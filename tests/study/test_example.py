@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from maskshap.columns import Roles, describe
 from maskshap.report import findings
 from maskshap.study.changes import changes, distance
 from maskshap.study.example import example_of
 from maskshap.study.options import Machines, Options, Source
 from maskshap.study.plan import make_plan
 from maskshap.study.run import run_plan
+from maskshap.table.column import Roles
+from maskshap.table.describe import describe
 from tests.study.tables import linear_table
 
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.dummy import DummyRegressor
 
-from maskshap.columns import Roles, describe
+from maskshap.table.column import Roles
+from maskshap.table.describe import describe
 from validation.distill import attack, stages, summary
 from validation.distill.synthesisers import cart, copula
 from validation.distill.trials import MDAV, OURS

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
-from maskshap import coding
 from maskshap.checks import Floats
-from maskshap.columns import holds_classes
 from maskshap.formulas.extras.gaps import filled
 from maskshap.formulas.extras.made_up_rows import scores
-from maskshap.kinds import Column
 from maskshap.maskings.teacher import default_teacher
+from maskshap.table import coding
+from maskshap.table.column import Column
+from maskshap.table.describe import holds_classes
 
 CLUES = ("nearest row", "teacher", "least squares", "means", "tail")
 OUTLIERS = 0.05  # of the pool, farthest from its centre

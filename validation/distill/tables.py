@@ -10,10 +10,10 @@ from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.svm import SVC
 
 from maskshap import read_table
-from maskshap.columns import Roles
+from maskshap.files.bundled import BUNDLED, bundled
 from maskshap.study.options import Options, Source
 from maskshap.study.plan import Model, Plan, make_plan
-from maskshap.tables.bundled import BUNDLED, bundled
+from maskshap.table.column import Roles
 from validation import datasets
 
 TUNING = ("Diabetes", "Tarragona", "German")

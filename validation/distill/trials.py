@@ -8,7 +8,6 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from maskshap import coding
 from maskshap.checks import Floats
 from maskshap.maskings import teacher
 from maskshap.maskings.registry import one_setting
@@ -16,6 +15,7 @@ from maskshap.study.data import Data
 from maskshap.study.plan import Plan
 from maskshap.study.treatments import CONTROLS, Part, Treatment, of_setting
 from maskshap.study.trial import Findings, run_trial
+from maskshap.table import coding
 from validation.distill.synthesisers import cart, copula
 
 OURS, MDAV, BOOTSTRAP = "distill:5", "mdav:5", "bootstrap"

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from maskshap.columns import Roles, describe
 from maskshap.maskings.registry import one_setting
 from maskshap.maskings.table import mask_table
+from maskshap.table.column import Roles
+from maskshap.table.describe import describe
 from validation.datasets import ADULT, fetch, load
 
 ROWS = 1_500  # in each of the three parts

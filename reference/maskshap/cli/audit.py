@@ -9,14 +9,14 @@ import click
 from maskshap.checks import InputError
 from maskshap.cli.reading import note, reading_options
 from maskshap.cli.roles import ROLES, gate_options, role_options
-from maskshap.columns import Roles
 from maskshap.explaining import GAMES
+from maskshap.files.options import Reading
 from maskshap.models import MODELS
 from maskshap.report.exposure import describe, verdict
 from maskshap.report.terminal import drift_table
 from maskshap.risk.gates import Gates
 from maskshap.study.released import DriftOptions
-from maskshap.tables.options import Reading
+from maskshap.table.column import Roles
 from maskshap.workflows.audit import Audit, audit_files
 
 

@@ -8,10 +8,10 @@ from tempfile import TemporaryFile
 import click
 
 from maskshap.checks import InputError
+from maskshap.files.atomic import refuse_special, whole_file
 from maskshap.lessons.grading import Grade, grade, grades_csv, submissions
 from maskshap.lessons.kernel import library
 from maskshap.report.text import printable
-from maskshap.tables.atomic import refuse_special, whole_file
 
 
 @click.command("grade")

@@ -6,11 +6,11 @@ import click
 
 from maskshap.cli.reading import note, reading_options
 from maskshap.cli.roles import role_options
-from maskshap.columns import Roles
+from maskshap.files.options import Reading
 from maskshap.maskings.registry import MASKINGS, one_setting
 from maskshap.report.exposure import describe
 from maskshap.report.text import printable
-from maskshap.tables.options import Reading
+from maskshap.table.column import Roles
 from maskshap.workflows.mask import mask_file
 
 setting_option = click.option(

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from maskshap.files.options import Reading
 from maskshap.report.text import printable
-from maskshap.tables.options import Reading
 
 # Each is a field of `Reading`.
 FLAGS: dict[str, dict[str, Any]] = {

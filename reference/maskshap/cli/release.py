@@ -7,11 +7,11 @@ import click
 from maskshap.cli.mask import block_size_option, setting_option
 from maskshap.cli.reading import note, reading_options
 from maskshap.cli.roles import gate_options, role_options
-from maskshap.columns import Roles
+from maskshap.files.options import Reading
 from maskshap.maskings.registry import one_setting
 from maskshap.report.text import printable
 from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE, Gates
-from maskshap.tables.options import Reading
+from maskshap.table.column import Roles
 from maskshap.workflows.attempt import Order
 from maskshap.workflows.release import release_file
 

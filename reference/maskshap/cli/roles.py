@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 import click
 
-from maskshap.columns import Roles
 from maskshap.risk.gates import Gates
+from maskshap.table.column import Roles
 
 Command: TypeAlias = Callable[..., Any]
 

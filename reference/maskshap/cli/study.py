@@ -8,6 +8,7 @@ import click
 from maskshap.cli.reading import note, reading_options
 from maskshap.cli.roles import gate_options, role_options
 from maskshap.explaining import GAMES
+from maskshap.files.options import Reading
 from maskshap.maskings.registry import MASKINGS
 from maskshap.models import BOOSTERS, MODELS
 from maskshap.report.terminal import summary
@@ -16,7 +17,6 @@ from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE
 from maskshap.study.options import MOST_ROWS, Machines, Options
 from maskshap.study.results import Study
 from maskshap.study.targets import TASKS
-from maskshap.tables.options import Reading
 from maskshap.workflows.study import Listener, folder_of, study_table
 from maskshap.workflows.study_folder import FILES
 

@@ -6,7 +6,7 @@ import click
 
 from maskshap.checks import InputError
 from maskshap.conformance.stored import FOLDER
-from maskshap.tables.atomic import refuse_special, whole_file
+from maskshap.files.atomic import refuse_special, whole_file
 
 
 @click.command()

@@ -12,10 +12,10 @@ from maskshap.cli.reading import FLAGS, reading_options
 from maskshap.conformance.model import TEXT_FORMATS
 from maskshap.conformance.operations import OPERATIONS, Operation
 from maskshap.conformance.runner import TIMEOUT, find_operation, verify
+from maskshap.files.atomic import refuse_special, whole_file
+from maskshap.files.options import Reading
 from maskshap.report.junit import junit
 from maskshap.report.text import printable
-from maskshap.tables.atomic import refuse_special, whole_file
-from maskshap.tables.options import Reading
 
 ONLY_FOR_CODE = ("seed", "known_failures", "timeout", "law", "case", "quick", "covers", "model_as")
 ONLY_FOR_OUTPUT = ("given", "columns", *FLAGS)

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import Floats, InputError
-from maskshap.columns import Series, holds_numbers
 from maskshap.explaining.cells import holds
 from maskshap.models.forms import floats
+from maskshap.table import frames
+from maskshap.table.describe import Series, holds_numbers
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import Floats, InputError
 from maskshap.explaining.cells import Coding, as_table, encode, encode_exactly
 from maskshap.explaining.games import Background, checked_weights, stand_ins
 from maskshap.models.calling import Predictor, fitted_names, fitted_width, require_columns
 from maskshap.models.forms import floats
 from maskshap.models.layers import layers
+from maskshap.table import frames
 
 # Turns a table of the user's kind into the kind that the model takes.
 Container: TypeAlias = Callable[[Any], Any]

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from maskshap.checks import InputError
+from maskshap.files.atomic import inert
 from maskshap.lessons.checking import Mark
 from maskshap.lessons.kernel import Stopped, library, run_cells
 from maskshap.lessons.notebooks import FORMAT_VERSION, Lesson, lessons
 from maskshap.report.text import printable
-from maskshap.tables.atomic import inert
 
 MOST_STOPS = 6  # each may cost the whole timeout
 LARGEST_FILE = 100_000_000  # bytes; a lesson with all its pictures has about one million

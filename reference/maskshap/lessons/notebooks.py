@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from maskshap import __version__
-from maskshap.tables.atomic import whole_file
+from maskshap.files.atomic import whole_file
 
 SOURCES = Path(__file__).with_name("sources")
 FORMAT_VERSION = 1

@@ -7,9 +7,9 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.formulas.extras.gaps import known_means
 from maskshap.formulas.extras.mixed import Scale, Scales, centre
-from maskshap.kinds import Column, Role
 from maskshap.maskings.traits import Masking, Options
-from maskshap.scales import scales_of
+from maskshap.table.column import Column, Role
+from maskshap.table.scales import scales_of
 
 
 def run_coded(masking: Masking, X: Floats, value: float, options: Options) -> Floats:

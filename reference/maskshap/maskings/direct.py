@@ -6,12 +6,13 @@ Every column is masked, and no value is rounded. pandas is loaded only if a fram
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.kinds import Column, Kind, Role
 from maskshap.maskings.coded import run_coded
 from maskshap.maskings.traits import Masking, Options
-from maskshap.scales import reads_as_array
+from maskshap.table import frames
+from maskshap.table.column import Column, Kind, Role
+from maskshap.table.scales import reads_as_array
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +39,7 @@ def numbers_of(X: Any) -> checks.Floats:
 
 def mask_frame(X: Any, masking: Masking, value: float, options: Options) -> Any:
     """A frame of any kinds, masked. A column keeps its dtype wherever that holds the result."""
-    from maskshap import coding
+    from maskshap.table import coding
 
     frame = frames.to_pandas(X)
     columns = columns_for(frame, masking)
@@ -51,7 +52,7 @@ def mask_frame(X: Any, masking: Masking, value: float, options: Options) -> Any:
 
 def columns_for(frame: "pd.DataFrame", masking: Masking) -> list[Column]:
     """The frame's columns, once the masking is known to take them all."""
-    from maskshap.columns import describe
+    from maskshap.table.describe import describe
 
     if frame.empty:
         raise InputError(f"X is empty, of shape {frame.shape}. Pass at least one full row.")

@@ -12,16 +12,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import Floats, InputError, Seed, quoted
 from maskshap.fast.classes import Indices
 from maskshap.fast.mdav import mdav_steps
 from maskshap.formulas.extras.made_up_rows import made_up_rows, without_copies
 from maskshap.formulas.extras.shared_values import common_labels, neighbour_means
-from maskshap.kinds import Column, Kind, Role
 from maskshap.maskings.plausible import made_plausible
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
-from maskshap.progress import tracked
+from maskshap.table import frames
+from maskshap.table.column import Column, Kind, Role
+from maskshap.table.progress import tracked
 
 BLOCK = 4096  # rows that are made up together
 GROUP = 2  # times k rows. Groups of k agree no better, and give members away twice as well
@@ -59,7 +60,7 @@ def distill(
     """
     import pandas as pd
 
-    from maskshap import coding
+    from maskshap.table import coding
 
     if frames.is_frame(table):
         frame = frames.to_pandas(table, "table")
@@ -74,7 +75,8 @@ def distill(
 
 
 def _described(frame: Any, target: Any, categorical: Any) -> tuple[Column, ...]:
-    from maskshap.columns import Roles, describe
+    from maskshap.table.column import Roles
+    from maskshap.table.describe import describe
 
     targets = checks.listed(target)
     if len(targets) != 1:

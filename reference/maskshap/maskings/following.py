@@ -10,8 +10,8 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.fast.classes import Indices
-from maskshap.kinds import Column, Kind
 from maskshap.maskings.plausible import is_rule
+from maskshap.table.column import Column, Kind
 
 FIRST_LOOK = 1000  # rows, in which nearly every pair of columns already breaks the rule
 

@@ -18,7 +18,7 @@ from maskshap.maskings.coded import without_gaps
 from maskshap.maskings.merging import Shortfall, merged
 from maskshap.maskings.space import Space
 from maskshap.maskings.traits import Options
-from maskshap.scales import scales_of
+from maskshap.table.scales import scales_of
 
 Method = Callable[[Space, int, Options], Indices]  # each row's group, numbered from 0
 GAP_UNIT = 0.5  # a gap is as far from a value as two values that are 2 standard deviations apart

@@ -26,7 +26,7 @@ from maskshap.maskings.direct import is_mixed, mask_frame
 from maskshap.maskings.forming import Method, group_size, microaggregate
 from maskshap.maskings.space import Space
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
-from maskshap.progress import tracked
+from maskshap.table.progress import tracked
 
 
 @dataclass(frozen=True)

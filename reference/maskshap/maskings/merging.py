@@ -16,7 +16,7 @@ from maskshap.fast.secrets import Spread
 from maskshap.formulas.extras.mixed import Scale, centre
 from maskshap.maskings.space import Space
 from maskshap.maskings.traits import Demands
-from maskshap.progress import tracked
+from maskshap.table.progress import tracked
 
 IN_VIEW = 8192  # groups among which a partner is sought, so that time grows only with the rows
 NEAREST = 8  # partners that are always weighed; past them, every twice as distant one in rank

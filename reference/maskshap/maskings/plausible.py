@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.coding import SECONDS
-from maskshap.columns import LARGEST_EXACT
-from maskshap.kinds import Column
+from maskshap.table.coding import SECONDS
+from maskshap.table.column import Column
+from maskshap.table.describe import LARGEST_EXACT
 
 MOST_DECIMALS = 9  # a column with more was computed, and is not rounded
 CROWD = 5  # an extreme that so many rows hold is no one's own

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import Floats, InputError, Seed
 from maskshap.formulas.extras import pram as literal
 from maskshap.maskings.direct import mask_frame
 from maskshap.maskings.traits import CATEGORIES, Masking, Options, Parameter
+from maskshap.table import frames
 
 
 def pram(

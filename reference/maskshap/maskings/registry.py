@@ -8,9 +8,9 @@ import numpy as np
 
 from maskshap import checks
 from maskshap.checks import InputError, quoted
-from maskshap.kinds import Column, Kind, Role
 from maskshap.maskings import distill, grouping, low_rank, noise, randomising, restoring, swapping
 from maskshap.maskings.traits import CATEGORIES, QUANTITIES, Masking
+from maskshap.table.column import Column, Kind, Role
 
 MASKINGS = {
     entry.name: entry

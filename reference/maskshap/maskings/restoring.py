@@ -13,7 +13,7 @@ from maskshap.formulas.extras.mixed import Scale
 from maskshap.formulas.zscores import z_units
 from maskshap.maskings.grouping import MDAV
 from maskshap.maskings.traits import Options
-from maskshap.scales import scales_of
+from maskshap.table.scales import scales_of
 
 # Restoring stretches a direction by the inverse of what is left of it, rounding errors included.
 LEAST_SPREAD = 1e-6

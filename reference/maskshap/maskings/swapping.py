@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import Floats, Seed
 from maskshap.fast.classes import Indices
 from maskshap.fast.rank_swap import partners
 from maskshap.formulas.extras.rank_swap import reach
 from maskshap.maskings.direct import columns_for, is_mixed
 from maskshap.maskings.traits import Masking, Options, Parameter
+from maskshap.table import frames
 
 
 def rank_swap(X: Any, percent: float, *, rng: Seed = None) -> Any:
@@ -24,7 +25,7 @@ def rank_swap(X: Any, percent: float, *, rng: Seed = None) -> Any:
     """
     percent = PERCENT.checked(checks.amount(percent, "percent"), "percent")
     if is_mixed(X):
-        from maskshap.coding import encode
+        from maskshap.table.coding import encode
 
         values = encode(frames.to_pandas(X), columns_for(frames.to_pandas(X), RANK_SWAP))
     else:

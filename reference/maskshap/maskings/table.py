@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from maskshap import checks, coding
+from maskshap import checks
 from maskshap.checks import InputError, Seed
-from maskshap.columns import having, names_of
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.gaps import filled
-from maskshap.kinds import Column, Kind, Role
 from maskshap.maskings.coded import run_coded
 from maskshap.maskings.following import made_to_agree
 from maskshap.maskings.plausible import made_plausible
 from maskshap.maskings.registry import Setting
 from maskshap.maskings.traits import Demands, Options, Secret
+from maskshap.table import coding
+from maskshap.table.column import Column, Kind, Role, having, names_of
 
 RELEASED = (Role.QUASI, Role.TARGET, Role.SENSITIVE, Role.KEPT)
 

@@ -22,14 +22,14 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from maskshap import coding
 from maskshap.checks import Floats, InputError
-from maskshap.columns import holds_classes
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.keep_least_squares import FLAT, keep_least_squares
 from maskshap.formulas.extras.made_up_rows import by_quota
 from maskshap.formulas.extras.shared_values import common_labels, neighbour_means
-from maskshap.kinds import Column, Kind
+from maskshap.table import coding
+from maskshap.table.column import Column, Kind
+from maskshap.table.describe import holds_classes
 
 MOST_TAUGHT = 50_000  # rows that a teacher learns from, and that least squares reads at a time
 MOST_INDICATORS = 50  # of one column; its rarer labels share the last

@@ -8,7 +8,7 @@ import numpy as np
 
 from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
-from maskshap.kinds import Column, Kind, Role
+from maskshap.table.column import Column, Kind, Role
 
 QUANTITIES = frozenset({Kind.NUMBER, Kind.WHOLE, Kind.DATE})
 CATEGORIES = frozenset({Kind.CATEGORY})

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.formulas import information_loss as literal_loss
 from maskshap.formulas.extras.mixed import Scale, column_loss
-from maskshap.kinds import Column, Kind, Role
-from maskshap.scales import reads_as_array, scales_of
+from maskshap.table import frames
+from maskshap.table.column import Column, Kind, Role
+from maskshap.table.scales import reads_as_array, scales_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +26,7 @@ def information_loss(X: Any, masked: Any) -> float:
     framed = frames.is_frame(X) and frames.is_frame(masked)
     if not framed or reads_as_array(frames.to_pandas(X)):
         return literal_loss.information_loss(*checks.pair(X, masked, ("X", "masked")))
-    from maskshap.columns import describe
+    from maskshap.table.describe import describe
 
     before, after = frames.to_pandas(X), frames.to_pandas(masked)
     checks.pair(before.isna(), after.isna(), ("X", "masked"))  # the same rows and columns
@@ -44,7 +45,7 @@ def column_losses(
     """The loss of each quasi-identifier and target that varies, by name."""
     import pandas as pd
 
-    from maskshap.coding import encode
+    from maskshap.table.coding import encode
 
     chosen = [
         # Truth values that were masked as 0 and 1 may have come back as shares.

@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from maskshap import frames
 from maskshap.checks import Floats
 from maskshap.models.forms import Forest, Reading, Tree, floats
 from maskshap.models.library import RAW, Library, is_exactly
+from maskshap.table import frames
 
 _OWN_CLASSES = "CatBoost CatBoostRegressor CatBoostClassifier CatBoostRanker"
 _WITH_LINK = ("Poisson", "Tweedie", "RMSEWithUncertainty")  # in a regressor's `predict`

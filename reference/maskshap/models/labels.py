@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from maskshap import frames
 from maskshap.models.forms import floats
+from maskshap.table import frames
 
 
 def coded(rows: Any, labels: Mapping[int, Sequence[Any]]) -> Any:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from maskshap.checks import quoted
-from maskshap.kinds import Kind
 from maskshap.study.changes import Change, Profile
 from maskshap.study.example import Example
+from maskshap.table.column import Kind
 
 MOST_NAMED = 5
 NOTICEABLE = 0.05  # of the rows; a column whose distribution moves less has kept its shape

@@ -10,9 +10,7 @@ import pandas as pd
 
 from maskshap import checks
 from maskshap.checks import InputError, Seed
-from maskshap.columns import Roles, describe
 from maskshap.fast.classes import Indices
-from maskshap.kinds import Column, Role
 from maskshap.risk import caveats, order
 from maskshap.risk.classes import Classes, classes_in, closeness, copies, diversities
 from maskshap.risk.compared import Compared
@@ -24,6 +22,8 @@ from maskshap.risk.nearest_row import Risk
 from maskshap.risk.results import Assessment, Finding, pooled_by_name
 from maskshap.risk.secrets import Learnt, learn, refuse_members
 from maskshap.risk.splits import splits
+from maskshap.table.column import Column, Role, Roles
+from maskshap.table.describe import describe
 
 MOST_SURVIVORS = 3  # columns whose inference is measured though nobody named them
 

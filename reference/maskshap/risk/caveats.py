@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from maskshap.checks import quoted
-from maskshap.columns import may_name_people
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.inference import RARE
-from maskshap.kinds import Column
 from maskshap.risk.classes import Classes
 from maskshap.risk.compared import GAP, VALUE, Compared
 from maskshap.risk.layout import Layout
 from maskshap.risk.order import rank_correlation, trends
 from maskshap.risk.results import Finding
+from maskshap.table.column import Column
+from maskshap.table.describe import may_name_people
 
 NOTABLE = 0.05  # the share of rows from which repeats, or values of one row alone, are mentioned
 CLOSE = 0.995  # a rank correlation that leaves a hundredth of the variance unexplained

@@ -14,14 +14,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from maskshap import dates
 from maskshap.checks import LARGEST, Floats, InputError
-from maskshap.coding import DAY, EPOCH
-from maskshap.columns import LARGEST_EXACT, Series, holds_numbers
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.gaps import known_means
-from maskshap.kinds import Column, Kind
 from maskshap.risk.generalised import SUPPRESSED, ends
+from maskshap.table import dates
+from maskshap.table.coding import DAY, EPOCH
+from maskshap.table.column import Column, Kind
+from maskshap.table.describe import LARGEST_EXACT, Series, holds_numbers
 
 Flags: TypeAlias = NDArray[np.bool_]
 

@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from maskshap.fast.classes import Indices
-from maskshap.progress import tracked
+from maskshap.table.progress import tracked
 
 FEW_ROWS = 2_000  # which an assignment matches within a second
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from maskshap.checks import Floats
-from maskshap.columns import MOST_CLASSES
 from maskshap.fast import matching
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.attackers import quantiles
 from maskshap.formulas.extras.inference import FLAGGED, RARE
 from maskshap.risk.compared import Compared, Flags
 from maskshap.risk.estimate import Estimate
+from maskshap.table.describe import MOST_CLASSES
 
 
 @dataclass(frozen=True)

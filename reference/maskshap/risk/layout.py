@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import InputError, quoted
-from maskshap.columns import Roles
 from maskshap.fast.classes import Indices
-from maskshap.kinds import Column
 from maskshap.risk.compared import Compared, classes_of, compare
 from maskshap.risk.order import Order, order_of
+from maskshap.table import frames
+from maskshap.table.column import Column, Roles
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from maskshap import coding
 from maskshap.checks import Floats
-from maskshap.kinds import Column, Kind
+from maskshap.table import coding
+from maskshap.table.column import Column, Kind
 
 BARS = 12
 FEWEST_HOLDERS = 10  # of a value that is named

@@ -7,21 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from maskshap import checks, coding
+from maskshap import checks
 from maskshap.checks import InputError, quoted
-from maskshap.columns import (
-    Roles,
-    decisions,
-    describe,
-    having,
-    holds_numbers,
-    left_out,
-    names_of,
-)
-from maskshap.kinds import Column, Kind, Role
 from maskshap.study.options import Options, Source
 from maskshap.study.sampling import drawn
 from maskshap.study.targets import CLASSIFICATION, REGRESSION, Target, targets_of
+from maskshap.table import coding
+from maskshap.table.column import Column, Kind, Role, Roles, having, names_of
+from maskshap.table.describe import decisions, describe, holds_numbers, left_out
 
 FEWEST_ROWS = 10  # leaves three test rows
 

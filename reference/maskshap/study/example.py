@@ -8,10 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from maskshap.columns import having
 from maskshap.explaining import Explanation
-from maskshap.kinds import Role
-from maskshap.progress import tracked
 from maskshap.study.advice import judged_results
 from maskshap.study.changes import Change, changes
 from maskshap.study.learning import MOST_EXPLAINED
@@ -21,6 +18,8 @@ from maskshap.study.results import Study
 from maskshap.study.summary import AGREEMENT, named, ranked
 from maskshap.study.treatments import CONTROLS, TEST_SHARE, Treatment
 from maskshap.study.trial import learnt_from, parts_of
+from maskshap.table.column import Role, having
+from maskshap.table.progress import tracked
 
 ENOUGH_ROWS = 300  # test rows, so that a tenth of them is still a group worth averaging
 MOST_POOLED = 3  # repeats; each costs three more fits

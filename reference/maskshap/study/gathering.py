@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from maskshap.checks import quoted
-from maskshap.columns import names_of
 from maskshap.study.inputs import unsteady_baselines
 from maskshap.study.learning import MOST_EXPLAINED
 from maskshap.study.plan import Plan
 from maskshap.study.results import COLUMNS, FORMAT_VERSION, Study, typed, versions
 from maskshap.study.treatments import TEST_SHARE
 from maskshap.study.trial import Findings, Problem
+from maskshap.table.column import names_of
 
 
 def gather(plan: Plan, finished: list[Findings]) -> Study:

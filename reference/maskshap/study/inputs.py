@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer, make_column_selector
 
-from maskshap import coding
 from maskshap.checks import Floats
-from maskshap.columns import names_of
 from maskshap.formulas.extras.gaps import filled, known_means
-from maskshap.kinds import Column, Kind
 from maskshap.study.data import Data
+from maskshap.table import coding
+from maskshap.table.column import Column, Kind, names_of
 
 
 def as_array(data: Data, table: pd.DataFrame, like: pd.DataFrame | None = None) -> Floats:

@@ -10,7 +10,6 @@ from sklearn.metrics import accuracy_score, r2_score, roc_auc_score
 
 from maskshap import models
 from maskshap.checks import Floats
-from maskshap.columns import names_of
 from maskshap.explaining import Explanation, explain
 from maskshap.formulas.utility import accuracy, r_squared
 from maskshap.study.data import Data
@@ -18,6 +17,7 @@ from maskshap.study.inputs import as_array, as_frame, baseline_row
 from maskshap.study.plan import Model, Plan
 from maskshap.study.targets import Target
 from maskshap.study.treatments import Part
+from maskshap.table.column import names_of
 
 SCORES = ("score", "auc", "auc_error")
 MOST_EXPLAINED = 1000  # test rows; all of them count for the score

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from maskshap import coding
 from maskshap.checks import Floats
 from maskshap.explaining import Explanation
 from maskshap.formulas.importance import importances
-from maskshap.kinds import Column, Kind
 from maskshap.measures.drift import compare
 from maskshap.study.data import Data
+from maskshap.table import coding
+from maskshap.table.column import Column, Kind
 
 FEWEST_RECORDS = 10  # in a group that the report names; fewer say little, and might be recognised
 FEW_VALUES = 5  # a quantity with no more is grouped by value

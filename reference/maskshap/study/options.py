@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from maskshap.columns import Roles
 from maskshap.risk.gates import Gates
+from maskshap.table.column import Roles
 
 MOST_ROWS = 5000  # studied by default; a default study of so many takes minutes
 

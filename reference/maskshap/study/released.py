@@ -9,7 +9,6 @@ import pandas as pd
 
 from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.columns import Roles, Series, names_of
 from maskshap.study.data import Data
 from maskshap.study.options import Machines, Options, Source
 from maskshap.study.plan import make_plan
@@ -17,6 +16,8 @@ from maskshap.study.results import Study
 from maskshap.study.run import run_plan
 from maskshap.study.targets import Target
 from maskshap.study.treatments import Part, Treatment
+from maskshap.table.column import Roles, names_of
+from maskshap.table.describe import Series
 
 RELEASED = "masked file"
 

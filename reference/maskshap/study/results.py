@@ -13,11 +13,11 @@ from typing import Any
 import pandas as pd
 
 from maskshap.checks import InputError
+from maskshap.files.atomic import inert
 from maskshap.study.advice import Advice, advise, judged_results
 from maskshap.study.gating import gates_of
 from maskshap.study.migration import from_format_1
 from maskshap.study.summary import overview, shortlist
-from maskshap.tables.atomic import inert
 
 FORMAT_VERSION = 2
 COLUMNS = (

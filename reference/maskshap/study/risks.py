@@ -3,14 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from maskshap import coding
-from maskshap.columns import having, names_of
-from maskshap.kinds import Kind, Role
 from maskshap.measures.loss import table_loss
 from maskshap.risk.assessment import assess
 from maskshap.study.collisions import chance_copies
 from maskshap.study.plan import Plan
 from maskshap.study.treatments import Treatment
+from maskshap.table import coding
+from maskshap.table.column import Kind, Role, having, names_of
 
 RISKS = (
     *("linkage", "smallest_class", "outlier_linkage", "copies", "diversity", "closeness"),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from maskshap import checks
 from maskshap.checks import InputError, quoted
-from maskshap.columns import Series, describe, holds_classes, holds_numbers
+from maskshap.table.describe import Series, describe, holds_classes, holds_numbers
 
 REGRESSION, CLASSIFICATION = TASKS = ("regression", "classification")
 

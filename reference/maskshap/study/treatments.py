@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from maskshap import checks, coding
-from maskshap.columns import having
+from maskshap import checks
 from maskshap.formulas.extras.gaps import filled
-from maskshap.kinds import Kind, Role
 from maskshap.maskings.registry import Setting, spelt
 from maskshap.maskings.table import mask_table
 from maskshap.risk.gates import Gates
 from maskshap.study.data import Data
 from maskshap.study.sampling import drawn
+from maskshap.table import coding
+from maskshap.table.column import Kind, Role, having
 
 TEST_SHARE = 0.3
 

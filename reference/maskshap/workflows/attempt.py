@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from maskshap.checks import InputError
-from maskshap.columns import Roles, describe
-from maskshap.kinds import Column
 from maskshap.maskings.plausible import CROWD
 from maskshap.maskings.registry import Setting
 from maskshap.maskings.table import mask_table
 from maskshap.risk.assessment import assess
 from maskshap.risk.gates import Gates, Judgement, judge
 from maskshap.risk.results import Assessment
+from maskshap.table.column import Column, Roles
+from maskshap.table.describe import describe
 
 MANY_ROWS = 100_000
 

@@ -7,10 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from maskshap import dates
 from maskshap.checks import quoted
-from maskshap.columns import Roles, describe, holds_numbers
-from maskshap.kinds import Column, Kind, Role
+from maskshap.files.options import Reading
 from maskshap.measures.loss import column_losses
 from maskshap.risk.assessment import assess
 from maskshap.risk.gates import Gates, Judgement, judge
@@ -18,7 +16,9 @@ from maskshap.risk.results import Assessment, Finding
 from maskshap.risk.stored import with_stored
 from maskshap.study.released import DriftOptions, audit_drift
 from maskshap.study.results import Study
-from maskshap.tables.options import Reading
+from maskshap.table import dates
+from maskshap.table.column import Column, Kind, Role, Roles
+from maskshap.table.describe import describe, holds_numbers
 from maskshap.workflows.pairing import Pair, read_control, read_pair
 from maskshap.workflows.record import Record, read_record
 

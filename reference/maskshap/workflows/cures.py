@@ -9,7 +9,7 @@ import pandas as pd
 
 from maskshap.checks import InputError, quoted
 from maskshap.maskings.registry import FOR_ALL, Setting
-from maskshap.progress import tracked
+from maskshap.table.progress import tracked
 from maskshap.workflows.attempt import Order, attempt
 
 STEPS = 3  # how many stronger settings of one masking are tried

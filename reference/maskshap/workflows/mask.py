@@ -7,22 +7,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from maskshap import coding
 from maskshap.checks import InputError, quoted
-from maskshap.columns import Roles, describe, having, left_out, names_of
+from maskshap.files.atomic import inert, whole_file
+from maskshap.files.grid import Dialect
+from maskshap.files.options import Reading
+from maskshap.files.read import load
+from maskshap.files.write import check_output, reading_of, write_frame
 from maskshap.formulas.extras.gaps import filled
 from maskshap.formulas.zscores import deviations
-from maskshap.kinds import Column, Role
 from maskshap.maskings.registry import Setting, to_mask
 from maskshap.maskings.table import RELEASED, mask_table
 from maskshap.measures.loss import table_loss
 from maskshap.risk.assessment import assess
 from maskshap.risk.results import Assessment
-from maskshap.tables.atomic import inert, whole_file
-from maskshap.tables.grid import Dialect
-from maskshap.tables.options import Reading
-from maskshap.tables.read import load
-from maskshap.tables.write import check_output, reading_of, write_frame
+from maskshap.table import coding
+from maskshap.table.column import Column, Role, Roles, having, names_of
+from maskshap.table.describe import describe, left_out
 from maskshap.workflows.attempt import advise_blocks, refuse_idle
 from maskshap.workflows.outputs import refuse_to_overwrite
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from maskshap.checks import InputError
-from maskshap.tables.atomic import refuse_special
+from maskshap.files.atomic import refuse_special
 
 
 def refuse_to_overwrite(source: Path, out: Path, flag: str, *, force: bool) -> None:

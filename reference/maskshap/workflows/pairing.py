@@ -10,10 +10,11 @@ from pathlib import Path
 import pandas as pd
 
 from maskshap.checks import InputError, quoted
-from maskshap.columns import Roles, holds_numbers
+from maskshap.files.options import Reading
+from maskshap.files.read import Table, load
 from maskshap.risk.results import Finding
-from maskshap.tables.options import Reading
-from maskshap.tables.read import Table, load
+from maskshap.table.column import Roles
+from maskshap.table.describe import holds_numbers
 
 ROW_NAMES = "row names"
 

@@ -8,10 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import InputError, Seed, quoted
-from maskshap.columns import Roles, decisions, describe, having, left_out, names_of
-from maskshap.kinds import Column, Role
+from maskshap.files.atomic import whole_files
+from maskshap.files.bundled import BUNDLED, bundled
+from maskshap.files.options import Reading
+from maskshap.files.read import Table, load
+from maskshap.files.write import check_output, write_frame
 from maskshap.maskings.registry import one_setting
 from maskshap.maskings.table import RELEASED
 from maskshap.measures.loss import table_loss
@@ -19,11 +22,9 @@ from maskshap.report.exposure import describe as describe_risk
 from maskshap.report.exposure import verdict
 from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE, Gates
 from maskshap.risk.results import Assessment
-from maskshap.tables.atomic import whole_files
-from maskshap.tables.bundled import BUNDLED, bundled
-from maskshap.tables.options import Reading
-from maskshap.tables.read import Table, load
-from maskshap.tables.write import check_output, write_frame
+from maskshap.table import frames
+from maskshap.table.column import Column, Role, Roles, having, names_of
+from maskshap.table.describe import decisions, describe, left_out
 from maskshap.workflows.attempt import Attempt, Order, advise_blocks, attempt
 from maskshap.workflows.cures import what_would_pass
 from maskshap.workflows.outputs import refuse_to_overwrite

@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.columns import Roles
+from maskshap.files.bundled import BUNDLED, bundled
+from maskshap.files.options import Reading
+from maskshap.files.read import load
 from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE, Gates
 from maskshap.study.cost import HOUR, estimate, may_be_long
 from maskshap.study.example import example_of
@@ -22,9 +24,8 @@ from maskshap.study.plan import Plan, make_plan
 from maskshap.study.results import Study
 from maskshap.study.resuming import finished_trials
 from maskshap.study.run import run_plan
-from maskshap.tables.bundled import BUNDLED, bundled
-from maskshap.tables.options import Reading
-from maskshap.tables.read import load
+from maskshap.table import frames
+from maskshap.table.column import Roles
 from maskshap.workflows.study_folder import Folder, reserve, save
 
 WORTH_PROCESSES = 10  # seconds of work; less is done before more processes have started

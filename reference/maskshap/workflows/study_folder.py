@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
 
 from maskshap.checks import InputError
+from maskshap.files.atomic import refuse_special
 from maskshap.study.results import Study, results_csv, study_json
-from maskshap.tables.atomic import refuse_special
 
 RESULTS, RECORD, REPORT = FILES = ("results.csv", "study.json", "report.html")
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from maskshap import checks, frames
+from maskshap import checks
 from maskshap.checks import InputError, quoted
 from maskshap.conformance.given import array_inputs, checked
 from maskshap.conformance.in_hand import judge_in_hand
@@ -17,8 +17,9 @@ from maskshap.conformance.lawbook.space import NOMINAL, NUMERIC, ORDINAL
 from maskshap.conformance.operations import Operation
 from maskshap.conformance.runner import binding_levels, find_operation
 from maskshap.conformance.verdict import Verdict
-from maskshap.tables import read_table
-from maskshap.tables.options import Reading
+from maskshap.files import read_table
+from maskshap.files.options import Reading
+from maskshap.table import frames
 from maskshap.workflows.model_file import read_model
 
 # What may hold labels. Those in one list are numbered together.

@@ -1,0 +1,194 @@
+"""xlsx workbooks."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+from typing import Any, BinaryIO, TypeAlias
+
+import openpyxl
+from openpyxl.cell.cell import Cell, WriteOnlyCell
+
+from maskshap import checks
+from maskshap.checks import InputError, quoted
+from maskshap.files import limits, workbook_parts
+from maskshap.files.grid import JOINT, Grid, counted, gather
+from maskshap.table.numerals import is_number, spell
+from maskshap.table.progress import tracked
+
+Place: TypeAlias = tuple[int, int]  # a cell's row and column, from 1
+
+MOST_ROWS, LONGEST_TEXT = 1_048_576, 32_767  # the format's own limits
+ILLEGAL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # in XML
+ESCAPE = re.compile(r"_x(?!0000|D[89A-F])((?i:[0-9A-F]{4}))_")  # _x000D_ is a carriage return
+DATE = re.compile(r"(19|2\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    grid: Grid
+    name: str
+    others: list[str]  # the other sheets that hold any cell
+    unread: list[str]  # all else in the workbook that can hold data
+
+
+def read(data: bytes, sheet: str | None, decimal: str, notes: list[str], progress: bool) -> Sheet:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # of styles and extensions, not of values
+            unpacked = sum(entry.file_size for entry in archive.infolist())
+            limits.check(unpacked, limits.UNPACKED_BYTES, "bytes when unpacked")
+            with closing(_open(data, data_only=True)) as book:
+                name, others = _choose(book, sheet)
+                unread = workbook_parts.unread(archive, len(book.worksheets))
+                blank: Collection[Place] = ()
+                if workbook_parts.FORMULAS in unread:
+                    blank = _never_calculated(data, book[name], workbook_parts.is_stale(archive))
+                records = _records(book[name], decimal, blank)
+                grid = gather(tracked(records, "Reading", " rows", shown=progress))
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # zipfile, zlib, the XML parser and openpyxl each have their own
+        raise InputError(
+            "it is a zip archive, but not a whole xlsx workbook: it is cut short, damaged or of "
+            "another format. Save it again as xlsx or CSV."
+        ) from error
+    if others and sheet is None:
+        notes.append(f'The sheet "{name}" was read; --sheet picks from {quoted(others)}.')
+    if blank:
+        notes.append(
+            f"Formulas that were never calculated are missing: {counted(len(blank), 'cell')}, "
+            f"from row {min(blank)[0]}. Open the workbook in a spreadsheet, and save it."
+        )
+    return Sheet(_evened(grid), name, others, unread)
+
+
+def _open(data: bytes, *, data_only: bool) -> Any:
+    return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=data_only)
+
+
+def _choose(book: Any, sheet: str | None) -> tuple[str, list[str]]:
+    """The sheet to read, and the others that hold anything."""
+    starts = {
+        page.title: list(islice((cells for _, cells in _records(page, ".") if cells), 50))
+        for page in book.worksheets
+    }
+
+    def promise(name: str) -> tuple[bool, bool, bool]:
+        records = sum(len(cells) > 1 and any(map(is_number, cells)) for cells in starts[name])
+        return bool(starts[name]), book[name].sheet_state == "visible", records > 1
+
+    chosen = max(starts, key=promise) if sheet is None else checks.find(sheet, starts, "sheet")
+    return chosen, [name for name in starts if name != chosen and starts[name]]
+
+
+def _never_calculated(data: bytes, page: Any, stale: bool) -> set[Place]:
+    """The formulas that have no result. A program that cannot calculate stores none, or 0."""
+    results = {}
+    with closing(_open(data, data_only=False)) as book:
+        for formulas, stored in zip(_rows(book[page.title]), _rows(page), strict=True):
+            for formula, result in zip(formulas, stored, strict=True):
+                # The type "str" with no value is a result too: empty text.
+                if formula.data_type == "f" and (result.value or result.data_type != "str"):
+                    results[formula.row, formula.column] = result.value
+    if stale and not any(results.values()):
+        return set(results)
+    return {place for place, value in results.items() if value is None}
+
+
+def _rows(page: Any) -> Iterator[Sequence[Any]]:
+    page.reset_dimensions()  # some programs state too few rows, and openpyxl believes them
+    count = 0
+    for line, row in enumerate(page.iter_rows(), 1):
+        count += len(row)
+        limits.check(line, MOST_ROWS, "rows in a sheet")
+        limits.check(count, limits.CELLS, "cells")
+        yield row
+
+
+def _records(
+    page: Any, decimal: str, blank: Collection[Place] = ()
+) -> Iterator[tuple[int, list[str]]]:
+    for line, row in enumerate(_rows(page), 1):
+        cells = ["" if (line, n) in blank else _text(c, decimal) for n, c in enumerate(row, 1)]
+        while cells and not cells[-1]:
+            cells.pop()
+        yield line, cells
+
+
+def _text(cell: Any, decimal: str) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int) or (
+        isinstance(value, float) and value % 1 == 0 and abs(value) < 1e16
+    ):
+        shown = cell.number_format  # a postcode is stored as 2134, and shown by the format 00000
+        return str(int(value)).zfill(len(shown) if set(shown) == {"0"} else 0)
+    if isinstance(value, float):
+        return spell(value, decimal)
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), str(value))
+
+
+def _evened(grid: Grid) -> Grid:
+    joints = max((row.count(JOINT) for row in grid.rows), default=0)
+    limits.check(len(grid) * (joints + 1), limits.CELLS, "cells")
+    return replace(grid, rows=[row + JOINT * (joints - row.count(JOINT)) for row in grid.rows])
+
+
+def check_fit(rows: int, columns: Mapping[str, str]) -> None:
+    """Refuse records, or joined columns, that a sheet cannot hold."""
+    if rows >= MOST_ROWS:
+        raise InputError(
+            f"xlsx cannot hold {rows:,} records, but {MOST_ROWS - 1:,}.",
+            "Write a CSV or Parquet file.",
+        )
+    unfit = [
+        name
+        for name, joined in columns.items()
+        if ILLEGAL.search(name + joined)
+        or max(map(len, [name, *joined.split(JOINT)])) > LONGEST_TEXT
+    ]
+    if unfit:
+        raise InputError(
+            f"xlsx cannot hold {quoted(unfit)}, where a cell has control characters or over "
+            f"{LONGEST_TEXT:,} characters.",
+            "Write a CSV or Parquet file.",
+        )
+
+
+def write(file: BinaryIO, rows: Iterable[Sequence[str | float | None]], sheet: str | None) -> None:
+    """Write rows that `check_fit` has passed as the only sheet of a new workbook."""
+    book = openpyxl.Workbook(write_only=True)
+    page = book.create_sheet(sheet)
+    with closing(page):
+        for row in rows:
+            page.append([None if value is None else _cell(page, value) for value in row])
+    packed = io.BytesIO()  # a zip archive that meets a full disk complains again when collected
+    book.save(packed)
+    file.write(packed.getbuffer())
+
+
+def _cell(page: Any, value: str | float) -> Cell:
+    if not isinstance(value, str):
+        cell = WriteOnlyCell(page, repr(value))  # given a float, openpyxl drops the 17th digit
+        cell.data_type = "n"
+        return cell
+    if DATE.fullmatch(value):
+        with suppress(ValueError):
+            cell = WriteOnlyCell(page, datetime.fromisoformat(value))
+            cell.number_format = "yyyy-mm-dd hh:mm:ss" if " " in value else "yyyy-mm-dd"
+            return cell
+    escaped = re.sub(r"_(?=x[0-9A-Fa-f]{4})", "_x005F_", value).replace("\r", "_x000D_")
+    cell = WriteOnlyCell(page, escaped)
+    cell.data_type = "s"  # or else text that starts with = becomes a formula
+    return cell

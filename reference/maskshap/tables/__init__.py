@@ -1,5 +1,0 @@
-"""Users' files: reading them as people save them, and writing them back the same way."""
-
-from maskshap.tables.read import read_table
-
-__all__ = ["read_table"]
