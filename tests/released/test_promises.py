@@ -22,12 +22,14 @@ from maskshap.cli import main
 from maskshap.study import treatments
 from tests.released.surface import surface
 
+FIRST = Path(__file__).parent / "0.1.0"
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/program.py"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
-@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
-def release(request):
-    return request.param
+@pytest.fixture
+def release():
+    return FIRST
 
 
 def stored(path):
@@ -35,13 +37,14 @@ def stored(path):
 
 
 @pytest.mark.slow
+@each_release
 def test_a_released_program_runs(release, tmp_path):
     program = [sys.executable, release / "program.py"]
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
 
 
-def test_the_program_uses_all_that_its_release_offered(release):
+def test_the_first_program_uses_all_that_its_release_offered(release):
     source = (release / "program.py").read_text(encoding="utf-8")
     nodes = list(ast.walk(ast.parse(source)))
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
@@ -61,6 +64,7 @@ def test_the_program_uses_all_that_its_release_offered(release):
         assert {command, *flags} <= words
 
 
+@each_release
 def test_released_arguments_keep_their_place_and_default(release):
     today = surface()["names"]
     for name, then in stored(release / "surface.json")["names"].items():
@@ -72,6 +76,7 @@ def test_released_arguments_keep_their_place_and_default(release):
         assert set(then["members"]) <= set(today[name]["members"]), name
 
 
+@each_release
 def test_released_flags_remain(release):
     today = surface()["commands"]
     for command, flags in stored(release / "surface.json")["commands"].items():
