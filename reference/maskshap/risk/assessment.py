@@ -14,18 +14,52 @@ from maskshap.fast.classes import Indices
 from maskshap.risk import caveats, order
 from maskshap.risk.classes import Classes, classes_in, closeness, copies, diversities
 from maskshap.risk.compared import Compared
-from maskshap.risk.effort import Effort
+from maskshap.risk.effort import FULL, Effort
 from maskshap.risk.estimate import Estimate, pooled
+from maskshap.risk.gates import Gates
 from maskshap.risk.layout import Layout, as_frame, as_given, lay_out, people_in, withheld
 from maskshap.risk.linkage import CLASS, Linkage, is_known, link, upper_bound
 from maskshap.risk.nearest_row import Risk
-from maskshap.risk.results import Assessment, Finding, pooled_by_name
+from maskshap.risk.results import Assessment, Basis, Finding
 from maskshap.risk.secrets import Learnt, learn, refuse_members
 from maskshap.risk.splits import splits
+from maskshap.table.coded import CodedTable
 from maskshap.table.column import Column, Role, Roles
 from maskshap.table.describe import describe
 
 MOST_SURVIVORS = 3  # columns whose inference is measured though nobody named them
+
+
+def assess_release(
+    original: CodedTable,
+    released: CodedTable,
+    *,
+    remask: Callable[[CodedTable], CodedTable] | None,
+    gates: Gates,
+    paired: bool = True,
+    effort: Effort = FULL,
+    rng: np.random.Generator,
+    progress: bool = False,
+) -> Assessment:
+    """Measure what `released` gives away, where `remask` is the whole masking as a black box."""
+    frame = original.to_frame().assign(_row=np.arange(len(original)), _person=original.people)
+    found = assess(
+        frame,
+        released.to_frame(),
+        sensitive=original.having(Role.SENSITIVE).names,
+        keep=original.having(Role.KEPT).names,
+        target=original.targets,
+        person=None if original.person is None else "_person",
+        paired=paired,
+        remask=remask and (lambda part: remask(original.take(part["_row"].to_numpy())).to_frame()),
+        k=gates.k,
+        columns=original.columns,
+        rng=rng,
+        quick=effort is not FULL,
+        progress=progress,
+    )
+    found = replace(found, order_leaks=())
+    return found if paired else replace(found, linkage=0.0, basis=Basis.SYNTHETIC)
 
 
 def assess(
@@ -235,7 +269,7 @@ class _Job:
         each = {name: widened(estimate) for name, estimate in learnt.inferences.items()}
         return replace(
             found,
-            inferences={name: each[name] for name in each if name in secrets},
+            inferences=each,
             rare_inferences={name: each[name] for name in each if name not in secrets},
             membership_estimate=widened(learnt.membership) if learnt.membership else None,
         )
@@ -270,5 +304,6 @@ class _Job:
         if (used := sum(map(len, planned[0]))) < len(people):
             found = warned("sample", f"inference and membership are from {used:,} of the records")
         told = [one.membership for one in each if one.membership]
-        inferences = pooled_by_name(one.inferences for one in each)
+        names = dict.fromkeys(name for one in each for name in one.inferences)
+        inferences = {n: pooled(o.inferences[n] for o in each if n in o.inferences) for n in names}
         return self.with_learnt(found, Learnt(inferences, pooled(told) if told else None))

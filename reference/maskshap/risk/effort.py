@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
@@ -18,7 +18,7 @@ Step = TypeVar("Step")
 
 @dataclass(frozen=True)
 class Effort:
-    rng: np.random.Generator
+    rng: np.random.Generator = field(default_factory=np.random.default_rng)
     progress: bool = False
     tried: int = 5_000  # records on which the attackers are compared
     work: float = 1e12  # products that the best of them may take at worst, seeking all records
@@ -44,3 +44,8 @@ class Effort:
         """A line that stands while a solver, which reports nothing, works on many rows."""
         shown = self.progress and rows > FEW_ROWS
         return tqdm(desc=title, bar_format="{desc}...", leave=False, disable=not shown)
+
+
+FULL = Effort()  # a release
+QUICK = Effort.quick(np.random.default_rng(), False)  # one setting of a study
+GLANCE = QUICK  # figures that are shown and never gated

@@ -1,12 +1,11 @@
-"""What `assess` finds."""
+"""The figures of an assessment, and their form in JSON."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from enum import StrEnum
 from typing import Any
 
 from maskshap.checks import Floats
-from maskshap.risk.estimate import Estimate, pooled
+from maskshap.risk.estimate import Estimate
 from maskshap.risk.nearest_row import Risk
 
 
@@ -17,11 +16,12 @@ class Basis(StrEnum):
     SAMPLE = "sample"  # on some records, each sought among all rows
     BOUND = "bound"  # the most that any order of the rows could give
     RECORD = "record"  # measured before the rows were shuffled, and stored
+    SYNTHETIC = "synthetic"  # no row stands for a record, so there is no link to find
 
 
 @dataclass(frozen=True)
 class Finding:
-    """Something to tell the user. `code` names its kind, so that nobody parses the sentence."""
+    """A message for the user. `code` names its kind, so that nobody parses the sentence."""
 
     code: str
     sentence: str
@@ -32,16 +32,18 @@ class Assessment:
     """What a released table gives away. A figure is None where it could not be measured.
 
     - `smallest_class`: the fewest rows, or people, that share all counted values. This is k.
-    - `linkage`: the share of records whose row the best attacker finds. `attacks` has each
+    - `linkage`: the share of people whose row the best attacker finds. `attacks` has each
       attacker's share, and `basis` says whether it was measured or is an upper bound.
     - `record_risk`: that attacker's chance for each record, or NaN for one outside its sample.
-      `outlier_linkage` is the best share among the most extreme 5% of records.
     - `copies`: released rows that equal a record and stand alone, or in a class smaller than k.
     - `diversity` and `closeness`: l and t, for the worst sensitive column. `homogeneous` counts
-      the rows whose class has one sensitive value.
+      the rows whose class has one sensitive value, and `revealed` those whose class gives a
+      secret away: a value that fewer than nine in ten have, or the quartile of a number.
     - `inference`: the share of an attacker's error about a secret that goes away for a member, for
       the worst secret. `inferences` has each one's interval.
     - `membership`: how well members can be told from outsiders, as 2·AUC − 1.
+    - `outlier_linkage`, `outlier_inference`, `outlier_membership`: the same for the unusual
+      people, who lie farthest from the rest. There are `outliers` of them.
     - `order_leaks`: columns that the order of the rows gives away.
     - `warnings`: what these figures do not cover.
     """
@@ -53,14 +55,21 @@ class Assessment:
     copies: int = 0
     diversity: int | None = None
     closeness: float | None = None
+    homogeneous: int | None = None
+    revealed: int | None = None
     inference: float | None = field(init=False, default=None)
     membership: float | None = field(init=False, default=None)
-
     inferences: dict[Any, Estimate] = field(default_factory=dict)
+    rare_inferences: dict[Any, Estimate] = field(default_factory=dict)
     membership_estimate: Estimate | None = None
-    rare_inferences: dict[Any, Estimate] = field(default_factory=dict)  # of columns not named
+
+    outliers: int = 0
     outlier_linkage: float | None = None
-    homogeneous: int | None = None
+    outlier_inference: float | None = field(init=False, default=None)
+    outlier_membership: float | None = field(init=False, default=None)
+    outlier_inferences: dict[Any, Estimate] = field(default_factory=dict)
+    outlier_membership_estimate: Estimate | None = None
+
     paired: bool = True  # whether row i was taken for record i
     basis: Basis = Basis.MEASURED
     order_leaks: tuple[Finding, ...] = ()
@@ -80,10 +89,14 @@ class Assessment:
     secrets: tuple[Any, ...] = ()  # the released columns that are sensitive or targets
 
     def __post_init__(self) -> None:
-        worst = max((estimate.value for estimate in self.inferences.values()), default=None)
-        object.__setattr__(self, "inference", worst)
-        if self.membership_estimate:
-            object.__setattr__(self, "membership", self.membership_estimate.value)
+        for name, estimates in (
+            ("inference", self.inferences.values()),
+            ("outlier_inference", self.outlier_inferences.values()),
+            ("membership", [self.membership_estimate]),
+            ("outlier_membership", [self.outlier_membership_estimate]),
+        ):
+            worst = max((estimate.value for estimate in estimates if estimate), default=None)
+            object.__setattr__(self, name, worst)
 
     def as_dict(self) -> dict[str, Any]:
         """The figures as plain data for JSON. Nothing in it is about a single record."""
@@ -101,9 +114,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_plain(item) if is_dataclass(item) else str(item) for item in value]
     return str(value) if isinstance(value, Basis) else value
-
-
-def pooled_by_name(splits: Iterable[dict[Any, Estimate]]) -> dict[Any, Estimate]:
-    each = list(splits)
-    names = dict.fromkeys(name for split in each for name in split)
-    return {name: pooled(split[name] for split in each if name in split) for name in names}

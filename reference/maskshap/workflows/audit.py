@@ -41,7 +41,16 @@ class Audit:
             drift = json.loads(self.drift.results.to_json(orient="records", double_precision=15))
         return {
             "format_version": FORMAT_VERSION,
-            **(asdict(self.judgement) if self.judgement else nothing),
+            **(
+                {
+                    "passed": self.judgement.passed,
+                    "held": self.judgement.held,
+                    "failures": [*map(asdict, self.judgement.failures)],
+                    "caveats": [*map(asdict, self.judgement.caveats)],
+                }
+                if self.judgement
+                else nothing
+            ),
             "gates": asdict(self.gates),
             "assessment": self.assessment.as_dict(),
             "information_loss": self.loss,
@@ -91,7 +100,7 @@ def audit_files(
         note("Inference and membership were not measured: they need a --control.")
         if gates.max_inference is not None:
             faults.append(Finding("not-measured", "--max-inference needs a --control"))
-    is_gated = gates.asked or bool(roles.drop)
+    is_gated = True
     for fault in () if is_gated else faults:
         note(f"Any gate would fail, as {fault.sentence}.")
     judgement = judge(found, gates, faults=faults)
