@@ -4,8 +4,13 @@
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskshap.formulas.arrays import Vector
+from maskshap.formulas.extras.attackers import quantiles
+
+COMMON = 0.9  # a value that this share of the table has is no secret
+FEW = 10  # a number with no more values than this counts by its value, as a label does
 
 
 def diversity(classes: Vector, values: Vector) -> int:
@@ -30,6 +35,40 @@ def diversities(classes: Vector, values: Vector) -> list[int]:
     """For each row, the different values in its class. A class of gaps alone has one."""
     given = ~np.isnan(values)
     return [max(1, len(set(values[given & (classes == own)]))) for own in classes]
+
+
+def levels(values: Vector, *, numeric: bool) -> Vector:
+    """What counts as one value of a secret: a label, or the quartile of a number. NaN stays.
+
+    >>> levels(np.arange(12.0), numeric=True).tolist()
+    [0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 2.0, 2.0, 2.0, 3.0, 3.0, 3.0]
+    >>> levels(np.array([250, 401, np.nan]), numeric=True).tolist()
+    [250.0, 401.0, nan]
+    """
+    known = values[~np.isnan(values)]
+    if not numeric or len(np.unique(known)) <= FEW:
+        return values
+    return np.where(np.isnan(values), np.nan, np.floor(4 * quantiles(values, known)))
+
+
+def is_secret(values: Vector) -> NDArray[np.bool_]:
+    """Which rows have a value that fewer than nine in ten of the rows with a value have.
+
+    >>> is_secret(np.array([0.0] * 9 + [1, np.nan]))[-3:].tolist()
+    [False, True, False]
+    """
+    known = ~np.isnan(values)
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray(known & (counts[places] < COMMON * known.sum() - 1e-9))
+
+
+def revealed(classes: Vector, values: Vector) -> int:
+    """How many rows have a secret, in a class with no other value. Pass the secret's `levels`.
+
+    >>> revealed(np.array([0, 0, 1, 1]), np.array([7.0, 8.0, 7.0, 7.0]))
+    2
+    """
+    return int((is_secret(values) & (np.array(diversities(classes, values)) == 1)).sum())
 
 
 def closeness(classes: Vector, values: Vector, *, ordered: bool) -> float:
