@@ -18,6 +18,7 @@ class Explanation:
     `values` is (rows, features) and `base_values` is (rows,). A model with several outputs adds
     a last axis to both. `standard_errors` is shaped as `values`, and is None unless sampled.
     `data` holds the rows: as floats, or as objects if a column has text or other labels.
+    `interactions` is (rows, features, features), with any outputs last, and None unless asked for.
     """
 
     values: Floats
@@ -25,6 +26,7 @@ class Explanation:
     data: NDArray[Any]
     feature_names: list[str]
     standard_errors: Floats | None = None
+    interactions: Floats | None = None
 
     def __repr__(self) -> str:
         return f"<Explanation: {self._summary()}>"

@@ -19,7 +19,6 @@ from maskshap.models.forms import Forest
 from maskshap.models.layers import layers
 from maskshap.models.libraries import library_of
 from maskshap.models.library import RAW
-from maskshap.models.unpacking import unpack
 
 
 def explain(
@@ -72,7 +71,7 @@ def predictions_needed(
 ) -> int:
     """How many mixed rows `explain` would ask the model to predict. A fast route needs none."""
     problem = pose(predictor(model), X, game, background, None)
-    if problem.background is None or (samples is None and unpack(problem.f, problem.X.shape[1])):
+    if problem.background is None or (samples is None and problem.f.unpacked(problem.X.shape[1])):
         return 0
     return by_prediction.cost(problem.X, problem.background, samples)
 
@@ -81,7 +80,7 @@ def _solve(
     problem: Problem, samples: int | None, rng: np.random.Generator, progress: Progress
 ) -> Answer:
     """A fast route's answer is believed only if it adds up to the model's own predictions."""
-    model = unpack(problem.f, problem.X.shape[1]) if samples is None else None
+    model = problem.f.unpacked(problem.X.shape[1]) if samples is None else None
     if problem.background is None:
         if model is not None and isinstance(model.form, Forest):
             answer = by_form.tree_path(problem, model, model.form, progress)
@@ -117,7 +116,7 @@ def _needs_trees(problem: Problem) -> InputError:
 def _other_way(problem: Problem) -> str:
     """How to get a fast route in this game, if we know a way."""
     scores = Predictor(problem.f.owner, RAW)
-    model = unpack(scores, problem.X.shape[1])
+    model = scores.unpacked(problem.X.shape[1])
     if model is None:
         core = layers(scores.owner).core
         return library_of(core).tip if library_of(core).categories(core) else ""

@@ -15,6 +15,7 @@ from maskshap.formulas.importance import importances
 from maskshap.formulas.irregularity import irregularity, irregularity_bounded
 from maskshap.formulas.overlap import top_overlap
 from maskshap.formulas.spearman import spearman
+from maskshap.measures.pairs import PairDrift, compare_pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +37,8 @@ class Drift:
     Eq. 4. `constant_rows` counts the rows that have no rank correlation, because all their
     values are equal on one side; `mean_spearman` is the mean over the others.
 
-    `top_spearman` is `mean_spearman` for each row's most significant values alone, and `by_row`
-    has each row's own drift. `==` looks at neither.
+    `top_spearman` is `mean_spearman` for each row's most significant values alone, `by_row` has
+    each row's own drift, and `by_pair` that of the interactions. `==` looks at none of the three.
     """
 
     distance_of_means: float
@@ -52,14 +53,21 @@ class Drift:
     constant_rows: int
     top_spearman: float = field(default=np.nan, compare=False)
     rows: InitVar[RowDrift | None] = None  # no field, so that `asdict` gives plain numbers
+    pairs: InitVar[PairDrift | None] = None
 
-    def __post_init__(self, rows: RowDrift | None) -> None:
+    def __post_init__(self, rows: RowDrift | None, pairs: PairDrift | None) -> None:
         object.__setattr__(self, "_rows", rows)
+        object.__setattr__(self, "_pairs", pairs)
 
     @property
     def by_row(self) -> RowDrift | None:
         """Each row's own drift; None unless this came from `compare`."""
         return getattr(self, "_rows", None)
+
+    @property
+    def by_pair(self) -> PairDrift | None:
+        """The drift of pairs of features; None unless both explanations had interactions."""
+        return getattr(self, "_pairs", None)
 
 
 def compare(original: Any, masked: Any, *, top: int | None = None) -> Drift:
@@ -101,7 +109,14 @@ def compare(original: Any, masked: Any, *, top: int | None = None) -> Drift:
             distance=np.linalg.norm(A - B, axis=1).mean(axis=1),
             shift=np.abs(A - B).sum(axis=2),
         ),
+        pairs=_pair_drift(original, masked),
     )
+
+
+def _pair_drift(original: Any, masked: Any) -> PairDrift | None:
+    A, B = (getattr(side, "interactions", None) for side in (original, masked))
+    # A frame may have a column of that name.
+    return compare_pairs(A, B) if isinstance(A, np.ndarray) and isinstance(B, np.ndarray) else None
 
 
 def _mean_over_outputs(rho: Floats) -> Floats:

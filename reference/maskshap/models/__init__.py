@@ -3,6 +3,16 @@
 Importing this package loads no library of models. Each function imports what it needs.
 """
 
+from maskshap.models.calling import Predictor, exact_predictor, predictor
 from maskshap.models.named import BOOSTERS, MODELS, exact_output, fit, make_model
 
-__all__ = ["BOOSTERS", "MODELS", "exact_output", "fit", "make_model"]
+__all__ = [
+    "BOOSTERS",
+    "MODELS",
+    "Predictor",
+    "exact_output",
+    "exact_predictor",
+    "fit",
+    "make_model",
+    "predictor",
+]

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,30 @@ from maskshap.checks import InputError
 from maskshap.models.layers import layers
 from maskshap.models.libraries import library_of
 from maskshap.models.library import RAW, Library, is_estimator
+from maskshap.models.unpacking import Unpacked, unpack
 
 
 @dataclass(frozen=True)
 class Predictor:
-    """`owner.method`, such as a forest's `predict_proba` or a plain function's `__call__`."""
+    """`owner.method`, such as a forest's `predict_proba` or a plain function's `__call__`.
+
+    It reads the model's arrays once, so make a new one if the model is fitted again.
+    """
 
     owner: Any
     method: str
+    _by_width: dict[int, Unpacked | None] = field(default_factory=dict, compare=False, repr=False)
+
+    def unpacked(self, width: int) -> Unpacked | None:
+        """The plain arrays behind the model, for a table of so many columns, if we can read any."""
+        if width not in self._by_width:
+            self._by_width[width] = unpack(self.owner, self.method, width)
+        return self._by_width[width]
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether it gives the model's scores before the link function."""
+        return self.method == RAW
 
     @property
     def name(self) -> str:
@@ -31,7 +47,7 @@ class Predictor:
         """A number, or a row of them, for each row, in the model's own precision."""
         # An overflow makes the library refuse the rows, or ends in an output that we refuse.
         with self.failing("predict"), np.errstate(over="ignore", invalid="ignore"):
-            if self.method == RAW:
+            if self.is_raw:
                 parts = layers(self.owner)
                 answer = library_of(parts.core).call(parts.core, RAW, parts.transform(rows))
             else:
@@ -77,7 +93,7 @@ class Predictor:
 def predictor(model: Any, *, raw: bool = False) -> Predictor:
     """The function to explain: a classifier's probabilities, else `predict`, else `model`."""
     if isinstance(model, Predictor):
-        return Predictor(model.owner, RAW) if raw else model
+        return Predictor(model.owner, RAW) if raw and not model.is_raw else model
     if inspect.isclass(model):
         raise InputError(f"model is the class {model.__name__}. Create one, fit it and pass that.")
     owner, method = _owner_and_method(model)
@@ -103,6 +119,16 @@ def predictor(model: Any, *, raw: bool = False) -> Predictor:
         f"model is a {type(model).__name__}, which cannot predict. "
         "Pass a fitted estimator, a pipeline, or a function of a table."
     )
+
+
+def exact_predictor(fitted: Any) -> Predictor:
+    """A model's predictions or, for a classifier, its raw scores if only they have a fast route."""
+    width, scores = fitted_width(fitted), Predictor(fitted, RAW)
+    if width is None or not hasattr(fitted, "classes_"):
+        return predictor(fitted)
+    if hasattr(fitted, "predict_proba") and (chances := predictor(fitted)).unpacked(width):
+        return chances
+    return scores if scores.unpacked(width) else predictor(fitted)
 
 
 def _owner_and_method(model: Any) -> tuple[Any, str]:

@@ -1,13 +1,14 @@
 """The forms of model that have a fast exact route, as plain arrays."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from maskshap.checks import Floats
+from maskshap.models.tree import Tree as Tree
 
 Indices: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -29,22 +30,6 @@ class Rbf:
     centres: Floats  # (centres, features)
     weights: Floats  # (centres, outputs)
     gamma: float
-
-
-@dataclass(frozen=True)
-class Tree:
-    """One entry for each node. Node 0 is the root, and a leaf's `left` is −1."""
-
-    left: Indices
-    right: Indices
-    feature: Indices
-    threshold: Cells  # a value up to this goes left
-    missing_left: Flags
-    weight: Floats
-    value: Floats  # (nodes, outputs), read at leaves only
-    # A node named here has no threshold: these codes go left, and all other numbers right.
-    categories: Mapping[int, Indices] = field(default_factory=dict)
-    output: int = 0  # of the forest, that the first column of `value` adds to
 
 
 @dataclass(frozen=True)

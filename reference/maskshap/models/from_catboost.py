@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.models.forms import Forest, Reading, Tree, floats
+from maskshap.models.forms import Forest, Reading, floats
 from maskshap.models.library import RAW, Library, is_exactly
+from maskshap.models.tree import Tree
 from maskshap.table import frames
 
 _OWN_CLASSES = "CatBoost CatBoostRegressor CatBoostClassifier CatBoostRanker"

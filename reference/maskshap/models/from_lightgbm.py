@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from maskshap.models.forms import Forest, Indices, Reading, Tree
+from maskshap.models.forms import Forest, Indices, Reading
 from maskshap.models.labels import coded
 from maskshap.models.library import RAW, Library, is_exactly
+from maskshap.models.tree import Tree
 from maskshap.table import frames
 
 _OWN_CLASSES = "Booster LGBMModel LGBMRegressor LGBMClassifier LGBMRanker"

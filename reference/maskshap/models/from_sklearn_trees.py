@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.models.forms import Forest, Reading, Tree, floats
+from maskshap.models.forms import Forest, Reading, floats
+from maskshap.models.tree import Tree
 
 _IDENTITY_LOSSES = ("squared_error", "absolute_error", "quantile")
 

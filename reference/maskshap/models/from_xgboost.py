@@ -11,9 +11,10 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.models import binary_json
-from maskshap.models.forms import Forest, Reading, Tree
+from maskshap.models.forms import Forest, Reading
 from maskshap.models.labels import coded
 from maskshap.models.library import RAW, Library, is_exactly
+from maskshap.models.tree import Tree
 
 _OWN_CLASSES = "Booster XGBRegressor XGBClassifier XGBRanker XGBRFRegressor XGBRFClassifier"
 # Under these objectives, the prediction is the raw score.

@@ -6,9 +6,8 @@ from typing import Any
 
 from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.models.calling import Predictor, fitted_width, predictor
-from maskshap.models.library import RAW, is_exactly
-from maskshap.models.unpacking import unpack
+from maskshap.models.calling import exact_predictor
+from maskshap.models.library import is_exactly
 
 MODELS = ("linear", "sgd", "kernel-ridge", "svr", "tree", "forest", "boosting")
 BOOSTERS = ("xgboost", "lightgbm")  # each needs the package of its name
@@ -128,9 +127,5 @@ def fit(model: Any, X: Any, y: Any, weights: Any = None) -> Any:
 
 def exact_output(fitted: Any) -> Any:
     """What to pass to `explain`: the model, or its raw scores if only they have a fast route."""
-    width, scores = fitted_width(fitted), Predictor(fitted, RAW)
-    if width is None or not hasattr(fitted, "classes_"):
-        return fitted
-    if hasattr(fitted, "predict_proba") and unpack(predictor(fitted), width):
-        return fitted
-    return scores if unpack(scores, width) else fitted
+    f = exact_predictor(fitted)
+    return f if f.is_raw else fitted

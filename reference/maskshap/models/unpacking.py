@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.models.calling import Predictor
 from maskshap.models.forms import Forest, Form, Indices, Reading
 from maskshap.models.layers import Layers, layers
 from maskshap.models.libraries import library_of
-from maskshap.models.library import is_exactly
+from maskshap.models.library import RAW, is_exactly
 from maskshap.models.steps import AFFINE_SCALERS, MIXED, Trail, follow_all
 
 
@@ -44,9 +43,11 @@ class Unpacked:
         return dense
 
 
-def unpack(f: Predictor, width: int) -> Unpacked | None:
+def unpack(model: Any, method: str, width: int) -> Unpacked | None:
     """The plain arrays behind a model of so many columns, or None if it has no form we know."""
-    parts = layers(f.owner)
+    parts = layers(model)
+    if method == RAW:  # raw scores are those of the core, before the target is scaled back
+        parts = replace(parts, target_transformers=[])
     trail = follow_all(parts.transformers, Trail.of(width))
     if (
         trail is None
@@ -55,9 +56,10 @@ def unpack(f: Predictor, width: int) -> Unpacked | None:
     ):
         return None
     try:
-        reading = library_of(parts.core).read(parts.core, f.method)
+        reading = library_of(parts.core).read(parts.core, method)
     except Exception as error:  # such as a format newer than the reader. It can still predict.
-        warnings.warn(f"{f.name} has no fast route, as reading it raised {error!r}.", stacklevel=4)
+        name = type(model).__name__
+        warnings.warn(f"{name} has no fast route, as reading it raised {error!r}.", stacklevel=4)
         return None
     if reading is None:
         return None
@@ -69,10 +71,10 @@ def unpack(f: Predictor, width: int) -> Unpacked | None:
         if scaler.scale_ is not None:
             divides = is_exactly(scaler, "MinMaxScaler")
             scale = scale / scaler.scale_ if divides else scale * scaler.scale_
-    model = Unpacked(reading.form, players, scale, shift, parts, reading, max(width, len(players)))
-    if isinstance(model.form, Forest) and len(players) > width:
-        return _without_unused_features(model, model.form)
-    return model
+    found = Unpacked(reading.form, players, scale, shift, parts, reading, max(width, len(players)))
+    if isinstance(found.form, Forest) and len(players) > width:
+        return _without_unused_features(found, found.form)
+    return found
 
 
 def _is_affine(scaler: Any) -> bool:
