@@ -42,6 +42,7 @@ class CodedTable:
     left_out: tuple[Column, ...] = ()  # the person, identifiers and dropped columns
     targets: tuple[Any, ...] = ()  # the names of the columns to predict, whether masked or not
     given: Mapping[Any, "pd.Series[Any]"] = field(default_factory=dict)  # unmasked cells, exactly
+    written: Mapping[Any, "pd.Series[Any]"] = field(default_factory=dict)  # of respelled labels
 
     @classmethod
     def of(cls, frame: Any, roles: Roles | None = None, *, find_person: bool = True) -> Self:
@@ -75,6 +76,7 @@ class CodedTable:
             chosen,
             targets=tuple(names_of(having(chosen, Role.TARGET))),
             given={column.name: frame[column.name] for column in unmasked},
+            written={column.name: frame[column.name] for column in chosen if column.respelled},
         )
 
     @classmethod
@@ -144,13 +146,14 @@ class CodedTable:
             values=self.values[rows],
             person=None if self.person is None else self.person[rows],
             given={name: cells.iloc[rows] for name, cells in self.given.items()},
+            written={name: cells.iloc[rows] for name, cells in self.written.items()},
         )
 
     def with_values(self, values: Floats) -> Self:
         """The same columns with other values. With as many rows, row i is still record i."""
         if len(values) == len(self):
             return replace(self, values=values)
-        return replace(self, values=values, person=None, given={})
+        return replace(self, values=values, person=None, given={}, written={})
 
     def with_columns(self, part: "CodedTable") -> Self:
         """This table, with the columns of `part` and their values in place of its own."""

@@ -48,6 +48,7 @@ class Column:
     respelled: tuple[tuple[str, str], ...] = ()  # a rarer spelling, and the label it counts as
     date_format: str | None = None  # of dates that are written as text
     has_time: bool = False  # whether dates have a time of day
+    zone: Any = None  # the time zone on whose clock the dates are counted
     objects: str = ""  # what cells that are Python objects hold, as pandas' `infer_dtype` says
     doubt: str = ""  # a message for the user about how its kind or role was decided
 
