@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import click
 
-from maskshap.risk.gates import Gates
+from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE, Gates
 from maskshap.table.column import Roles
 
 Command: TypeAlias = Callable[..., Any]
@@ -14,10 +14,10 @@ Command: TypeAlias = Callable[..., Any]
 # Each is a field of `Roles`.
 ROLES = {
     "target": "A column that a model will predict.",
-    "sensitive": "A secret column: released as it is, and judged by what it gives away.",
+    "sensitive": "A secret column: not masked, and judged by what the file gives away of it.",
     "person": "The column that says whose row it is, so that k counts people.",
     "categorical": "A column whose values are labels, whatever they look like.",
-    "keep": "A column that is released as it is, and not judged.",
+    "keep": "A column to leave unmasked, since no attacker knows it and it is no secret.",
     "drop": "A column to leave out.",
 }
 
@@ -26,8 +26,21 @@ GATES = {
     "k": (click.IntRange(min=1), "N", "The fewest people who may share a released row."),
     "l": (click.IntRange(min=1), "N", "The fewest sensitive values that such a class may hold."),
     "t": (float, "X", "How far a class's sensitive values may lie from the whole table's."),
-    "max_linkage": (float, "P", "The largest share of records that an attacker may find again."),
-    "max_inference": (float, "P", "How much better a member's secret may be guessed."),
+    "max_linkage": (
+        float,
+        "P",
+        f"The largest share of people whose row may be found; {MAX_LINKAGE} by default.",
+    ),
+    "max_inference": (
+        float,
+        "P",
+        f"How much the file may help to guess a member's secret; {MAX_INFERENCE} by default.",
+    ),
+    "max_membership": (
+        float,
+        "P",
+        "How well an attacker may tell who is in the file; as --max-inference by default.",
+    ),
 }
 
 
@@ -62,8 +75,6 @@ def gate_options(**defaults: float) -> Callable[[Command], Command]:
                 f"--{name.replace('_', '-')}",
                 type=kind,
                 metavar=placeholder,
-                default=defaults.get(name),
-                show_default=True,
                 help=text,
             )(gathered)
         return gathered
