@@ -1,10 +1,14 @@
 import errno
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from maskshap import InputError
-from maskshap.files.atomic import inert, whole_file, whole_files
+from maskshap.files.atomic import claim, inert, whole_file, whole_files
+from maskshap.workflows.outputs import claimed_outputs
 
 
 def write(path, error=None):
@@ -73,3 +77,73 @@ def test_two_files_are_replaced_together_or_not_at_all(tmp_path, monkeypatch):
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
     write_both()
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"new", b"new"]
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(errno.EACCES, "Open in Excel")])
+def test_a_stop_between_two_renames_puts_the_old_files_back(tmp_path, monkeypatch, error):
+    def replace(draft, path):
+        if path.name == "c":
+            raise error
+        os.replace(draft, path)  # noqa: PTH105
+
+    paths = [tmp_path / name for name in "abc"]
+    paths[0].write_bytes(b"old")
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises((KeyboardInterrupt, InputError)), whole_files(paths) as files:
+        files[0].write(b"new")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+def test_the_file_is_on_the_disk_before_its_name_and_the_folder_after(tmp_path, monkeypatch):
+    def note(descriptor):
+        synced.append((os.fstat(descriptor).st_ino, path.exists()))
+
+    path, synced = tmp_path / "out", []
+    monkeypatch.setattr(os, "fsync", note)
+    write(path)
+    assert synced == [(path.stat().st_ino, False), (tmp_path.stat().st_ino, True)]
+
+
+HOLDER = """
+import sys
+from pathlib import Path
+from maskshap.files.atomic import claim, whole_file
+with claim([Path(sys.argv[1])]), whole_file(Path(sys.argv[1])):
+    print(flush=True)
+    input()
+"""
+
+
+@pytest.mark.slow
+def test_a_claim_holds_while_its_process_lives_and_no_longer(tmp_path):
+    path, pipe = tmp_path / "out[1].csv", subprocess.PIPE
+    with subprocess.Popen([sys.executable, "-c", HOLDER, path], stdin=pipe, stdout=pipe) as holder:
+        holder.stdout.readline()
+        with pytest.raises(InputError, match="Another maskshap command is writing"), claim([path]):
+            pass
+        with claim([tmp_path / "another.csv"]):
+            assert len(list(tmp_path.glob("*.tmp"))) == 1
+        holder.kill()
+    with claim([path]):
+        write(path)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("out", "record", "cause"),
+    [
+        ("in", None, "is the input"),
+        ("new", "new", "-o and --record both name"),
+        ("new", "old", "exists. Choose another --record"),
+        ("new", "busy", "Another maskshap command"),
+        ("absent/new", None, "No such file"),
+    ],
+)
+def test_an_output_is_refused_before_the_work(tmp_path, out, record, cause):
+    for name in ("in", "old"):
+        (tmp_path / name).touch()
+    outputs = {"-o": tmp_path / out, "--record": record and tmp_path / record}
+    work = claimed_outputs(outputs, source=tmp_path / "in", force=False)
+    with claim([tmp_path / "busy"]), pytest.raises(InputError, match=cause), work:
+        pass
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["in", "old"]
