@@ -150,3 +150,10 @@ def test_a_column_with_no_one_reading_is_refused(read, cells, cause):
 def test_whole_numbers_are_integers_unless_one_is_missing_or_huge(read):
     frame = read("a,b,c,d\n1.0,1,1,1\n2,2.5,,1e30\n")
     assert [dtype.kind for dtype in frame.dtypes] == ["i", "f", "f", "f"]
+
+
+@pytest.mark.parametrize("cells", [["12,500", "1,000"], ["12,500", "0,5"], ["1.234,5", "2.000"]])
+def test_single_cells_have_the_values_that_their_column_has_in_a_file(read, cells):
+    mark = numerals.decimal_mark(cells)
+    found = [numerals.value(cell, mark) for cell in cells]
+    assert found == read(column(*cells, separator=","))["x"].tolist()

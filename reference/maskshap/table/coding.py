@@ -15,11 +15,11 @@ from maskshap import checks
 from maskshap.checks import Floats
 from maskshap.table import dates
 from maskshap.table.column import Column, Kind, names_of
+from maskshap.table.dates import DAY, EPOCH, SECONDS
 from maskshap.table.describe import Series
 from maskshap.table.labels import places_among
 
-EPOCH, DAY = np.datetime64("1970-01-01", "s"), np.timedelta64(1, "D")
-SECONDS = 86_400  # in a day
+__all__ = ["DAY", "EPOCH", "SECONDS", "decode", "encode", "with_given_cells"]
 
 
 def encode(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
@@ -62,15 +62,14 @@ def _encoded(cells: Series, column: Column) -> Floats:
             cells = cells.where(cells.notna(), np.nan)
         return cells.to_numpy(dtype=float, na_value=np.nan)
     if column.kind == Kind.DATE:
-        moments = dates.parsed(cells, column.date_format).to_numpy("datetime64[s]")
-        return np.asarray((moments - EPOCH) / DAY)
+        return dates.days(cells, column)
     return places_among(column.labels, cells)
 
 
 def _decoded(x: Floats, column: Column) -> Series:
     gaps = np.isnan(x)
     if column.kind == Kind.DATE:
-        return _dates(x, column)
+        return dates.cells_of(x, column)
     if column.is_quantity and column.dtype.kind == "O":
         return _number_objects(x, column)
     if column.is_quantity:
@@ -105,17 +104,3 @@ def _number_objects(x: Floats, column: Column) -> Series:
     with suppress(ValueError):  # Arrow's decimals have a fixed number of places
         return pd.Series(cells).astype(column.dtype)
     return pd.Series(cells)
-
-
-def _dates(days: Floats, column: Column) -> Series:
-    seconds = np.round(days * SECONDS) if column.has_time else np.round(days) * SECONDS
-    moments = pd.Series(EPOCH + seconds.astype("timedelta64[s]"))
-    if column.date_format:
-        return moments.dt.strftime(column.date_format).astype(column.dtype)
-    if zone := getattr(column.dtype, "tz", None):
-        # A clock skips an hour in spring, and shows one twice in autumn.
-        summer = np.ones(len(moments), bool)
-        moments = moments.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
-    if column.dtype == object and column.objects == "date" and not column.has_time:
-        return moments.dt.date
-    return moments.astype(column.dtype)

@@ -1,54 +1,286 @@
-"""Dates, whether a table holds them as dates or as text."""
+"""The one grammar of dates: which columns hold them, their cells as days since 1970, and back.
 
-from datetime import datetime
+A date may be a timestamp, a period, a Python object, text, or digits such as 20191230. Days are
+counted on the clock of the column's time zone. If its cells have several, that is the commonest.
+"""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from datetime import UTC, date, datetime, tzinfo
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+
+from maskshap.checks import Floats
+from maskshap.table.column import Column, Kind, Role
+from maskshap.table.numerals import JOINT
 
 Series: TypeAlias = "pd.Series[Any]"
+Moments: TypeAlias = NDArray[np.datetime64]
 
-DAYS = (
+EPOCH, DAY = np.datetime64("1970-01-01", "s"), np.timedelta64(1, "D")
+SECONDS = 86_400  # in a day
+FIRST_DAY, LAST_DAY = -719_162, 2_932_896  # 0001-01-01 and 9999-12-31
+
+DAY_FORMATS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
     *("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%d %B %Y", "%B %d, %Y"),
 )
-TIMES = ("", " %H:%M:%S", " %H:%M", "T%H:%M:%S", "T%H:%M:%SZ")
-FORMATS = tuple(day + time for day in DAYS for time in TIMES)
+TIME = re.compile(
+    r"(?P<start>T|,? )\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d+)?)?(?P<half> ?[AaPp][Mm])?"
+    r"((?P<space> ?)(?P<offset>Z|UTC|[-+]\d\d(:?\d\d)?))?$"
+)
+ZEROS = str.maketrans("123456789", "000000000")
+
+# Digits can be amounts that look like dates by chance. So each format needs a column that is named
+# like a date, or one with this many different values.
+MONTHS = "%Y%m"
+DIGIT_FORMATS = {"%Y%m%d": 3, "%Y%m%d%H%M%S": 3, MONTHS: 13}
+DATE_NAME = re.compile(
+    r"date|datum|fecha|birth|\b(day|month|period|time|dob|dt|born|yyyymm(dd)?)\b"
+)
+DATE_DIGITS = r"(18|19|20|21)\d\d(0[1-9]|1[0-2])\d*|99991231(235959|000000)?"
 
 
-def formats_of(values: Series) -> list[str | None]:
-    """The formats that read all these values as dates. None stands for dates that are not text.
+def as_dates(column: Column, values: Series, words: str) -> Column | None:
+    """The column as dates, or None if it holds none. `words` is its name, in lower case.
 
-    >>> formats_of(pd.Series(["05/11/2024", "25/12/2024"])), formats_of(pd.Series(["05/11/2024"]))
-    (['%d/%m/%Y'], ['%d/%m/%Y', '%m/%d/%Y'])
+    Dates that cannot be read safely keep the column's kind, and get a `doubt` that says why.
     """
-    held = pd.api.types.infer_dtype(values)
-    if values.dtype.kind == "M" or held in ("date", "datetime"):
-        return [None]
-    if held != "string" or values.empty or not any(map(str.isdigit, values.iloc[0])):
-        return []
-    likely = [spelling for spelling in FORMATS if _reads_one(values.iloc[0], spelling)]
-    return [spelling for spelling in likely if _reads(values, spelling)]
+    if values.empty:
+        return None
+    if _holds_timestamps(values):
+        return _dated(replace(column, zone=_commonest_zone(values)), values)
+    first = str(values.iloc[0]).strip()
+    if re.fullmatch(r"\d+(\.0)?", first):
+        return _of_digits(column, values, words)
+    if re.search(r"\d{4}", first) and pd.api.types.infer_dtype(values) == "string":
+        return _of_text(column, values, first)
+    return None
 
 
-def parsed(cells: Series, spelling: str | None) -> Series:
-    """The cells as times on the clock of their own zone. One that is no date becomes a gap."""
-    moments = pd.to_datetime(cells, format=spelling, errors="coerce")
-    return moments.dt.tz_localize(None)
+def days(cells: Series, column: Column) -> Floats:
+    """Cells as days since 1970 on the column's clock, however they are spelt. Others are NaN.
+
+    >>> from maskshap.table.describe import describe
+    >>> [born] = describe(pd.DataFrame({"born": ["13/01/1970", "14/01/1970"]}))
+    >>> days(pd.Series(["02/01/1970", "*"]), born), days(pd.Series([19700103]), born)
+    (array([ 1., nan]), array([2.]))
+    """
+    codes, distinct = pd.factorize(cells)
+    moments = _moments(pd.Series(distinct), column)
+    return np.asarray(np.append((moments - EPOCH) / DAY, np.nan)[codes])  # a missing code is −1
 
 
-def has_time(values: Series, spelling: str | None) -> bool:
-    moments = parsed(values, spelling).dropna()
-    return bool((moments != moments.dt.normalize()).any())
+def cells_of(x: Floats, column: Column) -> Series:
+    """Days since 1970 as the column's own kind of cell, to the nearest day or second."""
+    x = np.clip(x, FIRST_DAY, LAST_DAY + (1 - 1 / SECONDS if column.has_time else 0))
+    seconds = np.round(x * SECONDS) if column.has_time else np.round(x) * SECONDS
+    moments = pd.Series(EPOCH + seconds.astype("timedelta64[s]"))
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return _nearest_periods(moments, column.dtype.freq)
+    if column.date_format == MONTHS:
+        moments = _nearest_periods(moments, "M").dt.start_time
+    if column.date_format:
+        return _spelt(moments, column)
+    if column.zone:
+        # A clock skips an hour in spring, and shows one twice in autumn.
+        summer = np.ones(len(moments), bool)
+        moments = moments.dt.tz_localize(column.zone, ambiguous=summer, nonexistent="shift_forward")
+    if column.dtype == object and column.objects == "date" and not column.has_time:
+        return moments.dt.date
+    return moments.astype(column.dtype)
 
 
-def _reads_one(text: str, spelling: str) -> bool:
-    """Far quicker than pandas, for a first look at each of the formats."""
+def in_public_form(column: Column, *, has_time: bool = False) -> Column:
+    """A column of dates in a form that no record decided, for a private release: ISO 8601.
+
+    A dtype is public, and so are digits in a column of numbers. Apply this before coding.
+    """
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.PeriodDtype):
+        return replace(column, has_time=has_time)
+    spelling = column.date_format and "%Y-%m-%d" + (" %H:%M:%S" if has_time else "")
+    return replace(column, date_format=spelling, has_time=has_time, zone=None)
+
+
+def _dated(column: Column, values: Series) -> Column:
+    return replace(column, kind=Kind.DATE, has_time=bool((days(values, column) % 1).any()))
+
+
+def _holds_timestamps(values: Series) -> bool:
+    if values.dtype.kind == "M" or isinstance(values.dtype, pd.PeriodDtype):
+        return True
+    return pd.api.types.infer_dtype(values) in ("date", "datetime")
+
+
+def _texts(values: Series) -> Series:
+    if pd.api.types.infer_dtype(values) == "string":
+        return values.astype(object).str.strip()
+    return values.astype(str).astype(object).str.removesuffix(".0")
+
+
+def _of_text(column: Column, values: Series, first: str) -> Column | None:
+    """Text as dates, if one format of the day reads every cell."""
+    likely = [day for day in DAY_FORMATS if _starts_with(first, day)]
+    if not likely:
+        return None
+    texts = _texts(values)
+    distinct = texts.drop_duplicates()
+    formats = [day for day in likely if not np.isnat(_parse(distinct, day, None)).any()]
+    if not formats:
+        return None
+    if len(formats) > 1 and "%m" in formats[0]:  # "May" fits two formats, but has one meaning
+        doubt = "holds dates that may be day first or month first. Write them as 2024-11-05."
+        return replace(column, doubt=doubt)
+    time, zone = _time_to_write(texts)
+    return _dated(replace(column, date_format=formats[0] + time, zone=zone), values)
+
+
+def _starts_with(text: str, day_format: str) -> bool:
     try:
-        datetime.strptime(text, spelling)
+        datetime.strptime(TIME.sub("", text), day_format)
     except ValueError:
         return False
     return True
 
 
-def _reads(values: Series, spelling: str) -> bool:
-    return bool(parsed(values, spelling).notna().all())
+def _of_digits(column: Column, values: Series, words: str) -> Column | None:
+    """Whole numbers such as 20191230 as dates, if nearly all of them are dates."""
+    start = [re.match(DATE_DIGITS, str(value)) for value in values.iloc[:100].tolist()]
+    if 2 * start.count(None) > len(start):  # where most columns of numbers stop
+        return None
+    distinct = _texts(values.drop_duplicates())
+    for spelling, enough in DIGIT_FORMATS.items():
+        is_date = ~np.isnat(_parse(distinct, spelling, None))
+        if is_date.mean() < 0.8 or not (is_date.sum() >= enough or DATE_NAME.search(words)):
+            continue
+        if is_date.all():
+            return _dated(replace(column, date_format=spelling), values)
+        good, bad = distinct[is_date].iloc[0], distinct[~is_date].iloc[0]
+        doubt = f"holds dates such as {good}, but {bad} is none. Correct it, or make it missing."
+        return replace(column, doubt=doubt)
+    return None
+
+
+def _commonest_zone(values: Series) -> tzinfo | None:
+    if values.dtype != object:
+        return None if isinstance(values.dtype, pd.PeriodDtype) else pd.DatetimeIndex(values).tz
+    # Counted by name, since not every library's zones can be hashed.
+    zones = [cell.tzinfo for cell in values if getattr(cell, "tzinfo", None)]
+    commonest = Counter(map(str, zones)).most_common(1)
+    return next((zone for zone in zones if str(zone) == commonest[0][0]), None)
+
+
+def _time_to_write(texts: Series) -> tuple[str, tzinfo | None]:
+    """The format of the most exact time of day in these cells, with their commonest offset."""
+    times = [time for time in map(TIME.search, texts) if time]
+    if not times:
+        return "", None
+    fullest = max(times, key=lambda time: len(time["seconds"] or ""))
+    spelling = _time_format(fullest, fraction=(fullest["fraction"] or "").translate(ZEROS))
+    offsets = Counter(time["space"] + time["offset"] for time in times if time["offset"])
+    if not offsets:
+        return spelling, None
+    [(offset, _)] = offsets.most_common(1)
+    return spelling + offset, pd.Timestamp(f"2000-01-01 00:00{offset}").tzinfo
+
+
+def _time_format(time: re.Match[str], fraction: str) -> str:
+    hour, half = ("%I", time["half"][:-2] + "%p") if time["half"] else ("%H", "")
+    return f"{time['start']}{hour}:%M{':%S' if time['seconds'] else ''}{fraction}{half}"
+
+
+def _moments(values: Series, column: Column) -> Moments:
+    """Values of any type as times on the column's clock, or NaT where one is no date."""
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values = values.dt.start_time
+    if values.dtype.kind == "M":
+        return _on_clock(pd.DatetimeIndex(values), column.zone)
+    if values.empty or _holds_timestamps(values):
+        return np.array([_naive(cell, column.zone) for cell in values], "datetime64[s]")
+    # The column's own format is tried first, so that it settles 05/11/2024.
+    own = column.date_format or ""
+    formats = sorted((*DAY_FORMATS, *DIGIT_FORMATS), key=lambda day: not own.startswith(day))
+    texts = _texts(values)
+    readings = []
+    for day_format in formats:
+        readings.append(_parse(texts, day_format, column.zone))
+        if not np.isnat(readings[-1]).any():
+            break
+    return min(readings, key=lambda moments: np.isnat(moments).sum())
+
+
+def _naive(cell: date, zone: tzinfo | None) -> date:
+    if isinstance(cell, datetime) and cell.tzinfo:
+        return cell.astimezone(zone or UTC).replace(tzinfo=None)
+    return cell
+
+
+def _on_clock(moments: pd.DatetimeIndex, zone: tzinfo | None) -> Moments:
+    if moments.tz:
+        moments = moments.tz_convert(zone or UTC).tz_localize(None)
+    return moments.to_numpy("datetime64[s]")
+
+
+def _parse(texts: Series, day_format: str, zone: tzinfo | None) -> Moments:
+    """Text as times. Each cell may have its own time format, such as none at all for midnight."""
+    if day_format in DIGIT_FORMATS:
+        width = len(date(2000, 1, 1).strftime(day_format))
+        texts = texts.where(texts.str.fullmatch(DATE_DIGITS) & (texts.str.len() == width), "")
+    joined = JOINT.join(text.replace(JOINT, " ") for text in texts.tolist())
+    codes, shapes = pd.factorize(np.array(joined.translate(ZEROS).split(JOINT), object))
+    formats = np.array([day_format + _time_to_read(shape) for shape in shapes], object)
+    moments = np.empty(len(texts), "datetime64[s]")
+    for spelling in set(formats):
+        rows = (formats == spelling)[codes]
+        has_offset = spelling.endswith("%z")
+        chosen = texts[rows]
+        if has_offset:  # databases write UTC for Z, and +02 for +02:00
+            chosen = chosen.replace({"UTC$": "Z", r"([-+]\d\d)$": r"\1:00"}, regex=True)
+        parsed = pd.to_datetime(chosen, format=spelling, errors="coerce", utc=has_offset)
+        moments[rows] = _on_clock(pd.DatetimeIndex(parsed), zone)
+    return moments
+
+
+def _time_to_read(shape: str) -> str:
+    if not (time := TIME.search(shape)):
+        return ""
+    offset = time["space"] + "%z" if time["offset"] else ""
+    return _time_format(time, fraction=".%f" if time["fraction"] else "") + offset
+
+
+def _nearest_periods(moments: Series, length: Any) -> Series:
+    """The periods, such as months, whose starts are nearest."""
+    periods = moments.dt.to_period(length)
+    since, until = moments - periods.dt.start_time, (periods + 1).dt.start_time - moments
+    return periods.where(since <= until, periods + 1)
+
+
+def _spelt(moments: Series, column: Column) -> Series:
+    """Times in the column's format: as text, or as numbers if it held digits as numbers."""
+    spelling = column.date_format or ""
+    texts = moments.dt.strftime(spelling).astype(object)
+    for row in np.flatnonzero(moments.dt.year < 1000):  # which strftime does not pad everywhere
+        moment = moments[row]
+        texts[row] = moment.strftime(spelling.replace("%Y", f"{moment.year:04}"))
+    if column.dtype.kind == "O" and column.objects == "string":
+        return texts.astype(column.dtype)
+    numbers = pd.to_numeric(texts)
+    holds_no_gaps = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu"
+    return numbers if holds_no_gaps and numbers.hasnans else numbers.astype(column.dtype)
+
+
+def formats_of(values: Series) -> list[str | None]:
+    """To be removed: `days` reads any spelling."""
+    found = as_dates(Column("", Kind.TEXT, Role.QUASI, values.dtype, 0), values, "date")
+    return [found.date_format] if found and found.kind == Kind.DATE else []
+
+
+def parsed(cells: Series, spelling: str | None) -> Series:
+    """To be removed: `days` reads any spelling."""
+    column = Column("", Kind.DATE, Role.QUASI, cells.dtype, 0, date_format=spelling)
+    column = replace(as_dates(column, cells.dropna(), "date") or column, date_format=spelling)
+    return pd.Series(EPOCH + np.round(days(cells, column) * SECONDS).astype("timedelta64[s]"))

@@ -128,7 +128,7 @@ def _by_its_looks(name: Hashable, cells: Series) -> Column:
     elif cells.dtype.kind == "m":
         column = replace(column, doubt="holds durations. Give them as numbers, such as minutes.")
     else:
-        column = _of_dates(column, values) or _of_text(column, values, words)
+        column = dates.as_dates(column, values, words) or _of_text(column, values, words)
     # "has_id" and "phone" can be a yes or a no.
     named = column.distinct > 2 and IDENTIFIER_NAME.fullmatch(words)
     personal = column.distinct > 2 and PERSONAL_NAME.fullmatch(words) and not column.is_quantity
@@ -151,18 +151,7 @@ def _of_numbers(column: Column, values: Series, words: str) -> Column:
     if column.distinct > 2 and CODE_NAME.fullmatch(words):
         doubt = "is named like a code, so its numbers are labels. Rename it if they are amounts."
         return replace(_category(column, values), doubt=doubt)
-    return replace(column, kind=Kind.WHOLE)
-
-
-def _of_dates(column: Column, values: Series) -> Column | None:
-    formats = dates.formats_of(values)
-    if len(formats) > 1:
-        doubt = "holds dates that may be day first or month first. Write them as 2024-11-05."
-        return replace(column, doubt=doubt)
-    if not formats:
-        return None
-    has_time = dates.has_time(values, formats[0])
-    return replace(column, kind=Kind.DATE, date_format=formats[0], has_time=has_time)
+    return dates.as_dates(column, values, words) or replace(column, kind=Kind.WHOLE)
 
 
 def _of_text(column: Column, values: Series, words: str) -> Column:

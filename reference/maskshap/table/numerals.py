@@ -7,7 +7,7 @@ a few dozen shapes, so the grammar judges shapes, and `float` then converts the 
 import math
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -32,19 +32,25 @@ PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
 NINES = str.maketrans("012345678\1", "9999999990")
 
 
-def _grammar(mark: str) -> re.Pattern[str]:
-    point, group = re.escape(mark), re.escape(MARKS.replace(mark, ""))
-    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else ""
-    grouped = rf"[1-9]\d{{0,2}}(?P<by>[{group} '])\d{{3}}(?:(?P=by)\d{{3}})*{lakhs}"
-    digits = rf"(?:(?P<grouped>{grouped})|\d+)(?:{point}\d*)?|{point}\d+"
-    return re.compile(
-        rf"(?P<sign>(?P<debit>\()|[-+])?(?:(?P<before>[{CURRENCIES}]) ?(?(sign)|-?))?"
-        rf"(?:{digits})(?:[eE][-+]?\d+)?(?: ?(?P<after>[%{CURRENCIES}]))?(?(debit)\))",
-        re.ASCII,
-    )
+def pattern(mark: str) -> str:
+    """The regular expression of one number that has this decimal mark. It captures no group.
+
+    >>> re.findall(pattern("."), "from 1,000 to $2,500.50")
+    ['1,000', '$2,500.50']
+    """
+    point, groupers = re.escape(mark), MARKS.replace(mark, "") + " '"
+    wholes = [rf"[1-9][0-9]{{0,2}}(?:[{by}][0-9]{{3}})+" for by in groupers]
+    if mark == ".":
+        wholes.append(r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}")  # lakhs, as in 12,34,567
+    digits = rf"(?:{'|'.join(wholes)}|[0-9]+)(?:{point}[0-9]*)?|{point}[0-9]+"
+    before = rf"[-+](?:[{CURRENCIES}] ?)?|[{CURRENCIES}] ?-?"
+    return rf"(?:{before})?(?:{digits})(?:[eE][-+]?[0-9]+)?(?: ?[%{CURRENCIES}])?"
 
 
-GRAMMARS = {mark: _grammar(mark) for mark in MARKS}
+# Accountants put a negative amount in brackets, where it has no sign.
+GRAMMARS = {
+    mark: re.compile(rf"{pattern(mark)}|\((?![-+]|\W+-){pattern(mark)}\)") for mark in MARKS
+}
 
 
 def shape(text: str) -> str:
@@ -69,6 +75,26 @@ def marks_of(form: str) -> str:
 
 def is_number(cell: str) -> bool:
     return bool(marks_of(shape(cell)))
+
+
+def value(cell: str, mark: str = ".") -> float | None:
+    """The number in one cell, or None. `mark` settles a cell that has two readings.
+
+    >>> value("12,500"), value("12,500", ","), value("12,5"), value("5%"), value("many")
+    (12500.0, 12.5, 12.5, 5.0, None)
+    """
+    marks = marks_of(shape(cell))
+    return float(convert(cell, mark if mark in marks else marks)[0]) if marks else None
+
+
+def decimal_mark(cells: Iterable[str], default: str = ".") -> str:
+    """The decimal mark that most numbers in these cells need, or `default` if none needs one.
+
+    >>> decimal_mark(["1,000-2,000", "12,500"]), decimal_mark(["1,000-2,000", "under 0,5"])
+    ('.', ',')
+    """
+    votes = Counter(map(marks_of, re.findall(r"\d+(?:[.,]\d+)+", shape(JOINT.join(cells)))))
+    return max(MARKS, key=votes.__getitem__) if votes["."] != votes[","] else default
 
 
 def is_missing(cell: str) -> bool:
@@ -106,10 +132,9 @@ def take_census(column: str) -> Census:
 
 def parts(form: str, mark: str) -> tuple[str, bool, bool]:
     """A number's unit, whether it groups its thousands, and whether brackets make it negative."""
-    match = GRAMMARS[mark].fullmatch(form.strip())
-    assert match is not None
-    unit = (match["before"] or "") + (match["after"] or "")
-    return unit, bool(match["grouped"]), bool(match["debit"])
+    unit = "".join(sign for sign in form if sign in CURRENCIES + "%")
+    grouped = re.search(rf"\d[{MARKS.replace(mark, '')} ']\d", form)
+    return unit, grouped is not None, "(" in form
 
 
 def convert(column: str, mark: str, missing: Collection[str] = ()) -> Floats:
@@ -123,13 +148,13 @@ def convert(column: str, mark: str, missing: Collection[str] = ()) -> Floats:
     return np.fromiter(map(float, cells), float, len(cells))
 
 
-def spell(value: float, mark: str) -> str:
-    """The fewest digits that read back as this value, and that nobody can take for thousands.
+def spell(number: float, mark: str) -> str:
+    """The fewest digits that read back as this number, and that nobody can take for thousands.
 
     >>> spell(0.1 + 0.2, "."), spell(1.125, ",")
     ('0.30000000000000004', '1,1250')
     """
-    text = repr(value)
+    text = repr(number)
     padding = "0" if text[-4:-3] == "." and is_ambiguous(shape(text)) else ""
     return text.replace(".", mark) + padding
 
@@ -144,7 +169,7 @@ def plain_value(cell: str, mark: str) -> float | None:
     if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text):  # a spreadsheet shows 15 digits
         return int(text)
     try:
-        value = float(text)
+        number = float(text)
     except ValueError:
         return None
-    return value if math.isfinite(value) and text in (repr(value), spell(value, ".")) else None
+    return number if math.isfinite(number) and text in (repr(number), spell(number, ".")) else None
