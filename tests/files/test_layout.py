@@ -50,7 +50,6 @@ QUIET = {
     "a separator after each record": HEADER + ROWS.replace("\n", ",\n"),
     "a separator after the header": HEADER.replace("\n", ",\n") + ROWS,
     "an empty first column": "".join(f",{line}\n" for line in CLEAN.split()),
-    "NUL after a word": CLEAN.replace("Ulm", "Ulm\0"),
 }
 
 

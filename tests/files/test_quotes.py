@@ -36,11 +36,13 @@ def test_an_address_of_two_lines_needs_no_note(read):
     assert read('x,home,y\n1,"5 High St\nUlm, BW",2\n').attrs["notes"] == []
 
 
-@pytest.mark.parametrize("separator", "\t,;")
-@pytest.mark.parametrize(
-    ("cell", "meant"),
-    [('"Big Al" Smith', '"Big Al" Smith'), ('"Ann" ', "Ann"), ('5" pin', '5" pin')],
-)
-def test_a_cell_may_go_on_after_its_closing_quote(read, separator, cell, meant):
-    text = f'name|x\n{cell}|1\n"Lee| ""Bo"" |\nJr"|2\n'.replace("|", separator)
-    assert read(text)["name"].tolist() == [meant, 'Lee| "Bo" |\nJr'.replace("|", separator)]
+@pytest.mark.parametrize("cell", ['"Big Al" Smith', '"Ann" '])
+def test_a_cell_that_goes_on_after_its_closing_quote_needs_the_flag(read, cell):
+    text = f"name,x\n{cell},1\n"
+    with pytest.raises(InputError, match=r"line 2 has a quote that does not close.*--quote none"):
+        read(text)
+    assert read(text, quote="none")["name"].tolist() == [cell.strip()]
+
+
+def test_a_quote_inside_a_cell_is_a_character(read):
+    assert read('name,x\n5" pin,1\n')["name"].tolist() == ['5" pin']

@@ -117,7 +117,7 @@ def test_what_we_write_reads_back_equal(tmp_path, frame, way, suffix):
     full = frame.select_dtypes("number").dropna(axis=1)
     dialect, others = check_output(out, table, list(frame)), frame.columns.drop(full.columns)
     with out.open("wb") as file:
-        write_frame(file, table, frame, dialect, untouched=others)
+        write_frame(file, table, frame, dialect, unmasked=others)
     assert_same(read_table(out, decimal=way.decimal), frame)
 
 

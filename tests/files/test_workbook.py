@@ -117,8 +117,26 @@ def test_escapes_are_decoded(read):
     assert frame.to_dict("list") == {"blood pressure": [1], "b": ["x y_x0000_"]}
 
 
-def test_a_format_of_zeros_gives_a_code_its_zeros(read):
-    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[["zip", "n"], [2134, 1]])))
-    book.active["A2"].number_format = "00000"
+@pytest.mark.parametrize(
+    ("number_format", "number", "read_as"),
+    [
+        ("00000", 2134, "02134"),
+        ("00000;@", 2134, "02134"),
+        ("00000-0000", 21340001, "02134-0001"),
+        (r"00000\-0000", 21340001, "02134-0001"),
+        ('00000"-"0000', 21340001, "02134-0001"),
+        (r"[<=99999]00000;00000\-0000", 2134, "02134"),
+        (r"[<=99999]00000;00000\-0000", 21340001, "02134-0001"),
+        (r"000\-00\-0000", 12345678, "012-34-5678"),
+        ('"D-"00000', 1067, "01067"),
+        ("[$-409]00000_)", 2134, "02134"),
+        ("0.00", 2134, 2134),
+        ("#,##0.00", 2134, 2134),
+        ("00000", -2134, -2134),
+    ],
+)
+def test_a_format_of_zeros_gives_a_code_its_zeros(read, number_format, number, read_as):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[["zip", "n"], [number, 1]])))
+    book.active["A2"].number_format = number_format
     book.save(packed := io.BytesIO())
-    assert read(packed.getvalue())["zip"].tolist() == ["02134"]
+    assert read(packed.getvalue())["zip"].tolist() == [read_as]

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from datetime import datetime
+from datetime import datetime, time
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -15,13 +16,13 @@ from maskshap import InputError, read_table
 from maskshap.files import workbook
 from maskshap.files.options import Reading
 from maskshap.files.read import load
-from maskshap.files.write import check_output, reading_of, write_frame
+from maskshap.files.write import check_output, public_part, reading_of, write_frame
 
 SOURCE = "age;fee;town;seen\r\n30;1,50;Ulm;2024-01-31\r\n41;?;Graz;\r\n52;2,5;;2024-03-01\r\n"
 NEW = pd.DataFrame(
     {
         "age": [35.0, np.nan, 35.0],
-        "fee": 0,
+        "fee": [1.5, np.nan, 2.5],
         "town": pd.Categorical(["Graz", "Graz", None]),
         "seen": pd.to_datetime(["2024-02-15", None, "2024-02-15"]),
         "share": [0.25, 1.0, np.nan],
@@ -32,12 +33,17 @@ NEW = pd.DataFrame(
 
 @pytest.fixture
 def write(tmp_path):
-    def written(text, suffix, frame=None, reading=None, **options):
-        (path := tmp_path / "source.csv").write_bytes(text.encode())
+    def written(text, suffix, frame=None, reading=None, rows=None, private=False, **options):
+        (path := tmp_path / "source.csv").write_bytes(
+            text.encode() if isinstance(text, str) else text
+        )
         source, out = load(path, reading or Reading()), tmp_path / f"out{suffix}"
         frame = source.frame if frame is None else frame
+        frame = frame if rows is None else frame.iloc[rows]
+        source = public_part(source) if private else source
         with out.open("wb") as file:
-            write_frame(file, source, frame, check_output(out, source, list(frame)), **options)
+            dialect = check_output(out, source, list(frame))
+            write_frame(file, source, frame, dialect, rows=rows, **options)
         return out
 
     return written
@@ -48,7 +54,7 @@ def sheet(path):
 
 
 def test_each_kind_of_column_is_written_in_the_sources_dialect_and_the_given_order(write):
-    out = write(SOURCE, ".csv", NEW, untouched=["fee"], order=[2, 0, 1])
+    out = write(SOURCE, ".csv", NEW, unmasked=["fee"], rows=[2, 0, 1])
     assert out.read_bytes().decode().split("\r\n") == [
         "age;fee;town;seen;share",
         "35;2,5;;2024-02-15;",
@@ -60,7 +66,7 @@ def test_each_kind_of_column_is_written_in_the_sources_dialect_and_the_given_ord
 
 def test_a_workbook_holds_numbers_dates_and_empty_cells(write):
     day = datetime(2024, 2, 15)
-    assert sheet(write(SOURCE, ".xlsx", NEW, untouched=["fee"], order=[1, 0]))[1:] == [
+    assert sheet(write(SOURCE, ".xlsx", NEW, unmasked=["fee"], rows=[1, 0]))[1:] == [
         (None, "?", "Graz", None, 1.0),
         (35, "1,50", "Graz", day, 0.25),
     ]
@@ -70,12 +76,12 @@ def test_a_workbook_holds_numbers_dates_and_empty_cells(write):
 def test_a_parquet_file_holds_types_and_no_trace_of_the_old_order(write):
     import pyarrow.parquet
 
-    table = pyarrow.parquet.read_table(write(SOURCE, ".parquet", NEW, order=[2, 1, 0]))
+    table = pyarrow.parquet.read_table(write(SOURCE, ".parquet", NEW, rows=[2, 1, 0]))
     assert table.schema.metadata is None
     assert str(table["age"].type) == "int64"
     assert table.to_pylist()[2] == {
         "age": 35,
-        "fee": 0,
+        "fee": 1.5,
         "town": "Graz",
         "seen": datetime(2024, 2, 15),
         "share": 0.25,
@@ -93,7 +99,7 @@ def test_a_kept_cell_is_the_same_cell_in_any_format(write, suffix, odd, data):
     cells = [odd, *data.draw(st.lists(st.sampled_from([odd, *others]), max_size=4))]
     order = data.draw(st.permutations(range(len(cells))))
     text = "n,kept\n" + "".join(f'1.5,"{cell}"\n' for cell in cells)
-    out = write(text, suffix, untouched=["kept"], order=order)
+    out = write(text, suffix, unmasked=["kept"], rows=order)
     if suffix == ".csv":
         found = [row[1] for row in csv.reader(io.StringIO(out.read_bytes().decode(), newline=""))][
             1:
@@ -111,9 +117,54 @@ def test_a_record_of_nothing_but_gaps_is_not_lost(write, suffix):
     assert len(read_table(write("a,b\n1,x\n2,z\n3,y\n", suffix, frame))) == 3
 
 
-def test_fractions_leave_a_float_its_point(write):
-    frame = pd.DataFrame({"a": [1.0], "b": [2]})
-    assert write("a,b\n0,0\n", ".csv", frame, fractions=True).read_text() == "a,b\n1.0,2\n"
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_changed_cell_of_an_unmasked_column_never_comes_from_its_own_row(write, suffix):
+    text = "pay,ill\n250.00,flu\n9999.99,Huntington\n7.50,flu \n250.00,flu\n8.25,Flu\n"
+    frame = pd.DataFrame({"pay": [250, 250, 7.5, 250, 9], "ill": ["flu", "other", *["flu"] * 3]})
+    out = write(text, suffix, frame, unmasked=["pay", "ill"], rows=[1, 2, 4])
+    readers = {".csv": pd.read_csv, ".xlsx": partial(pd.read_excel, engine="openpyxl")}
+    found = readers[suffix](out, dtype=object) if suffix in readers else pd.read_parquet(out)
+    assert found.to_numpy().tolist() == [["250.00", "other"], ["7.50", "flu"], ["9", "flu"]]
+
+
+def test_a_word_that_the_number_flag_made_missing_is_not_released(write):
+    text, reading = "a,b\n1,5\n2,ring Ann\n3,?\n", Reading(number=("b",))
+    assert write(text, ".csv", reading=reading, unmasked=["b"]).read_text() == "a,b\n1,5\n2,\n3,?\n"
+
+
+def test_cells_that_would_look_alike_as_numbers_stay_text(write):
+    cells = ["410.10", "410.1", "+0.50", "2E4"]
+    out = write("icd,n\n" + "".join(f"{c},1\n" for c in cells), ".xlsx", unmasked=["icd", "n"])
+    assert sheet(out)[1:] == [(cell, 1) for cell in cells]
+
+
+def test_an_unmasked_cell_goes_from_workbook_to_workbook_with_its_type_and_format(write):
+    cells = [
+        *[(text, "@") for text in ("410.10", "410.1", "NA", "2024-01-31", "a_x000D_b", "#N/A")],
+        *[(410.5, "0.00"), (2134, "00000"), (0.05, "0%"), (True, "General")],
+        *[(datetime(2024, 2, 1), "dd.mm.yyyy"), (time(9, 30), "h:mm")],
+    ]
+    book = openpyxl.Workbook()
+    book.active.append([None, "kept", "n"])
+    for row, (value, number_format) in enumerate(cells, 2):
+        book.active.append([None, value, 1])
+        book.active.cell(row, 2).number_format = number_format
+    book.save(packed := io.BytesIO())
+    rows = list(reversed(range(len(cells))))
+    out = write(packed.getvalue(), ".xlsx", unmasked=["kept"], rows=rows)
+    found = openpyxl.load_workbook(out).active["A"][1:]
+    assert [(cell.value, cell.number_format) for cell in found] == cells[::-1]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_private_file_is_the_same_whatever_the_records_were(write, suffix):
+    frame = pd.DataFrame({"month": [7, 1, 3], "share": [0.5, 1, 2], "town": "Ulm"})
+    texts = ["month\tshare\ttown\n1\t2.5\tUlm\n", "month\tshare\ttown\n01\t2,5%\tZürich\n"]
+    found = []
+    for text in texts:
+        out = write(text.encode("cp1252"), suffix, frame.assign(town="Köln"), private=True)
+        found.append(sheet(out) if suffix == ".xlsx" else out.read_bytes())
+    assert found[0] == found[1]
 
 
 def test_padded_whole_numbers_stay_padded(write):
@@ -123,7 +174,7 @@ def test_padded_whole_numbers_stay_padded(write):
 
 def test_a_file_without_quotes_is_written_without_them(write):
     text, reading = 'a\tb\n1\t"\n2\t"\n', Reading(quote="none")
-    out = write(text, ".tsv", reading=reading, untouched=["b"])
+    out = write(text, ".tsv", reading=reading, unmasked=["b"])
     assert out.read_text() == text
     assert load(out, reading_of(load(out, reading).dialect)).frame["b"].tolist() == ['"', '"']
 

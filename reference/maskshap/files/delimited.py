@@ -1,4 +1,8 @@
-"""CSV and its kin: text with a separator between the cells."""
+"""CSV and its kin: text with a separator between the cells.
+
+The `csv` module cuts the lines. pandas' reader would fill a short row with missing cells in
+silence, and cannot say on which line a record starts.
+"""
 
 import codecs
 import csv
@@ -9,10 +13,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import BinaryIO
 
+import chardet
+
 from maskshap.checks import InputError
-from maskshap.files import limits, quotes
-from maskshap.files.encoding import decode
-from maskshap.files.grid import Dialect, Grid, gather
+from maskshap.files import limits
+from maskshap.files.grid import JOINT, Dialect, Grid, counted, gather
 from maskshap.files.layout import SAMPLE_ROWS, has_amounts, usual_width
 from maskshap.files.options import Reading
 from maskshap.table.numerals import is_number
@@ -22,13 +27,20 @@ from maskshap.table.progress import tracked
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 SAMPLE = 1_000_000  # characters, in which the dialect shows
 LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
-NUL_PADDING = re.compile(r'(?<=[^\W\d])\0+(?=[\t;|,"\r\n])')  # fixed-width exports leave it
+LINE_END = re.compile(r"\r\n?|\n")
 NEEDS_QUOTES = re.compile(r'[\t;|"\r\n]|^ | $')
+NO_QUOTES = "If quotes are ordinary characters in this file, pass --quote none."
+
+SELF_DECLARING = ("utf-8-sig", "utf-16", "utf-32")  # a byte-order mark overrules --encoding
+WESTERN = (*SELF_DECLARING, "ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252", "iso8859-1")
+# These are on offer only if a whole word lies outside ASCII. Otherwise chardet takes a lone £30
+# or Müller for Cyrillic, and Größe for Chinese.
+OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "cp950")
 
 
 def read(data: bytes, reading: Reading, notes: list[str], progress: bool) -> tuple[Grid, Dialect]:
     """The file's cells, and its dialect but for the decimal mark."""
-    text, encoding = decode(data, reading.encoding, notes)
+    text, encoding = _decode(data, reading.encoding, notes)
     start, has_quotes = text[:SAMPLE], reading.quote != "none"
     if re.match(r'<[!?]|<html|<table|\[?\s*\{\s*"|\[\s*\[', start.lstrip(), re.IGNORECASE):
         raise InputError("it holds HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
@@ -39,7 +51,7 @@ def read(data: bytes, reading: Reading, notes: list[str], progress: bool) -> tup
         separator = announced[1] if announced else _find_separator(start, has_quotes)
         if separator != ",":
             notes.append(f"Cells are separated by a {SEPARATORS.get(separator, separator)}.")
-    line_end = quotes.LINE_END.search(re.sub(r'"[^"]*"', "", start) if has_quotes else start)
+    line_end = LINE_END.search(re.sub(r'"[^"]*"', "", start) if has_quotes else start)
     quoted_header = re.match(rf'("[^"]*"{re.escape(separator)}?)+[\r\n]', start)
     dialect = Dialect(
         separator=separator,
@@ -48,16 +60,39 @@ def read(data: bytes, reading: Reading, notes: list[str], progress: bool) -> tup
         has_quotes=has_quotes,
         quotes_text=has_quotes and quoted_header is not None,
     )
-    try:
-        grid = gather(_records(text, dialect, progress))
-    except InputError as error:
-        if error.code != "stray-quote":
-            raise
-        grid = gather(_records(quotes.mended(text, separator), dialect, progress))
-        notes.append("Cells that go on after a closing quote were read as they are written.")
+    grid = gather(_records(text, dialect, progress))
     if reading.quote is None and '"' in text:
-        quotes.check_swallowed(grid, separator, notes)
+        _check_joined_lines(grid, separator, notes)
     return grid, dialect
+
+
+def _decode(data: bytes, given: str | None, notes: list[str]) -> tuple[str, str]:
+    """The text, and the encoding that it was in."""
+    word = None if data.isascii() else re.search(rb"[\x80-\xff]{4}", data)
+    found = chardet.detect(
+        data,
+        include_encodings=WESTERN + OTHER_SCRIPTS if word else WESTERN,
+        max_bytes=word.end() + 500 if word else len(data) + 1,  # many digits would drown the words
+        prefer_superset=True,  # or else a late € is a control character of ISO 8859-1
+        compat_names=False,
+    )["encoding"]
+    encoding = found if found in SELF_DECLARING else given or found or "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"byte {error.start + 1:,} is not valid {encoding}, so the file is binary, cut short, "
+            "damaged or in another encoding. Name the right one with --encoding."
+        ) from None
+    except (LookupError, ValueError):
+        raise InputError(
+            f'there is no text encoding "{given}". Give --encoding one like utf-8 or cp1250.'
+        ) from None
+    if not given and encoding == "cp1252" and text.isascii():  # chardet's superset of ASCII
+        return text, "utf-8"
+    if not given and encoding not in (*SELF_DECLARING, "utf-8"):
+        notes.append(f"The text is not UTF-8 and was read as {encoding}; --encoding names another.")
+    return text, encoding
 
 
 def _character(separator: str) -> str:
@@ -117,8 +152,6 @@ def _records(text: str, dialect: Dialect, progress: bool) -> Iterator[tuple[int,
             if len(line) > SAMPLE and '"' not in line and separator != " ":
                 limits.check(line.count(separator), limits.COLUMNS, "columns")
             if "\0" in line:
-                line = NUL_PADDING.sub("", line)
-            if "\0" in line:
                 raise InputError(
                     f"line {count} holds a NUL byte, so the file is binary or damaged. "
                     "Save it again as CSV or xlsx."
@@ -138,8 +171,32 @@ def _records(text: str, dialect: Dialect, progress: bool) -> Iterator[tuple[int,
             cause = "a quote that is never closed, so the file may be cut short"
         else:
             cause = "a quote that does not close at the end of its cell"
-        cure = f"Correct it, or save it again. {quotes.CURE}"
-        raise InputError(f"line {first} has {cause}.", cure, code="stray-quote") from None
+        advice = f"Correct it, or save it again. {NO_QUOTES}"
+        raise InputError(f"line {first} has {cause}.", advice, code="stray-quote") from None
+
+
+def _check_joined_lines(grid: Grid, separator: str, notes: list[str]) -> None:
+    """Refuse or note cells of several lines that hold a row's worth of separators.
+
+    Between two ditto marks, the rest of one record and the start of another become a single cell.
+    """
+    width = usual_width(grid.cells(row) for row in range(min(len(grid), SAMPLE_ROWS)))
+    spans = []
+    for line, row in zip(grid.lines, grid.rows, strict=True):
+        for cell in row.split(JOINT) if "\n" in row or "\r" in row else ():
+            if LINE_END.search(cell) and cell.count(separator) >= width - 1:
+                spans.append(f"lines {line} to {line + len(LINE_END.findall(row))}")
+                edges = cell.strip(" ")[0] + cell.strip(" ")[-1]
+                if separator != " " and set(edges) <= {separator, "\r", "\n"}:
+                    raise InputError(
+                        f"{spans[-1]} would be one record, as a lone quote on each encloses all "
+                        f"between them. {NO_QUOTES} If that is one cell, pass --quote double."
+                    )
+    if spans:
+        notes.append(
+            f"Quotes join lines that look like records, in {counted(len(spans), 'place')}: "
+            f"{', '.join(spans[:5])}. {NO_QUOTES}"
+        )
 
 
 def write(file: BinaryIO, rows: Iterable[Sequence[str]], dialect: Dialect) -> None:
@@ -149,7 +206,7 @@ def write(file: BinaryIO, rows: Iterable[Sequence[str]], dialect: Dialect) -> No
         needed = separator in cell or (dialect.has_quotes and NEEDS_QUOTES.search(cell))
         usual = dialect.quotes_text and cell and not is_number(cell)
         blank = not cell and dialect.separator == " "
-        return quotes.enclosed(cell) if needed or usual or blank else cell
+        return '"' + cell.replace('"', '""') + '"' if needed or usual or blank else cell
 
     writer = codecs.getwriter(dialect.encoding)(file)
     for row in rows:

@@ -211,10 +211,10 @@ def _note_kept_total(grid: Grid, records: range, notes: list[str]) -> None:
             continue
         label = next(filter(None, grid.cells(row)))
         if totals.BARE_TOTAL.fullmatch(label) or (row == last and totals.TOTAL.match(label)):
-            cure = f"pass --footer {len(grid) - last}" if row == last else "delete such rows"
+            advice = f"pass --footer {len(grid) - last}" if row == last else "delete such rows"
             notes.append(
                 f"Line {grid.lines[row]} starts with {excerpt(label)}, but was read as a record. "
-                f"If it sums up others, {cure}."
+                f"If it sums up others, {advice}."
             )
             return
 
@@ -240,12 +240,12 @@ def _refuse_ragged(grid: Grid, layout: Layout, top: int) -> None:
 def _ragged(grid: Grid, row: int, model: int) -> InputError:
     found, wanted = len(grid.cells(row)), len(grid.cells(model))
     if row == len(grid) - 1 and found < wanted:
-        cure = "The file may be cut short. If that line is a footer, pass --footer 1."
+        advice = "The file may be cut short. If that line is a footer, pass --footer 1."
     else:
-        cure = (
+        advice = (
             "Correct the line, or say how to read the file with --separator, --header or --footer."
         )
     return InputError(
         f"line {grid.lines[row]} has {counted(found, 'cell')}, "
-        f"but line {grid.lines[model]} has {wanted}. {cure}"
+        f"but line {grid.lines[model]} has {wanted}. {advice}"
     )

@@ -1,9 +1,9 @@
-"""Parquet files, through pyarrow, which the extra `parquet` installs."""
+"""Parquet files, through pyarrow, which the extra `parquet` installs. Columns keep their types."""
 
+import base64
 import io
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -12,21 +12,11 @@ from numpy.typing import NDArray
 
 from maskshap.checks import InputError, quoted
 from maskshap.files import limits
-from maskshap.files.grid import JOINT
+from maskshap.table import frames
 from maskshap.table.describe import Series
-from maskshap.table.numerals import spell
-from maskshap.table.progress import tracked
 
 ROW_NAMES = "__index_level_0__"  # pandas stores an index that has no name under this one
 SCHEMA_KEYS = (b"pandas", b"ARROW:schema", b"org.apache.spark.version", b"writer.model.name")
-
-
-@dataclass(frozen=True)
-class Contents:
-    header: list[str]
-    texts: list[str]  # each column's cells, joined
-    stored: list[Any]  # each column as pyarrow holds it
-    unread: list[str]
 
 
 def require_pyarrow() -> None:
@@ -40,103 +30,94 @@ def require_pyarrow() -> None:
         ) from None
 
 
-def read(data: bytes, decimal: str, progress: bool) -> Contents:
+def read(data: bytes) -> tuple[Any, list[str]]:
+    """The file as an Arrow table, and a phrase for what else in it can hold data."""
     require_pyarrow()
     import pyarrow.parquet
 
+    pyarrow.array(pd.array([], "period[D]"))  # this makes pandas' own types known to pyarrow
     try:
-        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
+        # In nanoseconds, the INT96 times of Spark and Hive would overflow after the year 2262.
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(data), coerce_int96_timestamp_unit="us")
         about = file.metadata
         unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
         limits.check(about.num_columns, limits.COLUMNS, "columns")
         limits.check(about.num_rows * about.num_columns, limits.CELLS, "cells")
         limits.check(unpacked, limits.UNPACKED_BYTES, "bytes when unpacked")
-        table = file.read()
+        table = _with_nanoseconds(_with_categories(file.read(), about.metadata or {}), file, data)
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError("it is a Parquet file that is cut short or damaged.") from error
     if not table.num_rows or not table.num_columns:
         raise InputError("it has no rows of data. Save the whole table.")
-    places = sorted(range(table.num_columns), key=lambda n: table.field(n).name != ROW_NAMES)
-    table = table.select(places)
     keys = [key.decode(errors="replace") for key in about.metadata or {} if key not in SCHEMA_KEYS]
-    columns = tracked(table.columns, "Reading", " columns", shown=progress)
-    return Contents(
-        ["" if name == ROW_NAMES else name for name in table.column_names],
-        [_joined(column, decimal) for column in columns],
-        table.columns,
-        [f"the metadata {quoted(keys, 5)}"] if keys else [],
-    )
+    return table, [f"the metadata {quoted(keys, 5)}"] if keys else []
 
 
-def _joined(column: Any, decimal: str) -> str:
-    """A column as a text file would hold it, so that the same rules read both."""
+def _with_categories(table: Any, metadata: Mapping[bytes, bytes]) -> Any:
+    """Restore the categories of numbers, which the schema declares but pyarrow reads as plain."""
     import pyarrow
 
-    if pyarrow.types.is_timestamp(column.type):
-        moments = column.to_pandas()
-        return JOINT.join(moments.astype(str).where(moments.notna(), ""))
-    if pyarrow.types.is_float32(column.type):  # 0.1, and not 0.10000000149
-        column = column.cast(pyarrow.string()).cast(pyarrow.float64())
-    if pyarrow.types.is_decimal(column.type):
-        column = column.cast(pyarrow.string())
-        return JOINT.join(cell or "" for cell in column.to_pylist()).replace(".", decimal)
-    return JOINT.join(_text(value, decimal) for value in column.to_pylist())
+    if b"ARROW:schema" not in metadata:
+        return table
+    schema = pyarrow.ipc.read_schema(pyarrow.py_buffer(base64.b64decode(metadata[b"ARROW:schema"])))
+    for place, (declared, found) in enumerate(zip(schema, table.schema, strict=False)):
+        if pyarrow.types.is_dictionary(declared.type) and found.type == declared.type.value_type:
+            labels = pd.Categorical(frames.from_arrow(table[place]), ordered=declared.type.ordered)
+            table = table.set_column(place, found.name, pyarrow.array(labels))
+    return table
 
 
-def _text(value: object, decimal: str) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        return spell(value, decimal)
-    return "" if value is None else str(value).replace(JOINT, "")
-
-
-def typed(column: Any) -> "Series | None":
-    """A column that is more than its text can say: times, or categories that have an order."""
-    import pyarrow
-
-    ordered = pyarrow.types.is_dictionary(column.type) and column.type.ordered
-    return column.to_pandas() if ordered or pyarrow.types.is_timestamp(column.type) else None
-
-
-def write(
-    file: BinaryIO,
-    columns: Mapping[str, "Series | Sequence[object]"],
-    stored: Mapping[str, Any],
-    kept: Collection[str],
-    rows: NDArray[np.intp],
-) -> None:
-    """Write the columns. Those that came from a Parquet file keep their types where they can."""
+def _with_nanoseconds(table: Any, file: Any, data: bytes) -> Any:
+    """Read INT96 times again in nanoseconds, and take them so where they did not overflow."""
     import pyarrow.parquet
 
-    arrays = {}
-    for name, cells in columns.items():
-        if name in kept and name in stored:
-            array = stored[name].take(rows)
-        else:
-            array = _array(cells, stored[name].type if name in stored else None)
-        if pyarrow.types.is_dictionary(array.type) and not array.type.ordered:
-            array = array.cast(array.type.value_type)  # its list of labels would tell the old order
-        arrays[name] = array
-    pyarrow.parquet.write_table(pyarrow.table(arrays), packed := io.BytesIO())
-    file.write(packed.getbuffer())
+    for name in (column.path for column in file.schema if column.physical_type == "INT96"):
+        if table.column_names.count(name) == 1:
+            exact = pyarrow.parquet.ParquetFile(io.BytesIO(data)).read([name])[name]
+            if exact.cast(table[name].type, safe=False).equals(table[name]):
+                table = table.set_column(table.column_names.index(name), name, exact)
+    return table
 
 
-def _array(cells: "Series | Sequence[object]", wanted: Any) -> Any:
+def cells_of(column: Any) -> Series:
+    """A column in pandas. Lists and records become text, and empty text is missing."""
     import pyarrow
 
+    if pyarrow.types.is_nested(column.type):
+        return pd.Series([None if cell is None else str(cell) for cell in column.to_pylist()])
+    cells = frames.from_arrow(column)
+    return cells.mask(cells == "") if pd.api.types.infer_dtype(cells) == "string" else cells
+
+
+def array(cells: Series) -> Any:
+    """The cells as an Arrow array. Numbers beside words, or past 64 bits, become text."""
+    import pyarrow
+
+    if isinstance(cells.dtype, pd.CategoricalDtype) and not cells.dtype.ordered:
+        cells = cells.astype(object).astype("category")  # the old list could tell the rows' order
     try:
-        array = pyarrow.array(cells, from_pandas=True)
-    except (pyarrow.ArrowException, OverflowError):  # numbers beside words, or past 64 bits
-        array = pyarrow.array([None if pd.isna(c) else str(c) for c in pd.Series(cells, dtype="O")])
-    if wanted is None:
-        return array
-    types = pyarrow.types
+        return pyarrow.array(cells, from_pandas=True)
+    except (pyarrow.ArrowException, OverflowError):
+        return pyarrow.array([None if pd.isna(cell) else str(cell) for cell in cells])
+
+
+def array_like(stored: Any, cells: Series, rows: NDArray[np.intp] | None) -> Any:
+    """The cells in the type of a stored column, if that holds them. `rows` of it may have them."""
+    import pyarrow
+
+    if pyarrow.types.is_dictionary(stored.type):  # whose list still has the labels that were pooled
+        return array(cells)
+    if rows is not None:
+        return stored.take(rows)
+    new = array(cells)
     with suppress(pyarrow.ArrowException):
-        if types.is_integer(wanted) or types.is_temporal(wanted) or types.is_boolean(wanted):
-            return array.cast(wanted)  # which refuses to lose anything
-        if types.is_floating(wanted) or types.is_decimal(wanted):
-            narrow = array.cast("string").cast(wanted)  # by their digits, as they were read
-            if narrow.cast("string").cast("double").equals(array.cast("double")):
-                return narrow
-    return array
+        if (cast := new.cast(stored.type)).cast(new.type).equals(new):
+            return cast
+    return new
+
+
+def write(file: BinaryIO, arrays: Mapping[str, Any]) -> None:
+    import pyarrow.parquet
+
+    pyarrow.parquet.write_table(pyarrow.table(arrays), packed := io.BytesIO())
+    file.write(packed.getbuffer())

@@ -1,9 +1,15 @@
-"""From a file to a table: bytes, then a grid of text, then its layout, then values."""
+"""From a file to a table.
+
+Text and xlsx become a grid of text, in which `layout` finds the records and `values` the numbers.
+Parquet has its names and types already.
+"""
 
 import os
+import shlex
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +19,11 @@ from maskshap import checks
 from maskshap.checks import InputError, quoted
 from maskshap.files import delimited, limits, parquet, values
 from maskshap.files.grid import JOINT, Dialect, Format, Grid
-from maskshap.files.layout import find_layout, has_amounts
+from maskshap.files.layout import Layout, find_layout, has_amounts
 from maskshap.files.options import Reading
-from maskshap.files.values import Column
+from maskshap.files.values import TextColumn
+from maskshap.table import numerals
+from maskshap.table.describe import Series
 from maskshap.table.numerals import is_missing, is_number
 
 ZIP, PARQUET, GZIP, OLD_EXCEL = b"PK\x03\x04", b"PAR1\x15", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
@@ -27,32 +35,20 @@ class Table:
 
     frame: pd.DataFrame
     name: str  # of the file
-    notes: list[str]  # what was assumed
     dialect: Dialect
-    written: dict[str, str]  # each column's cells as the file has them, joined
-    percent: frozenset[str]
-    padded: dict[str, int]  # the width of whole numbers that are written like 007
-    stored: dict[str, Any]  # a Parquet file's own columns
-    strays: dict[str, str]  # numbers that a few words made text: the cell, and the cure
-    other_sheets: list[str]
-    unread: list[str]  # a phrase for all else in the file that can hold data
+    notes: list[str] = field(default_factory=list)  # what was assumed
+    written: dict[str, str] = field(default_factory=dict)  # each column's text, joined
+    stored: dict[str, Any] = field(default_factory=dict)  # Arrow's arrays, or a sheet's cells
+    percent: frozenset[str] = frozenset()  # the columns that have percent signs
+    padded: dict[str, int] = field(default_factory=dict)  # the width of numbers such as 007
+    strays: dict[str, str] = field(default_factory=dict)  # on numbers that a few words made text
+    other_sheets: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # all else in the file that can hold data
 
     def refuse_strays(self, names: Iterable[Any]) -> None:
         """Refuse these columns, such as targets, if a stray word made their numbers text."""
         if faults := [self.strays[name] for name in names if name in self.strays]:
             raise InputError(f"In {self.name}, " + " And ".join(faults), code="stray-words")
-
-
-@dataclass(frozen=True)
-class Cells:
-    """A file's columns, as text."""
-
-    columns: list[Column]
-    row_names: list[str] | None
-    dialect: Dialect
-    unread: list[str]
-    other_sheets: list[str] = field(default_factory=list)
-    stored: dict[str, Any] = field(default_factory=dict)
 
 
 def read_table(
@@ -94,7 +90,7 @@ def load(
 ) -> Table:
     """The table in a file. The columns in `text_if_present` are read as text, if it has them."""
     try:
-        return _load(path, _checked(reading), text_if_present, progress)
+        return _load(path, _checked(reading), tuple(text_if_present), progress)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
     except InputError as error:
@@ -115,35 +111,63 @@ def _checked(reading: Reading) -> Reading:
     )
 
 
-def _load(path: Path, reading: Reading, text_if_present: Iterable[str], progress: bool) -> Table:
+def _load(path: Path, reading: Reading, also_text: tuple[str, ...], progress: bool) -> Table:
+    data = _bytes(path)
+    if data.startswith(OLD_EXCEL):
+        raise InputError("it is an old .xls workbook, or has a password. Save it as plain xlsx.")
+    if data.startswith(GZIP):
+        raise InputError("it is binary, packed with gzip. Unpack it first.")
+    if reading.sheet is not None and not data.startswith(ZIP):
+        raise InputError("it is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
+    plain = Dialect(separator=";" if reading.decimal == "," else ",")
+    if data.startswith(PARQUET):
+        return _from_parquet(path.name, data, replace(plain, format=Format.PARQUET), reading)
+
     notes: list[str] = []
-    cells = _cells(_bytes(path), reading, notes, progress)
-    written = {column.name: column.joined for column in cells.columns}
-    text = [checks.find(name, written, "column") for name in _listed(reading.text)]
-    number = [checks.find(name, written, "column") for name in _listed(reading.number)]
-    if both := [name for name in text if name in number]:
-        raise InputError(f"{quoted(both)} is named by both --text and --number. Choose one.")
-    typed = {name: parquet.typed(column) for name, column in cells.stored.items()}
-    typed = {n: each for n, each in typed.items() if each is not None and n not in text + number}
-    reading = replace(reading, text=(*text, *text_if_present, *typed), number=tuple(number))
-    separator = cells.dialect.separator if cells.dialect.format == Format.TEXT else ""
-    parsed = values.parse(cells.columns, reading, separator, notes, progress=progress)
-    frame = pd.DataFrame(parsed.columns | typed)
-    if cells.row_names:
-        frame.index = pd.Index(cells.row_names)
-    return Table(
-        frame=frame,
-        name=path.name,
-        notes=notes,
-        dialect=replace(cells.dialect, decimal=parsed.decimal),
-        written=written,
+    sheet = None
+    if data.startswith(ZIP):
+        from maskshap.files import workbook  # openpyxl is slow to import
+
+        sheet = workbook.read(data, reading.sheet, reading.decimal or ".", notes, progress)
+        grid, dialect = sheet.grid, replace(plain, format=Format.XLSX, sheet=sheet.name)
+    else:
+        grid, dialect = delimited.read(data, reading, notes, progress)
+    layout = find_layout(grid, reading.header, reading.footer, reading.missing, notes)
+    unread = _outside_the_table(grid, layout, dialect)
+    columns, row_names = _columns(grid, layout, notes)
+    del data, grid  # the columns hold the same text
+
+    reading = _with_exact_names(reading, [column.name for column in columns.values()])
+    reading = replace(reading, text=reading.text + also_text)
+    separator = "" if sheet else dialect.separator
+    parsed = values.parse([*columns.values()], reading, separator, notes, progress=progress)
+    table = Table(
+        pd.DataFrame(parsed.columns, index=row_names),
+        path.name,
+        replace(dialect, decimal=parsed.decimal),
+        notes,
+        parsed.written,
         percent=parsed.percent,
         padded=parsed.padded,
-        stored=cells.stored,
         strays=parsed.strays,
-        other_sheets=cells.other_sheets,
-        unread=cells.unread,
+        unread=unread,
     )
+    if sheet is None:
+        return table
+    stored = {
+        column.name: partial(sheet.stored, place, column.lines, parsed.written[column.name])
+        for place, column in columns.items()
+    }
+    return replace(table, stored=stored, other_sheets=sheet.others, unread=unread + sheet.unread)
+
+
+def _with_exact_names(reading: Reading, names: list[str]) -> Reading:
+    """The reading, with its columns spelt as the file spells them."""
+    text = tuple(checks.find(name, names, "column") for name in _listed(reading.text))
+    number = tuple(checks.find(name, names, "column") for name in _listed(reading.number))
+    if both := [name for name in text if name in number]:
+        raise InputError(f"{quoted(both)} is named by both --text and --number. Choose one.")
+    return replace(reading, text=text, number=number)
 
 
 def _listed(words: object) -> tuple[str, ...]:
@@ -160,44 +184,58 @@ def _bytes(path: Path) -> bytes:
     return data
 
 
-def _cells(data: bytes, reading: Reading, notes: list[str], progress: bool) -> Cells:
-    if data.startswith(OLD_EXCEL):
-        raise InputError("it is an old .xls workbook, or has a password. Save it as plain xlsx.")
-    if data.startswith(GZIP):
-        raise InputError("it is binary, packed with gzip. Unpack it first.")
-    plain = Dialect(separator=";" if reading.decimal == "," else ",")
-    if data.startswith(ZIP):
-        from maskshap.files import workbook  # openpyxl is slow to import
-
-        sheet = workbook.read(data, reading.sheet, reading.decimal or ".", notes, progress)
-        dialect = replace(plain, format=Format.XLSX, sheet=sheet.name)
-        cells = _in_grid(sheet.grid, dialect, reading, notes)
-        return replace(cells, other_sheets=sheet.others, unread=cells.unread + sheet.unread)
-    if reading.sheet is not None:
-        raise InputError("it is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
-    if data.startswith(PARQUET):
-        return _in_parquet(data, replace(plain, format=Format.PARQUET), reading, notes, progress)
-    grid, dialect = delimited.read(data, reading, notes, progress)
-    del data  # the grid holds the same text
-    return _in_grid(grid, dialect, reading, notes)
-
-
-def _in_parquet(
-    data: bytes, dialect: Dialect, reading: Reading, notes: list[str], progress: bool
-) -> Cells:
+def _from_parquet(name: str, data: bytes, dialect: Dialect, reading: Reading) -> Table:
+    """Columns keep their types. Only those that --text or --number names are read as text is."""
     if reading.header not in (None, 1) or reading.footer:
         raise InputError("a Parquet file has no title or footer. Leave out --header and --footer.")
-    contents = parquet.read(data, reading.decimal or ".", progress)
-    lines = range(1, len(contents.stored[0]) + 1)
-    pairs = list(zip(contents.header, contents.texts, strict=True))
-    columns, row_names = _named(pairs, lines, notes, has_header=True)
-    arrays = contents.stored[-len(columns) :]  # row names come first
-    stored = {column.name: array for column, array in zip(columns, arrays, strict=True)}
-    return Cells(columns, row_names, dialect, contents.unread, stored=stored)
+    arrow, unread = parquet.read(data)
+    notes: list[str] = []
+    row_names = None
+    if parquet.ROW_NAMES in arrow.column_names and arrow.num_columns > 1:
+        row_names = _as_index([*map(str, arrow[parquet.ROW_NAMES].to_pylist())], notes)
+        arrow = arrow.drop_columns([parquet.ROW_NAMES])
+    stored = dict(zip(_distinct(arrow.column_names, notes), arrow.columns, strict=True))
+    reading = _with_exact_names(reading, [*stored])
+    typed = {n: _without(parquet.cells_of(cells), reading.missing) for n, cells in stored.items()}
+
+    flagged = []
+    for column in dict.fromkeys(reading.text + reading.number):
+        texts = typed[column].astype(str).where(typed[column].notna(), "")
+        joined = JOINT.join(text.replace(JOINT, "") for text in texts.tolist())
+        flagged.append(TextColumn(column, joined, range(1, len(texts) + 1)))
+        del stored[column]
+    parsed = values.parse(flagged, reading, "", notes, progress=False)
+    notes += filter(None, (_note_on_text(column, typed[column]) for column in stored))
+    frame = pd.DataFrame(typed | parsed.columns)
+    if row_names:
+        frame.index = pd.Index(row_names)
+    dialect = replace(dialect, decimal=reading.decimal or ".")
+    return Table(frame, name, dialect, notes, parsed.written, stored, unread=unread)
 
 
-def _in_grid(grid: Grid, dialect: Dialect, reading: Reading, notes: list[str]) -> Cells:
-    layout = find_layout(grid, reading.header, reading.footer, reading.missing, notes)
+def _without(cells: Series, marks: tuple[str, ...]) -> Series:
+    """A typed column, in which the marks that --missing names are missing."""
+    numbers = [number for number in map(numerals.value, marks) if number is not None]
+    found = cells.astype(object).isin([*marks, *numbers]) if marks else None
+    return cells.mask(found) if found is not None and found.any() else cells
+
+
+def _note_on_text(name: str, cells: Series) -> str:
+    """A note on typed text that a CSV file would have given as numbers or as missing cells."""
+    if pd.api.types.infer_dtype(cells) != "string":
+        return ""
+    texts = cells.dropna().unique()
+    if len(texts) and all(is_number(text) or is_missing(text) for text in texts[:1000]):
+        return f'"{name}" is stored as text; --number {shlex.quote(name)} reads it as numbers.'
+    if marks := sorted(numerals.MISSING_TEXT.intersection(texts)):
+        return f'"{name}" holds {quoted(marks)} as text; --missing makes such cells missing.'
+    return ""
+
+
+def _columns(
+    grid: Grid, layout: Layout, notes: list[str]
+) -> tuple[dict[int, TextColumn], list[str] | None]:
+    """The table's named columns, by their places in the grid, and its row names."""
     joined = grid.columns(layout.records, layout.width)
     lines = grid.lines[layout.records.start : layout.records.stop]
     header = (layout.header or [""] * layout.width)[: layout.width]
@@ -210,33 +248,30 @@ def _in_grid(grid: Grid, dialect: Dialect, reading: Reading, notes: list[str]) -
                 "Name every column, or give --separator or --header."
             )
         header.insert(0, "")
-    pairs = [pair for pair in zip(header, joined, strict=True) if pair[0] or not _is_blank(pair[1])]
-    columns, row_names = _named(pairs, lines, notes, has_header=bool(layout.header))
-    return Cells(columns, row_names, dialect, _unread(grid, layout.outside, dialect))
+    places = [place for place, name in enumerate(header) if name or not _is_blank(joined[place])]
+    row_names = None
+    unnamed_first = layout.header and len(places) > 1 and not header[places[0]]
+    if unnamed_first and _are_row_names(joined[places[0]]):
+        row_names = _as_index([cell.strip() for cell in joined[places.pop(0)].split(JOINT)], notes)
+    names = zip(places, _distinct([header[place] for place in places], notes), strict=True)
+    return {place: TextColumn(name, joined[place], lines) for place, name in names}, row_names
 
 
-def _unread(grid: Grid, outside: list[int], dialect: Dialect) -> list[str]:
+def _outside_the_table(grid: Grid, layout: Layout, dialect: Dialect) -> list[str]:
     """What the rows that were left out could give away. In a text file, words get only a note."""
-    if numbered := [row for row in outside if has_amounts(grid.cells(row))]:
+    if numbered := [row for row in layout.outside if has_amounts(grid.cells(row))]:
         return [f"numbers outside the table, from line {grid.lines[numbered[0]]}"]
-    if outside and dialect.format == Format.XLSX:
-        return [f"text outside the table, from line {grid.lines[outside[0]]}"]
+    if layout.outside and dialect.format == Format.XLSX:
+        return [f"text outside the table, from line {grid.lines[layout.outside[0]]}"]
     return []
 
 
-def _named(
-    pairs: list[tuple[str, str]], lines: Sequence[int], notes: list[str], *, has_header: bool
-) -> tuple[list[Column], list[str] | None]:
-    """The named columns, and the row names unless they only count the rows."""
-    row_names = None
-    if has_header and len(pairs) > 1 and not pairs[0][0] and _are_row_names(pairs[0][1]):
-        row_names = [cell.strip() for cell in pairs.pop(0)[1].split(JOINT)]
-        notes.append("The first column has no name and holds row names, which are not data.")
-        first = 0 if row_names[0] == "0" else 1
-        if all(name == str(number) for number, name in enumerate(row_names, first)):
-            row_names = None
-    names = _distinct([name for name, _ in pairs], notes)
-    return [Column(n, cells, lines) for n, (_, cells) in zip(names, pairs, strict=True)], row_names
+def _as_index(row_names: list[str], notes: list[str]) -> list[str] | None:
+    """The row names, unless they only count the rows."""
+    notes.append("The first column has no name and holds row names, which are not data.")
+    first = 0 if row_names[0] == "0" else 1
+    counts_rows = all(name == str(number) for number, name in enumerate(row_names, first))
+    return None if counts_rows else row_names
 
 
 def _is_blank(joined: str) -> bool:

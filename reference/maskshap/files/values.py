@@ -5,7 +5,7 @@ import shlex
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -36,7 +36,9 @@ MOST_CAUSES = 8  # a refusal names every column at fault, and gives the cause fo
 
 
 @dataclass(frozen=True)
-class Column:
+class TextColumn:
+    """A column's cells as one string, and the line of each."""
+
     name: str
     joined: str
     lines: Sequence[int]
@@ -60,13 +62,13 @@ class Column:
         pairs = zip(self.joined.split(JOINT), numerals.shape(self.joined).split(JOINT), strict=True)
         return list(dict.fromkeys(cell.strip() for cell, form in pairs if form in wanted))
 
-    def without(self, marks: Collection[str]) -> "Column":
+    def without(self, marks: Collection[str]) -> "TextColumn":
         """The column, with these cells emptied."""
         unwanted = set(marks)
         if not unwanted:
             return self
         cells = ("" if cell.strip() in unwanted else cell for cell in self.joined.split(JOINT))
-        return Column(self.name, JOINT.join(cells), self.lines)
+        return TextColumn(self.name, JOINT.join(cells), self.lines)
 
 
 @dataclass(frozen=True)
@@ -75,18 +77,24 @@ class Values:
     decimal: str
     percent: frozenset[str]
     padded: dict[str, int]
+    written: dict[str, str]
     strays: dict[str, str]
 
 
 def parse(
-    columns: list[Column], reading: Reading, separator: str, notes: list[str], *, progress: bool
+    columns: list[TextColumn], reading: Reading, separator: str, notes: list[str], *, progress: bool
 ) -> Values:
     """Each column as numbers or as text. `reading` spells the columns' names exactly."""
+    written = {column.name: column.joined for column in columns}
     columns = [column.without(reading.missing) for column in columns]
     numeric, strays = [], {}
     for column in tracked(columns, "Finding numbers", " columns", shown=progress):
         if column.name in reading.number:
-            numeric.append(_forced(column, notes))
+            words = _words_among_numbers(column, notes)
+            numeric.append(column.without(words))
+            written[column.name] = (
+                replace(column, joined=written[column.name]).without(words).joined
+            )
         elif column.name in reading.text:
             continue
         elif _has_strays(column):
@@ -125,6 +133,7 @@ def parse(
         usual or ".",
         frozenset(assumed["%"]),
         {c.name: max(map(len, _zero_led(c))) for c in numeric if c.name in assumed["padded"]},
+        written,
         strays,
     )
 
@@ -143,32 +152,30 @@ def _refuse(faults: dict[str, InputError], reading: Reading) -> None:
         sentences.append(f"Correct the cells, or read text with {_flags('text', others)}{instead}.")
     if doubts:
         also = f"The same holds for {quoted(doubts[1:])}. " if doubts[1:] else ""
-        cure = "Name the decimal mark with --decimal . or --decimal ,"
-        sentences.append(f"{faults[doubts[0]]} {also}{cure}")
+        advice = "Name the decimal mark with --decimal . or --decimal ,"
+        sentences.append(f"{faults[doubts[0]]} {also}{advice}")
     if sentences:
         rest = [sentence[0].upper() + sentence[1:] for sentence in sentences[1:]]
         raise InputError(" ".join([sentences[0], *rest]))
 
 
-def _forced(column: Column, notes: list[str]) -> Column:
-    """A column that the user wants as numbers, without the cells that are none."""
-    others = column.census.others
-    if others:
-        notes.append(
-            f'--number made {counted(others.total(), "cell")} of "{column.name}" missing: '
-            f"{quoted(column.having(others), 5)}."
-        )
-    return column.without(column.having(others))
+def _words_among_numbers(column: TextColumn, notes: list[str]) -> list[str]:
+    """The cells that --number makes missing."""
+    words = column.having(column.census.others)
+    if words:
+        count = counted(column.census.others.total(), "cell")
+        notes.append(f'--number made {count} of "{column.name}" missing: {quoted(words, 5)}.')
+    return words
 
 
-def _has_strays(column: Column) -> bool:
+def _has_strays(column: TextColumn) -> bool:
     """Whether a column is mostly numbers, with other cells that are few or of few shapes."""
     numbers, others = column.census.numbers.total(), column.census.others
     few = len(others) <= 3 or numbers >= 19 * others.total()
     return bool(others) and numbers >= others.total() and few
 
 
-def _stray_sentence(column: Column) -> str:
+def _stray_sentence(column: TextColumn) -> str:
     return (
         f"{column.first(column.census.others)}, which otherwise holds numbers. Correct the cell, "
         f"or pass {_flags('number', [column.name])} to read such cells as missing, or "
@@ -176,7 +183,7 @@ def _stray_sentence(column: Column) -> str:
     )
 
 
-def _is_numeric(column: Column, notes: list[str]) -> bool:
+def _is_numeric(column: TextColumn, notes: list[str]) -> bool:
     """Whether all cells are missing or numbers, and those are no codes."""
     numbers, others = column.census.numbers, column.census.others
     if others:
@@ -197,7 +204,7 @@ def _is_numeric(column: Column, notes: list[str]) -> bool:
     return False
 
 
-def _zero_led(column: Column) -> set[str]:
+def _zero_led(column: TextColumn) -> set[str]:
     """The shapes like 007, in a column of bare digits. Beside 007.5 or -12 they are amounts."""
     forms = column.census.numbers
     if not all(form.strip().isdigit() for form in forms):
@@ -205,7 +212,7 @@ def _zero_led(column: Column) -> set[str]:
     return {form for form in forms if re.match(r"\s*0\d", form)}
 
 
-def _would_merge(column: Column) -> bool:
+def _would_merge(column: TextColumn) -> bool:
     """Whether floats could make two of the column's long whole numbers one.
 
     They cannot if each number is a float exactly, or if each is the shortest spelling of one.
@@ -220,17 +227,17 @@ def _would_merge(column: Column) -> bool:
     return not (exact or all(Decimal(repr(float(number))) == number for number in large))
 
 
-def _shown_mark(column: Column) -> str:
+def _shown_mark(column: TextColumn) -> str:
     """The decimal mark that most of the column's cells need, or "" if none needs one."""
     mark = max(MARKS, key=column.census.votes)
     return mark if column.census.votes(mark) else ""
 
 
-def _ambiguous(column: Column) -> set[str]:
+def _ambiguous(column: TextColumn) -> set[str]:
     return set(filter(numerals.is_ambiguous, column.census.numbers))
 
 
-def _likely_mark(column: Column, separator: str, shown: Collection[str]) -> str:
+def _likely_mark(column: TextColumn, separator: str, shown: Collection[str]) -> str:
     """The point, unless the column's values depend on a mark that nothing in the file settles."""
     has_comma = any("," in form for form in column.census.numbers)
     doubtful = shown or separator == ";" or (has_comma and separator != ",")
@@ -242,12 +249,12 @@ def _likely_mark(column: Column, separator: str, shown: Collection[str]) -> str:
     return "."
 
 
-def _numbers(column: Column, mark: str, missing: Collection[str]) -> Floats | NDArray[np.int64]:
+def _numbers(column: TextColumn, mark: str, missing: Collection[str]) -> Floats | NDArray[np.int64]:
     misfits = {form for form in column.census.numbers if mark not in marks_of(form)}
     if misfits:
-        cure = "" if column.census.votes(mark) else "Check --decimal."
+        advice = "" if column.census.votes(mark) else "Check --decimal."
         raise InputError(
-            f"{column.first(misfits)}, where the decimal mark is a {MARK_NAMES[mark]}.", cure
+            f"{column.first(misfits)}, where the decimal mark is a {MARK_NAMES[mark]}.", advice
         )
     values = numerals.convert(column.joined, mark, column.census.missing)
     for code in missing:  # --missing -999 also means -999.0
@@ -260,7 +267,7 @@ def _numbers(column: Column, mark: str, missing: Collection[str]) -> Floats | ND
     return values.astype(np.int64) if is_whole else values
 
 
-def _refuse_mixed_units(column: Column, mark: str, values: Floats) -> None:
+def _refuse_mixed_units(column: TextColumn, mark: str, values: Floats) -> None:
     """5% beside 0.05, or $5 beside €5, has no one reading. A bare amount or a bare 0 has."""
     unit_of = {form: numerals.parts(form, mark)[0] for form in column.census.numbers}
     if len({*unit_of.values()}) < 2:
@@ -272,7 +279,7 @@ def _refuse_mixed_units(column: Column, mark: str, values: Floats) -> None:
         raise InputError(f"{column.cell(rows[0])}, but {column.cell(odd[0])}: not in one unit.")
 
 
-def _habits(column: Column, mark: str) -> set[str]:
+def _habits(column: TextColumn, mark: str) -> set[str]:
     """The keys of ASSUMED that apply to a numeric column."""
     padding = _zero_led(column)
     habits = {"padded"} if padding and max(map(len, padding)) < SHORTEST_CODE else set()
@@ -289,7 +296,7 @@ def _habits(column: Column, mark: str) -> set[str]:
     return habits
 
 
-def _text(column: Column) -> NDArray[np.object_]:
+def _text(column: TextColumn) -> NDArray[np.object_]:
     composed = unicodedata.normalize("NFC", column.joined)  # macOS stores ü as u and two dots
     cells = map(str.strip, composed.split(JOINT))
     return np.array([np.nan if c in numerals.MISSING_TEXT else c for c in cells], dtype=object)

@@ -10,7 +10,15 @@ from maskshap.checks import InputError, column_names, is_frame, is_pandas, refus
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["column_names", "from_pandas", "is_frame", "is_pandas", "to_pandas", "without"]
+__all__ = [
+    "column_names",
+    "from_arrow",
+    "from_pandas",
+    "is_frame",
+    "is_pandas",
+    "to_pandas",
+    "without",
+]
 
 
 def to_pandas(X: Any, name: str = "X") -> "pd.DataFrame":
@@ -38,15 +46,27 @@ def to_pandas(X: Any, name: str = "X") -> "pd.DataFrame":
     return pd.DataFrame(columns, index=pd.RangeIndex(len(frame)))
 
 
+def from_arrow(column: Any) -> "pd.Series[Any]":
+    """An Arrow column in pandas. Integers and booleans with missing cells take nullable dtypes."""
+    import pandas as pd
+    import pyarrow as pa
+
+    dtypes = None
+    if column.null_count and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
+        dtypes = {column.type: pd.array(column[:0].to_numpy()).dtype}.get
+    cells: pd.Series[Any] = column.to_pandas(types_mapper=dtypes)
+    return cells
+
+
 def _pandas_column(column: Any) -> Any:
     import narwhals as nw
     import pandas as pd
 
+    if column.implementation.is_pyarrow():
+        return from_arrow(column.to_native())
     dtype = column.dtype
     if dtype == nw.Enum:
         return pd.Categorical(column.to_list(), dtype.categories, ordered=True)
-    if column.implementation.is_pyarrow() and dtype == nw.Categorical:
-        return column.to_native().to_pandas()
     if dtype == nw.Categorical:  # polars shares one list of labels among all such columns
         return pd.Categorical(column.to_list())
     if column.null_count() and (dtype.is_integer() or dtype == nw.Boolean):
