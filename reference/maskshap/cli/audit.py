@@ -14,7 +14,8 @@ from maskshap.files.options import Reading
 from maskshap.models import MODELS
 from maskshap.report.exposure import describe, verdict
 from maskshap.report.terminal import drift_table
-from maskshap.risk.gates import Gates
+from maskshap.risk.gates import Gates, Judgement
+from maskshap.risk.results import Basis
 from maskshap.study.released import DriftOptions
 from maskshap.table.column import Roles
 from maskshap.workflows.audit import Audit, audit_files
@@ -51,8 +52,8 @@ def command(
     """Measure a file that any tool masked against its original.
 
     An attacker is taken to know every column of MASKED, but for those named by --sensitive or
-    --keep, and an unchanged --target. Inference and membership need a --control. No gate has a
-    default limit. With a gate or --drop, the exit status is 1 if the file falls short.
+    --keep, and an unchanged --target. The gates have the default limits of release, and the
+    exit status is 1 if one fails. Inference and membership need a --control or a --record.
     """
     drift = {name: value for name, value in drift.items() if value not in (None, ())}
     if drift and not roles.target:
@@ -69,14 +70,28 @@ def command(
         note=note,
     )
     click.echo(json.dumps(audit.as_dict(), indent=2) if as_json else _in_words(audit))
-    if audit.judgement and not audit.judgement.passed:
+    if not audit.judgement.passed:
         raise SystemExit(1)
 
 
 def _in_words(audit: Audit) -> str:
-    parts = [describe(audit.assessment, audit.loss)]
-    if audit.drift:
-        parts.append(drift_table(audit.drift))
-    if audit.judgement:
-        parts.append(verdict(audit.judgement))
-    return "\n\n".join(parts)
+    figures = describe(audit.judgement.assessment, audit.loss)
+    drift = [drift_table(audit.drift)] if audit.drift else []
+    return "\n\n".join([figures, *drift, verdict(audit.judgement, _next_step(audit.judgement))])
+
+
+def _next_step(judgement: Judgement) -> str:
+    """What to do about the first thing that failed, or was not measured."""
+    found, codes = judgement.assessment, {failure.code for failure in judgement.failures}
+    if codes == {"linkage"} and found.basis == Basis.BOUND:
+        return (
+            "Audit the file before its rows are shuffled, or pass the --record of its release. "
+            "If it is wholly synthetic, pass a --control and --max-linkage 1."
+        )
+    if codes and codes <= {"drop", "not-judged", "order", "not-measured"}:
+        return "Do not hand this file over yet. Mend what is named above, and audit it again."
+    if codes:
+        return "Do not hand this file over. maskshap study finds a masking that passes."
+    if found.membership is None and "max_membership" in judgement.gates.in_force():
+        return "Before you hand it over, audit it with a --control: records that were never masked."
+    return ""

@@ -1,65 +1,39 @@
-"""`assess`: the only judge of what a released table gives away. It knows no masking by name."""
+"""Measure what a released table gives away. This is the only judge, and it knows no masking."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from maskshap import checks
-from maskshap.checks import InputError, Seed
+from maskshap.checks import InputError, Seed, quoted
 from maskshap.fast.classes import Indices
 from maskshap.risk import caveats, order
-from maskshap.risk.classes import Classes, classes_in, closeness, copies, diversities
-from maskshap.risk.compared import Compared
-from maskshap.risk.effort import FULL, Effort
-from maskshap.risk.estimate import Estimate, pooled
-from maskshap.risk.gates import Gates
-from maskshap.risk.layout import Layout, as_frame, as_given, lay_out, people_in, withheld
-from maskshap.risk.linkage import CLASS, Linkage, is_known, link, upper_bound
+from maskshap.risk.classes import Classes, classes_in, closeness, copies, diversities, revealed
+from maskshap.risk.compared import Compared, Comparison, Flags
+from maskshap.risk.effort import FULL, QUICK, Effort, Work
+from maskshap.risk.gates import Gates, is_decided
+from maskshap.risk.linkage import CLASS, Linkage, link, upper_bound
 from maskshap.risk.nearest_row import Risk
 from maskshap.risk.results import Assessment, Basis, Finding
-from maskshap.risk.secrets import Learnt, learn, refuse_members
-from maskshap.risk.splits import splits
+from maskshap.risk.secrets import Learnt, against_control
+from maskshap.risk.shadows import Remask, Shadows
+from maskshap.risk.unusual import how_many, unusual_rows
+from maskshap.table import frames
 from maskshap.table.coded import CodedTable
-from maskshap.table.column import Column, Role, Roles
-from maskshap.table.describe import describe
+from maskshap.table.column import Column, Kind, Role, Roles, having, names_of
+from maskshap.table.released import (
+    ReleasedColumn,
+    as_frame,
+    from_coded,
+    from_frame,
+    read_original,
+    with_control,
+)
 
-MOST_SURVIVORS = 3  # columns whose inference is measured though nobody named them
-
-
-def assess_release(
-    original: CodedTable,
-    released: CodedTable,
-    *,
-    remask: Callable[[CodedTable], CodedTable] | None,
-    gates: Gates,
-    paired: bool = True,
-    effort: Effort = FULL,
-    rng: np.random.Generator,
-    progress: bool = False,
-) -> Assessment:
-    """Measure what `released` gives away, where `remask` is the whole masking as a black box."""
-    frame = original.to_frame().assign(_row=np.arange(len(original)), _person=original.people)
-    found = assess(
-        frame,
-        released.to_frame(),
-        sensitive=original.having(Role.SENSITIVE).names,
-        keep=original.having(Role.KEPT).names,
-        target=original.targets,
-        person=None if original.person is None else "_person",
-        paired=paired,
-        remask=remask and (lambda part: remask(original.take(part["_row"].to_numpy())).to_frame()),
-        k=gates.k,
-        columns=original.columns,
-        rng=rng,
-        quick=effort is not FULL,
-        progress=progress,
-    )
-    found = replace(found, order_leaks=())
-    return found if paired else replace(found, linkage=0.0, basis=Basis.SYNTHETIC)
+FEWEST_PEOPLE = 10  # for two halves that can each hide someone
 
 
 def assess(
@@ -86,57 +60,146 @@ def assess(
     is taken to know the original's value of every released column, but for these:
 
     - `sensitive`: secrets. They get l-diversity, t-closeness and inference.
-    - `target`: gets inference. If it is unchanged, it is treated as kept.
+    - `target`: gets inference. If it is unchanged, the attacker is taken not to know it.
     - `keep`: released on purpose. `with_kept` gives the figures with these too.
 
     The other arguments:
 
-    - `person`: the column that says whose row each is. Classes then count people.
+    - `person`: the column that says whose row each is. By default, an identifier that repeats.
     - `categorical`: columns of numbers that are labels. `columns` gives all kinds, ready made.
-    - `control`: records like the original's that were not masked. Inference and membership need it.
-    - `remask`: a function that masks a part of `original`, in order. Without a `control`, some
-      records are set aside as one and the others masked again, several times.
+    - `control`: records like the original's that were not masked, for inference and membership.
+    - `remask`: a function that masks a part of `original`. Without a `control`, an attacker who
+      knows the method runs it on many halves of the people.
     - `paired`: whether row i is record i. If None, that is tested. For rows that cannot be paired,
       linkage is an upper bound.
     - `k`: a copy of a record counts if its class is smaller than this. By default it must be alone.
-    - `rng` draws the samples and splits. `quick` takes smaller samples, and leaves out the figures
+    - `rng` draws the samples and halves. `quick` takes smaller samples, and leaves out the figures
       that no gate uses.
 
     >>> found = assess([[0], [2], [4], [6]], [[1], [1], [5], [5]])
     >>> found.smallest_class, found.linkage, found.copies
     (2, 0.5, 0)
     """
-    given, original = original, as_frame(original, "original")
-    released = as_frame(released, "released", like=original)
-    control = None if control is None else as_frame(control, "control", like=original)
-    if paired is None and _is_reordered(original.index, released.index):
-        paired = False
-    k = 2 if k is None else max(checks.whole(k, "k"), 2)
-    generator = checks.generator(rng)
-    effort = Effort.quick(generator, progress) if quick else Effort(generator, progress)
-
-    named = Roles(
+    frame = as_frame(original, "original")
+    roles = Roles(
         target=checks.listed(target),
         sensitive=checks.listed(sensitive),
         person=checks.listed(person),
         keep=checks.listed(keep),
         categorical=checks.listed(categorical),
     )
-    roles = named.found_in(dict.fromkeys([*original.columns, *released.columns]), "either table")
-    Roles(person=roles.person).found_in(original.columns, "the original")
-    if columns is None:
-        labels = tuple(name for name in roles.categorical if name in original.columns)
-        columns = describe(original, Roles(categorical=labels))
+    tables = compare_frames(frame, as_frame(released, "released", frame), roles, paired, columns)
 
-    layout = lay_out(original, released, control, roles=roles, columns=columns, paired=paired)
-    job = _Job(original, roles, columns, layout, effort, quick)
-    found = job.of_rows(k)
-    if control is not None:
-        refuse_members([*layout.counted, *layout.kept, *layout.sensitive])
-        return job.with_learnt(found, job.learn(layout, effort))
-    if remask is None:
-        return found
-    return job.with_splits(found, lambda part: remask(as_given(part, given)))
+    def mask_rows(rows: Indices) -> list[ReleasedColumn]:
+        assert remask is not None
+        part = frame.iloc[rows].reset_index(drop=True)
+        given = (
+            frames.from_pandas(part, original)
+            if frames.is_frame(original)
+            else part.to_numpy(copy=True)
+        )
+        return from_frame(as_frame(remask(given), "the masked part", part), tables.original)
+
+    return measure(
+        tables,
+        Gates(k=k),
+        Work(QUICK if quick else FULL, checks.generator(rng), progress),
+        everyone=None
+        if control is None
+        else with_outsiders(tables, as_frame(control, "control", frame)),
+        remask=mask_rows if remask else None,
+    )
+
+
+def assess_release(
+    original: CodedTable,
+    released: CodedTable,
+    *,
+    remask: Callable[[CodedTable], CodedTable] | None,
+    gates: Gates,
+    paired: bool | None = True,
+    control: CodedTable | None = None,
+    shuffled: bool = True,
+    effort: Effort = FULL,
+    rng: np.random.Generator,
+    progress: bool = False,
+) -> Assessment:
+    """Measure a table that was masked here. The roles are those of the original's columns.
+
+    - `remask`: the whole masking, as a black box. It is run on halves of the people for as long
+      as more runs could decide one of the `gates`.
+    - `control`: rows that were never masked, coded as the original. It stands in for `remask`.
+    - `paired`: true if row i is record i, false for a wholly synthetic table, and None to test it.
+    - `shuffled`: whether the rows will be shuffled, so that their order gives nothing away.
+    """
+    roles = Roles(
+        target=original.targets,
+        sensitive=tuple(names_of(having(released.columns, Role.SENSITIVE))),
+        keep=tuple(names_of(having(released.columns, Role.KEPT))),
+        person=tuple(names_of(having(original.left_out, Role.PERSON))),
+    )
+    tables = Comparison(original, from_coded(released, original), roles, bool(paired))
+    tables = order.with_order_tested(tables) if paired is None else tables
+
+    def mask_rows(rows: Indices) -> list[ReleasedColumn]:
+        assert remask is not None
+        return from_coded(remask(original.take(rows)), original)
+
+    everyone = control and original.with_values(np.vstack([original.values, control.values]))
+    work = Work(effort, rng, progress)
+    found = measure(tables, gates, work, everyone, mask_rows if remask else None, shuffled=shuffled)
+    if paired is False:  # no row stands for a record, so nothing is said of rows and classes
+        warnings = tuple(each for each in found.warnings if each.code in ("sample", "no-control"))
+        nothing = {"linkage": 0.0, "outlier_linkage": 0.0, "attacks": {}, "unmasked": ()}
+        return replace(
+            found, **nothing, masked_alone=None, basis=Basis.SYNTHETIC, warnings=warnings
+        )  # type: ignore[arg-type]
+    return found
+
+
+def compare_frames(
+    original: pd.DataFrame,
+    released: pd.DataFrame,
+    roles: Roles,
+    paired: bool | None,
+    columns: Sequence[Column] | None = None,
+    *,
+    roles_are_decided: bool = False,
+) -> Comparison:
+    """Read another tool's table beside its original, and find out whether their rows pair up.
+
+    Unless the `roles_are_decided`, an identifier that repeats is the person, and a target that
+    comes back as it was is not counted as known.
+    """
+    if not any(name in original.columns for name in released.columns):
+        raise InputError(
+            f"released has none of the original's columns, but {quoted(released.columns, 5)}.",
+            "Give both tables the same column names.",
+        )
+    if paired and len(original) != len(released):
+        raise InputError(
+            f"original has {len(original):,} rows, but released has {len(released):,}.",
+            "Pass the same records in the same order, or leave out `paired`.",
+        )
+    roles = roles.found_in(dict.fromkeys([*original.columns, *released.columns]), "either table")
+    Roles(person=roles.person).found_in(original.columns, "the original")
+    table = read_original(original, roles, columns, find_person=not roles_are_decided)
+    roles = replace(roles, person=tuple(names_of(table.left_out)))
+    tables = Comparison(table, from_frame(released, table), roles, bool(paired))
+    if paired is None and not _is_reordered(original.index, released.index):
+        tables = order.with_order_tested(tables)
+    if roles_are_decided:
+        return tables
+    targets = [c for c in tables.counted if c.name in roles.target and not c.is_recoded]
+    intact = [
+        column.name
+        for column in targets
+        if column.is_comparable
+        and (not column.is_changed if tables.paired else column.has_original_values)
+    ]
+    return (
+        replace(tables, intact_targets=(*intact,)) if len(intact) < len(tables.counted) else tables
+    )
 
 
 def _is_reordered(before: "pd.Index[Any]", after: "pd.Index[Any]") -> bool:
@@ -145,165 +208,158 @@ def _is_reordered(before: "pd.Index[Any]", after: "pd.Index[Any]") -> bool:
     return not fresh and not before.equals(after) and set(before) == set(after)
 
 
-@dataclass
-class _Job:
-    original: pd.DataFrame
-    roles: Roles
-    columns: Sequence[Column]
-    layout: Layout
-    effort: Effort
-    quick: bool
+def with_outsiders(tables: Comparison, control: pd.DataFrame) -> CodedTable:
+    """The original's records, followed by those of a control."""
+    shared = [column.name for column in tables.columns if column.name in tables.original.names]
+    if absent := [name for name in shared if name not in control]:
+        raise InputError(f"The control lacks {quoted(absent)}. Give it the original's columns.")
+    return with_control(tables.original, control[shared])
 
-    def __post_init__(self) -> None:
-        self.people: Indices | None = None
-        self.most_rows = 1  # of one person
-        if self.roles.person:
-            self.people = people_in(self.original, self.roles.person)
-            self.most_rows = int(np.bincount(self.people).max())
-        self.survivors = [] if self.quick else caveats.survivors(self.layout)
 
-    def of_rows(self, k: int) -> Assessment:
-        """All that needs no control."""
-        layout = self.layout
-        classes, linkage, risk = self._attack(layout.counted)
-        spreads = [diversities(classes, column) for column in layout.sensitive]
-        fewest = np.min(spreads, axis=0) if spreads else None
-        known = [column for column in layout.counted if self._is_unmasked(column)]
-        masked = [column for column in layout.counted if not self._is_unmasked(column)]
-        unmasked = [column.name for column in known if column.varies]
-        with_kept = masked_alone = None
-        if layout.kept and not self.quick:
-            with_kept = self._attack([*layout.counted, *layout.kept])[2]
-        if unmasked and masked and not self.quick:
-            masked_alone = self._attack(masked)[2]
-        return Assessment(
-            smallest_class=risk.smallest_class,
-            linkage=risk.linkage,
-            attacks=linkage.attacks,
-            record_risk=linkage.record_risk,
-            copies=copies(classes, layout.counted, k),
-            diversity=None if fewest is None else int(fewest.min()),
-            closeness=max((closeness(classes, c) for c in layout.sensitive), default=None),
-            homogeneous=None if fewest is None else int((fewest == 1).sum()),
-            outlier_linkage=linkage.outliers,
-            paired=layout.paired,
-            basis=linkage.basis,
-            order_leaks=self._order_leaks(),
-            warnings=self._warnings(classes, linkage),
-            with_kept=with_kept,
-            masked_alone=masked_alone,
-            records=layout.records,
-            rows=layout.rows,
-            suppressed=int((~classes.shown).sum()),
-            counted=tuple(column.name for column in layout.counted),
-            unmasked=tuple(unmasked),
-            recoded=tuple(c.name for c in layout.counted if c.is_recoded and c.is_in_original),
-            kept=tuple(column.name for column in layout.kept),
-            sensitive=tuple(column.name for column in layout.sensitive),
-            person=self.roles.person,
-            secrets=tuple(column.name for column in layout.secrets),
+def measure(
+    tables: Comparison,
+    gates: Gates,
+    work: Work,
+    everyone: CodedTable | None = None,
+    remask: Remask | None = None,
+    *,
+    shuffled: bool = False,
+) -> Assessment:
+    """All the figures. Inference and membership need `everyone`, with a control, or `remask`."""
+    original = tables.original
+    outliers = how_many(len(np.unique(original.people)))
+    known = [column.name for column in tables.counted if column.name in original.names]
+    unusual = unusual_rows(original.select(known), outliers)
+    found = replace(_of_rows(tables, unusual, max(gates.k or 2, 2), work), outliers=outliers)
+    if tables.paired and work.effort.extras and not shuffled:
+        found = replace(found, order_leaks=tuple(order.leaks(tables)))
+    if everyone is not None:
+        return _with_learnt(found, tables, against_control(tables, everyone, work))
+    if remask is not None:
+        return _with_shadows(
+            found, tables, Shadows(tables, unusual, found.smallest_class, remask, work), gates, work
         )
+    return found
 
-    def _attack(self, columns: Sequence[Compared]) -> tuple[Classes, Linkage, Risk]:
-        layout = self.layout
-        if layout.paired:
-            classes = classes_in(columns, layout.rows, self.people)
-            linkage = link(columns, classes, self.effort)
-            return classes, linkage, Risk(classes.smallest, linkage.share)
-        classes = classes_in(columns, layout.rows, None)
-        linkage = upper_bound(classes, layout.records, self.most_rows)
-        # Nothing says whose each row is, so a class may hold all the rows of a few people.
-        return classes, linkage, Risk(math.ceil(classes.smallest / self.most_rows), linkage.share)
 
-    def _is_unmasked(self, column: Compared) -> bool:
-        return is_known(column) if self.layout.paired else column.has_original_values
+def _of_rows(tables: Comparison, unusual: Flags, k: int, work: Work) -> Assessment:
+    """The figures that need no outsiders: classes, linkage and copies."""
 
-    def _order_leaks(self) -> tuple[Finding, ...]:
-        layout = self.layout
-        if not layout.paired or self.quick:
-            return ()
-        masked = [column for column in layout.counted if column.is_changed or column.is_recoded]
-        released = [c.name for c in (*layout.counted, *layout.kept, *layout.sensitive)]
-        absent = [
-            withheld(self.original, column)
-            for column in self.columns
-            if column.name in self.original.columns
-            and column.name not in (*released, *self.roles.person)
-            and column.role != Role.IDENTIFIER
-        ]
-        return tuple(order.leaks(masked, absent))
+    def attack(columns: Sequence[Compared]) -> tuple[Classes, Linkage]:
+        classes = classes_in(columns, tables)
+        if tables.paired:
+            return classes, link(columns, classes, unusual, work)
+        return classes, upper_bound(classes, unusual)
 
-    def _warnings(self, classes: Classes, linkage: Linkage) -> tuple[Finding, ...]:
-        layout = self.layout
-        found = list(caveats.of_sensitive(layout.sensitive))
-        if not self.roles.person:
-            found += caveats.of_identifiers(self.original, self.columns)
-        elif not layout.paired:
-            sentence = f"the smallest class is a lower bound, with {self.most_rows} rows a person"
-            found.append(Finding("people-unknown", sentence))
-        relies_on_order = CLASS not in linkage.attacks or self.roles.person
-        if layout.order == order.Order.UNCONFIRMED and relies_on_order:
-            sentence = "nothing confirms that the rows are in the original's order"
-            found.append(Finding("unconfirmed-order", sentence))
-        found += linkage.warnings
-        if not self.quick:
-            found += [*caveats.of_rows(layout, classes), *caveats.of_survivors(self.survivors)]
-            found += caveats.of_own_values(layout, self.people)
-        return tuple(found)
+    def risk_on(columns: Sequence[Compared]) -> Risk | None:
+        if not work.effort.extras:
+            return None
+        classes, linkage = attack(columns)
+        return Risk(classes.smallest, linkage.share)
 
-    def learn(self, layout: Layout, effort: Effort) -> Learnt:
-        """Inference and membership, in the whole release or in one split."""
-        secrets = [column.name for column in layout.secrets]
-        rare = [column.name for column, _ in self.survivors if column.name not in secrets]
-        extra = [column for column in layout.counted if column.name in rare[:MOST_SURVIVORS]]
-        return learn(layout.counted, [*layout.secrets, *extra], paired=layout.paired, effort=effort)
+    counted, kept, sensitive = tables.counted, tables.kept, tables.sensitive
+    classes, linkage = attack(counted)
+    known = [
+        c.name for c in counted if (c.is_foreseeable if tables.paired else c.has_original_values)
+    ]
+    masked = [column for column in counted if column.name not in known]
+    unmasked = [column.name for column in counted if column.name in known and column.varies]
+    found = Assessment(
+        smallest_class=classes.smallest,
+        linkage=linkage.share,
+        attacks=linkage.attacks,
+        record_risk=linkage.record_risk,
+        outlier_linkage=linkage.of_unusual,
+        copies=copies(classes, counted, k),
+        paired=tables.paired,
+        basis=linkage.basis,
+        warnings=tuple(_warnings(tables, classes, linkage)),
+        with_kept=risk_on([*counted, *kept]) if kept else None,
+        masked_alone=risk_on(masked) if unmasked and masked else None,
+        records=tables.records,
+        rows=tables.rows,
+        suppressed=int((~classes.shown).sum()),
+        counted=_names(counted),
+        unmasked=tuple(unmasked),
+        recoded=_names([c for c in counted if c.is_recoded and c.is_in_original]),
+        kept=_names(kept),
+        sensitive=_names(sensitive),
+        person=tables.roles.person,
+        secrets=_names(tables.secrets),
+    )
+    if not sensitive:
+        return found
+    labelled = [c.name for c in tables.original.columns if c.kind == Kind.CATEGORY]
+    fewest = diversities(classes, sensitive)
+    return replace(
+        found,
+        diversity=int(fewest.min()),
+        homogeneous=int((fewest == 1).sum()),
+        revealed=revealed(
+            classes, sensitive, [not (c.nominal or c.name in labelled) for c in sensitive]
+        ),
+        closeness=max(closeness(classes, column) for column in sensitive),
+    )
 
-    def with_learnt(self, found: Assessment, learnt: Learnt) -> Assessment:
-        # One person's rows are no independent evidence.
-        rows_each = 1.0 if self.people is None else len(self.people) / (self.people.max() + 1)
 
-        def widened(estimate: Estimate) -> Estimate:
-            return replace(estimate, variance=float(estimate.variance * rows_each))
+def _names(columns: Sequence[Compared]) -> tuple[Any, ...]:
+    return tuple(column.name for column in columns)
 
-        secrets = [column.name for column in self.layout.secrets]
-        each = {name: widened(estimate) for name, estimate in learnt.inferences.items()}
-        return replace(
-            found,
-            inferences=each,
-            rare_inferences={name: each[name] for name in each if name not in secrets},
-            membership_estimate=widened(learnt.membership) if learnt.membership else None,
+
+def _warnings(tables: Comparison, classes: Classes, linkage: Linkage) -> Iterator[Finding]:
+    yield from caveats.of_values(tables)
+    if tables.order_in_doubt and (CLASS not in linkage.attacks or classes.people is not None):
+        yield Finding(
+            "unconfirmed-order", "nothing confirms that the rows are in the original's order"
         )
+    yield from linkage.warnings
+    yield from caveats.of_rows(tables, classes)
 
-    def with_splits(self, found: Assessment, remask: Callable[[pd.DataFrame], Any]) -> Assessment:
-        def warned(code: str, sentence: str) -> Assessment:
-            return replace(found, warnings=(*found.warnings, Finding(code, sentence)))
 
-        people = np.arange(len(self.original)) if self.people is None else self.people
-        planned = splits(people, found.smallest_class, self.effort)
-        if not planned:
-            return warned("no-control", "there are too few records to set some aside as a control")
-        each, cause = [], ""
-        for members, outsiders in self.effort.steps(planned, "Masking again"):
-            part = self.original.iloc[members].reset_index(drop=True)
-            try:
-                masked = as_frame(remask(part), "the masked part", like=part)
-            except InputError as error:  # such as a part without the one row of a rare label
-                cause = f"a part of the table could not be masked: {error.cause.rstrip('.')}"
-                continue
-            control = self.original.iloc[outsiders]
-            paired = self.layout.paired and len(masked) == len(part)
-            layout = lay_out(
-                part, masked, control, roles=self.roles, columns=self.columns, paired=paired
-            )
-            each.append(self.learn(layout, replace(self.effort, progress=False)))  # one bar only
-        if not each:
-            return warned("no-control", cause)
-        if cause:
-            missed = f"{len(planned) - len(each)} of {len(planned)} splits"
-            found = warned("sample", f"inference and membership leave out {missed}, as {cause}")
-        if (used := sum(map(len, planned[0]))) < len(people):
-            found = warned("sample", f"inference and membership are from {used:,} of the records")
-        told = [one.membership for one in each if one.membership]
-        names = dict.fromkeys(name for one in each for name in one.inferences)
-        inferences = {n: pooled(o.inferences[n] for o in each if n in o.inferences) for n in names}
-        return self.with_learnt(found, Learnt(inferences, pooled(told) if told else None))
+def _with_shadows(
+    found: Assessment, tables: Comparison, shadows: Shadows, gates: Gates, work: Work
+) -> Assessment:
+    """Mask halves of the people again and again, until the gates are decided."""
+
+    def warned(code: str, sentence: str) -> Assessment:
+        return replace(found, warnings=(*found.warnings, Finding(code, sentence)))
+
+    if shadows.people.max() + 1 < FEWEST_PEOPLE:
+        return warned("no-control", "there are too few people to mask half of them")
+    refused, cause = 0, ""
+    for _ in work.steps(range(work.effort.most_cuts), "Attacking the method"):
+        try:
+            shadows.cut()
+        except InputError as error:  # such as a half that is too small for the setting
+            refused += 1
+            cause = f"half of the table could not be masked: {error.cause.rstrip('.')}"
+        cuts = len(shadows.clues)
+        if refused >= work.effort.fewest_cuts and not cuts:
+            break
+        is_due = cuts >= work.effort.fewest_cuts and cuts % 2 == 0
+        if is_due and is_decided(_with_learnt(found, tables, shadows.learnt()), gates):
+            break
+    if len(shadows.clues) < 2:
+        return warned("no-control", cause)
+    if refused:
+        found = warned("sample", f"inference and membership leave out {refused} runs, as {cause}")
+    if len(shadows.rows) < tables.records:
+        found = warned(
+            "sample", f"inference and membership are from {len(shadows.rows):,} of the records"
+        )
+    return _with_learnt(found, tables, shadows.learnt())
+
+
+def _with_learnt(
+    found: Assessment, tables: Comparison, learnt: tuple[Learnt, Learnt]
+) -> Assessment:
+    everybody, unusual = learnt
+    named = (*tables.roles.sensitive, *tables.roles.target)
+    return replace(
+        found,
+        inferences=everybody.inferences,
+        rare_inferences={n: each for n, each in everybody.inferences.items() if n not in named},
+        membership_estimate=everybody.membership,
+        outlier_inferences=unusual.inferences,
+        outlier_membership_estimate=unusual.membership,
+    )

@@ -9,30 +9,26 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.fast.classes import Indices
 from maskshap.fast.secrets import Spread
-from maskshap.risk.compared import GAP, STAR, Compared, Flags, classes_of
+from maskshap.formulas.extras.diversity import is_secret, levels
+from maskshap.risk.compared import Compared, Comparison, Flags, classes_of
+from maskshap.table.released import GAP, OTHER, STAR, VALUE
+
+GROUPED = 0.9  # of the rows must share their class, for a file to count as one of groups
 
 
 @dataclass(frozen=True)
 class Classes:
     of_row: Indices
     shown: Flags  # false for a suppressed row, which is in no class
-    people: Indices | None  # whose each row is
-
-    @cached_property
-    def rows(self) -> Indices:
-        """How many rows each class has."""
-        return np.bincount(self.of_row)
+    people: Indices | None = None  # whose each row is, if a person may have several
+    most_rows: int = 1  # of one person, where nothing says whose each row is
 
     @cached_property
     def sizes(self) -> Indices:
-        """For each row, the rows in its class, or the people if those are known."""
-        if self.people is None:
-            return self.rows[self.of_row]
-        return self.distinct(self.people.astype(float)).astype(np.intp)
-
-    def distinct(self, values: Floats) -> Floats:
-        """For each row, how many different values its class has."""
-        return Spread(values).distinct(np.arange(len(values)), self.of_row)[self.of_row]
+        """For each row, the people in its class, or the fewest that it could hold."""
+        if self.people is not None:
+            return self.distinct(self.people.astype(float)).astype(np.intp)
+        return np.ceil(np.bincount(self.of_row) / self.most_rows).astype(np.intp)[self.of_row]
 
     @property
     def smallest(self) -> int:
@@ -40,21 +36,25 @@ class Classes:
 
     @cached_property
     def chances(self) -> Floats:
-        """For an attacker who finds a record's class, the chance of picking that person's row."""
-        own = np.ones(len(self.of_row), np.intp)
-        if self.people is not None:
-            visits = classes_of([self.of_row, self.people], len(own))
-            own = np.bincount(visits)[visits]
-        return np.where(self.shown, own / self.rows[self.of_row], 0.0)
+        """For an attacker who finds a record's class, the chance of picking the right person."""
+        return np.where(self.shown, 1 / self.sizes, 0.0)
+
+    def distinct(self, values: Floats) -> Floats:
+        """For each row, the different values in its class. NaN is none, but the least is 1."""
+        return Spread(values).distinct(np.arange(len(values)), self.of_row)[self.of_row]
 
 
-def classes_in(columns: Sequence[Compared], rows: int, people: Indices | None) -> Classes:
-    of_row = classes_of((column.cells for column in columns), rows)
-    return Classes(of_row, ~_suppressed(columns, rows), people)
+def classes_in(columns: Sequence[Compared], tables: Comparison) -> Classes:
+    """The classes of released rows that are equal in these columns."""
+    of_row = classes_of((column.cells for column in columns), tables.rows)
+    shown, person = ~_suppressed(columns, tables.rows), tables.original.person
+    if tables.paired or person is None:
+        return Classes(of_row, shown, person)
+    return Classes(of_row, shown, most_rows=int(np.bincount(person).max()))
 
 
 def _suppressed(columns: Sequence[Compared], rows: int) -> Flags:
-    """Rows that hold only stars and gaps, unless a record was as blank as that to begin with."""
+    """Rows that hold only stars and missing cells, unless a record was that blank to begin with."""
     blank, starred = np.ones(rows, bool), np.ones(rows, bool)
     for column in columns:
         blank &= (column.marks == GAP) | (column.marks == STAR)
@@ -65,17 +65,39 @@ def _suppressed(columns: Sequence[Compared], rows: int) -> Flags:
     return starred if blank_records.any() else blank
 
 
-def diversities(classes: Classes, column: Compared) -> Floats:
-    """For each row that is shown, the different values in its class. A gap or a star is none."""
-    given = (column.marks != GAP) & (column.marks != STAR)
-    return classes.distinct(np.where(given, column.cells, np.nan))[classes.shown]
+def _values_of(secret: Compared) -> Floats:
+    """A number for each different value, whatever its spelling. A star is NaN, like a gap."""
+    if not secret.is_recoded:
+        return secret.after
+    codes = classes_of([secret.after, secret.marks], len(secret.marks))
+    return np.where((secret.marks == VALUE) | (secret.marks >= OTHER), codes, np.nan)
 
 
-def closeness(classes: Classes, column: Compared) -> float:
+def diversities(classes: Classes, secrets: Sequence[Compared]) -> Floats:
+    """For each row that is shown, the fewest different values of a secret in its class."""
+    each = [classes.distinct(_values_of(secret))[classes.shown] for secret in secrets]
+    return np.asarray(np.min(each, axis=0))
+
+
+def revealed(classes: Classes, secrets: Sequence[Compared], amounts: Sequence[bool]) -> int:
+    """The rows whose class gives a secret away. `amounts` says which secrets are numbers.
+
+    Where rows stand alone, as after noise, no class can be looked up. Inference judges that.
+    """
+    shares_a_class = np.bincount(classes.of_row)[classes.of_row] > 1
+    if shares_a_class[classes.shown].mean() < GROUPED:
+        return 0
+    given_away = np.zeros(len(classes.of_row), bool)
+    for secret, is_amount in zip(secrets, amounts, strict=True):
+        values = levels(_values_of(secret), numeric=is_amount and not secret.is_recoded)
+        given_away |= is_secret(values) & (classes.distinct(values) == 1)
+    return int(given_away[classes.shown].sum())
+
+
+def closeness(classes: Classes, secret: Compared) -> float:
     """The largest distance between a class's values and the whole table's."""
-    ordered = not column.nominal and not column.is_recoded
-    spread = Spread(column.after if ordered else column.cells.astype(float), ordered=ordered)
-    distances = spread.distance(np.arange(len(column.cells)), classes.of_row)
+    spread = Spread(_values_of(secret), ordered=not secret.nominal and not secret.is_recoded)
+    distances = spread.distance(np.arange(len(secret.cells)), classes.of_row)
     return float(distances[classes.of_row[classes.shown]].max())
 
 

@@ -1,11 +1,6 @@
-"""A released column beside its original, as numbers that the attackers can work on.
+"""A released table beside its original, with the columns sorted by what an attacker knows."""
 
-A released cell is either a *value*, which can be compared with the original's, or a *mark*: a gap,
-an interval, a `*`, or a label that the original does not have. The attacker is taken to know which
-mark a record gets, since such recodings follow from the record.
-"""
-
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -14,33 +9,28 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from maskshap.checks import LARGEST, Floats, InputError
+from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.gaps import known_means
-from maskshap.risk.generalised import SUPPRESSED, ends
-from maskshap.table import dates
-from maskshap.table.coding import DAY, EPOCH
-from maskshap.table.column import Column, Kind
-from maskshap.table.describe import LARGEST_EXACT, Series, holds_numbers
+from maskshap.formulas.extras.inference import RARE
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Roles
+from maskshap.table.released import GAP, ROUNDING, VALUE, ReleasedColumn
 
 Flags: TypeAlias = NDArray[np.bool_]
-
-ROUNDING = 1e-13  # R and spreadsheets write 15 digits
-VALUE, GAP, STAR, OTHER = 0, 1, 2, 3  # marks; each other text has a number from OTHER up
 
 
 @dataclass(frozen=True)
 class Compared:
-    """NaN is a cell with no number. A label's number is its place among the original's labels."""
+    """One column in both tables. `table/released.py` defines its values, marks and spans."""
 
     name: Any
-    nominal: bool  # whether two values are only equal or not
+    nominal: bool
     before: Floats  # for each record; all NaN if the original has no such column
-    after: Floats  # for each released row; an interval is the mean of the values in it
-    outside: Floats  # for each row of the control
-    cells: Indices  # a number for each released row, shared by equal cells
+    after: Floats  # for each released row
+    cells: Indices
     marks: Indices
-    spans: Floats | None = None  # the least and the most that each released cell stands for
+    spans: Floats | None = None
 
     @cached_property
     def is_in_original(self) -> bool:
@@ -56,9 +46,36 @@ class Compared:
         both = (self.marks == VALUE) & ~np.isnan(self.before)
         return bool((self.before[both] != self.after[both]).any())
 
+    @property
+    def is_intact(self) -> bool:
+        """Whether every row holds exactly the cell of the record in its place."""
+        return not self.is_recoded and np.array_equal(self.before, self.after, equal_nan=True)
+
+    @property
+    def is_recoded(self) -> bool:
+        """Whether it holds stars, intervals or labels of its own."""
+        return bool((self.marks > GAP).any())
+
+    @cached_property
+    def is_foreseeable(self) -> bool:
+        """Whether an attacker who has a record can tell its released cell, in paired rows.
+
+        A mark, such as an interval, follows from the record. So does a label that was renamed.
+        """
+        if self.is_comparable and self.has_moved_gaps:
+            return False
+        if not self.is_comparable or not self.is_changed:
+            return True
+        if not self.nominal:
+            return False
+        rows = len(self.cells)
+        labels = classes_of([self.before], rows).max() + 1
+        pairs = classes_of([self.before, self.cells], rows).max() + 1
+        return bool(pairs == labels <= rows / 2)
+
     @cached_property
     def has_moved_gaps(self) -> bool:
-        """Whether some gaps were filled and others made, so that a record does not tell its own."""
+        """Whether some missing cells were filled, and some others emptied."""
         was, now = np.isnan(self.before), self.marks == GAP
         return bool((was & ~now).any() and (now & ~was).any())
 
@@ -70,9 +87,12 @@ class Compared:
         available = np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values)
         return bool((counts <= available).all())
 
-    @property
-    def is_recoded(self) -> bool:
-        return bool((self.marks > GAP).any())
+    @cached_property
+    def rare_answer(self) -> float | None:
+        """Of a column with two values, the one that at most a tenth of the records have."""
+        values, counts = np.unique(self.before[~np.isnan(self.before)], return_counts=True)
+        is_rare = len(values) == 2 and counts.min() <= RARE * counts.sum()
+        return float(values[counts.argmin()]) if is_rare else None
 
     @property
     def varies(self) -> bool:
@@ -80,20 +100,95 @@ class Compared:
 
     @cached_property
     def filling(self) -> float:
-        """What stands for a gap: the original's mean, or a label of its own."""
+        """What stands for a missing cell: the original's mean, or a label of its own."""
         return -1.0 if self.nominal else float(np.nan_to_num(known_means(self.before[:, None])[0]))
 
     def filled(self, values: Floats) -> Floats:
-        return np.where(np.isnan(values), self.filling, values)
+        """The values, with the filling in each missing cell and each that another tool filled."""
+        is_filling = np.abs(values - self.filling) <= ROUNDING * abs(self.filling)
+        return np.where(np.isnan(values) | is_filling, self.filling, values)
+
+
+def compare(original: CodedTable, released: Iterable[ReleasedColumn]) -> list[Compared]:
+    """Each released column beside the original's column of its name."""
+    values = dict(zip(original.names, original.values.T, strict=True))
+    absent = np.full(len(original), np.nan)
+    return [
+        Compared(
+            column.name,
+            column.nominal,
+            np.ascontiguousarray(column.recoded(values.get(column.name, absent))),
+            np.ascontiguousarray(column.values),
+            column.cells,
+            column.marks,
+            column.spans,
+        )
+        for column in released
+    ]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Both tables, and the roles of their columns."""
+
+    original: CodedTable
+    released: Sequence[ReleasedColumn]
+    roles: Roles
+    paired: bool  # whether row i is record i
+    order_in_doubt: bool = False  # whether too few rows, or too much noise, leave that open
+    intact_targets: tuple[Any, ...] = ()  # released as they were: still secrets, but not known
+
+    def __post_init__(self) -> None:
+        if not self.counted:
+            raise InputError(
+                "Every released column is kept or sensitive, so none is left to judge.",
+                "Name fewer.",
+                code="nothing-counted",
+            )
+
+    @cached_property
+    def columns(self) -> list[Compared]:
+        return compare(self.original, self.released)
+
+    @property
+    def records(self) -> int:
+        return len(self.original)
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].cells)
+
+    @cached_property
+    def counted(self) -> list[Compared]:
+        """The columns whose true values the attacker knows."""
+        unknown = (*self.roles.keep, *self.roles.sensitive, *self.intact_targets)
+        return [column for column in self.columns if column.name not in unknown]
+
+    @property
+    def kept(self) -> list[Compared]:
+        return self._named((*self.roles.keep, *self.intact_targets))
+
+    @property
+    def sensitive(self) -> list[Compared]:
+        return self._named(self.roles.sensitive)
+
+    @cached_property
+    def secrets(self) -> list[Compared]:
+        """What the attacker wants to guess: sensitive columns, targets, and rare answers."""
+        targets = [name for name in self.roles.target if name not in self.roles.keep]
+        rare = [c.name for c in self.counted if c.varies and c.rare_answer is not None]
+        return self._named((*self.roles.sensitive, *targets, *rare))
+
+    def _named(self, names: Sequence[Any]) -> list[Compared]:
+        return [column for column in self.columns if column.name in names]
 
 
 def gaps_as_labels(columns: Iterable[Compared]) -> Iterator[Compared]:
-    """Where both files have gaps in a number, whether a cell is one is a clue of its own."""
+    """For each number with missing cells in both tables, a column that says where they are."""
     for column in columns:
         if not column.nominal and (column.marks == GAP).any() and np.isnan(column.before).any():
-            parts = (column.before, column.after, column.outside)
-            before, after, outside = (np.isnan(part).astype(float) for part in parts)
-            yield replace(column, nominal=True, before=before, after=after, outside=outside)
+            before, after = (np.isnan(x).astype(float) for x in (column.before, column.after))
+            yield replace(column, nominal=True, before=before, after=after)
 
 
 def classes_of(codes: Iterable[NDArray[Any]], rows: int) -> Indices:
@@ -105,125 +200,3 @@ def classes_of(codes: Iterable[NDArray[Any]], rows: int) -> Indices:
         numbers, values = pd.factorize(column, use_na_sentinel=False)
         classes = pd.factorize(classes * len(values) + numbers)[0]
     return classes
-
-
-def compare(
-    column: Column | None, original: pd.DataFrame, cells: Series, control: pd.DataFrame | None
-) -> Compared:
-    """The released `cells` beside the original's `column`, which is None if there is none."""
-    try:
-        codes = pd.factorize(cells, use_na_sentinel=False)[0]
-    except TypeError:
-        raise InputError(f'"{cells.name}" holds lists or tables in its cells. Drop it.') from None
-    outsiders = 0 if control is None else len(control)
-    before, outside = np.full(len(original), np.nan), np.full(outsiders, np.nan)
-    spans, nominal = None, True
-    if column is None:
-        after = np.full(len(cells), np.nan)
-    else:
-        source = original[column.name]
-        others = pd.Series(outside) if control is None else control[column.name]
-        nominal = _is_nominal(column, source, cells)
-        if nominal or column.ordered:
-            before, after, outside = _as_labels(column, source, cells, others)
-        elif column.kind == Kind.DATE:
-            before, after, outside = (_as_days(column, part) for part in (source, cells, others))
-        else:
-            before, after, outside = (_as_numbers(part) for part in (source, cells, others))
-            after = _snapped(after, before)
-    marks = _marks(cells, codes, after)
-    if column and column.is_quantity and not nominal and (marks >= OTHER).any():
-        spans = _spans(cells)
-        after = np.where(marks >= OTHER, _means_within(spans, before), after)
-    return Compared(cells.name, nominal, before, after, outside, codes, marks, spans)
-
-
-def _is_nominal(column: Column, source: Series, cells: Series) -> bool:
-    if column.kind == Kind.WHOLE:  # ids so long that floats would merge them are labels
-        numbers = source.dropna().to_numpy(float)
-        too_long = np.abs(numbers).max(initial=0) > LARGEST_EXACT
-        return bool(too_long and len(np.unique(numbers)) < source.nunique())
-    if column.is_nominal and holds_numbers(source) and holds_numbers(cells):
-        # Codes and truth values that were averaged, or given noise, are amounts now.
-        return bool(np.isin(_as_numbers(cells.dropna()), _as_numbers(source)).all())
-    return column.is_nominal
-
-
-def _as_numbers(cells: Series) -> Floats:
-    if not holds_numbers(cells):
-        low, high = _spans(cells).T
-        return np.where(low == high, low, np.nan)
-    numbers = cells.astype(object).where(cells.notna(), np.nan) if cells.dtype == object else cells
-    values = numbers.to_numpy(dtype=float, na_value=np.nan)
-    if (np.abs(values) > LARGEST).any():
-        raise InputError(
-            f'"{cells.name}" holds infinity, or a number too large to square.',
-            "Replace it, or rescale the column.",
-        )
-    return values
-
-
-def _spans(cells: Series) -> Floats:
-    codes, texts = pd.factorize(cells)
-    nothing = (np.nan, np.nan)
-    return np.array([*(ends(str(text)) or nothing for text in texts), nothing])[codes]
-
-
-def _means_within(spans: Floats, values: Floats) -> Floats:
-    ordered = np.sort(values[~np.isnan(values)])
-    sums = np.concatenate([[0], np.cumsum(ordered)])
-    first = np.searchsorted(ordered, spans[:, 0])
-    last = np.searchsorted(ordered, spans[:, 1], "right")
-    return np.asarray((sums[last] - sums[first]) / np.where(last > first, last - first, np.nan))
-
-
-def _snapped(after: Floats, before: Floats) -> Floats:
-    """A value that differs from one of the original's only by a file's rounding is that value."""
-    known = np.unique(np.append(before, known_means(before[:, None])))
-    known = known[~np.isnan(known)]
-    if not len(known):
-        return after
-    closest = known[np.searchsorted(known[:-1] / 2 + known[1:] / 2, after)]
-    return np.where(np.abs(after - closest) <= ROUNDING * np.abs(closest), closest, after)
-
-
-def _as_days(column: Column, cells: Series) -> Floats:
-    formats = dates.formats_of(cells.dropna())
-    own = formats[0] if formats and column.date_format not in formats else column.date_format
-    moments = dates.parsed(cells, own or "ISO8601").to_numpy("datetime64[s]")
-    return np.asarray((moments - EPOCH) / DAY)
-
-
-def _as_labels(column: Column, source: Series, cells: Series, outside: Series) -> list[Floats]:
-    factorised = [pd.factorize(part) for part in (source, cells, outside)]
-    # An outsider's own label is no gap: it would match every released label that is not known.
-    known = column.labels if column.ordered else [*factorised[0][1], *factorised[2][1]]
-    places: dict[str, int] = {}
-    for label in known:
-        places.setdefault(_spelt(label), len(places))
-    return [
-        np.array([*(places.get(_spelt(label), np.nan) for label in labels), np.nan])[codes]
-        for codes, labels in factorised
-    ]
-
-
-def _spelt(label: Any) -> str:
-    """One spelling for what two files may write in two ways.
-
-    >>> [_spelt(label) for label in (7, 7.0, "7", True, "TRUE", "'=x", "007")]
-    ['7', '7', '7', '1', '1', '=x', '007']
-    """
-    if isinstance(label, float | np.floating) and float(label).is_integer():
-        return str(int(label))
-    text = str(label).removeprefix("'")
-    return {"true": "1", "false": "0"}.get(text.lower(), text)
-
-
-def _marks(cells: Series, codes: Indices, after: Floats) -> Indices:
-    marks = np.where(np.isnan(after), OTHER + codes, VALUE)
-    if marks.any():
-        first = np.unique(codes, return_index=True)[1]
-        stars = np.array([bool(SUPPRESSED.fullmatch(str(cell))) for cell in cells.iloc[first]])
-        marks[stars[codes]] = STAR
-        marks[cells.isna().to_numpy()] = GAP
-    return marks

@@ -1,35 +1,42 @@
 """How much work an assessment may take. Past these sizes it samples, and says so."""
 
 from collections.abc import Collection, Iterable
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
 from maskshap.fast.classes import Indices
 from maskshap.table.progress import tracked
-
-FEW_ROWS = 2_000  # which an assignment matches within a second
 
 Step = TypeVar("Step")
 
 
 @dataclass(frozen=True)
 class Effort:
-    rng: np.random.Generator = field(default_factory=np.random.default_rng)
-    progress: bool = False
-    tried: int = 5_000  # records on which the attackers are compared
-    work: float = 1e12  # products that the best of them may take at worst, seeking all records
+    tried: int = 5_000  # records on which the ways of linking are compared
+    products: float = 1e12  # that the best of them may take at worst, seeking all records
     dense: int = 5_000  # the most rows for an assignment among all pairs
     matched: int = 40_000  # the most rows for any assignment
-    guessed: int = 5_000  # members, and outsiders, whose secrets are guessed
-    remasked: int = 5_000  # records that are split and masked again
+    guessed: int = 5_000  # members, and outsiders of a control, whose secrets are guessed
+    remasked: int = 3_000  # records whose halves are masked again
+    fewest_cuts: int = 6  # of those records into two halves
+    most_cuts: int = 24  # while a gate is undecided
+    extras: bool = True  # whether to give the figures that no gate uses
 
-    @classmethod
-    def quick(cls, rng: np.random.Generator, progress: bool) -> "Effort":
-        return cls(rng, progress, tried=500, work=1e10, dense=500, matched=10_000, guessed=2_000)
+
+FULL = Effort()  # for a release
+QUICK = Effort(500, 1e10, 500, 10_000, 2_000, 1_500, 4, 8, extras=False)  # for a study's setting
+GLANCE = Effort(500, 1e10, 500, 10_000, 2_000, 1_500, 3, 3, extras=False)  # for figures only shown
+
+
+@dataclass(frozen=True)
+class Work:
+    """One assessment's effort, its random draws, and its progress bar."""
+
+    effort: Effort
+    rng: np.random.Generator
+    progress: bool = False
 
     def sample(self, count: int, most: int) -> Indices:
         """The numbers below `count`, or `most` of them at random."""
@@ -39,13 +46,3 @@ class Effort:
 
     def steps(self, steps: Collection[Step], title: str) -> Iterable[Step]:
         return tracked(steps, title, " steps", shown=self.progress)
-
-    def announced(self, title: str, rows: int) -> AbstractContextManager[object]:
-        """A line that stands while a solver, which reports nothing, works on many rows."""
-        shown = self.progress and rows > FEW_ROWS
-        return tqdm(desc=title, bar_format="{desc}...", leave=False, disable=not shown)
-
-
-FULL = Effort()  # a release
-QUICK = Effort.quick(np.random.default_rng(), False)  # one setting of a study
-GLANCE = QUICK  # figures that are shown and never gated

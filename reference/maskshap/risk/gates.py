@@ -17,7 +17,9 @@ LEEWAY = 0.2  # how far the top of an estimate's 95% interval may lie above its 
 SLACK = 1e-12  # n shares of 1/5 can average to a hair above 0.2
 LIFTABLE = ("l", "t", "max_linkage", "max_inference", "max_membership")  # by a limit of 1
 # Warnings that change what a pass means, and so stand in the verdict.
-IN_THE_VERDICT = ("unconfirmed-order", "sorted", "suppressed", "singles-out", "unchanged")
+IN_THE_VERDICT = ("unconfirmed-order", "sorted", "suppressed", "singles-out")
+# Warnings that fail a gate, though no figure shows them.
+FAILING = {"own-values": "max_membership", "unchanged": "max_linkage"}
 
 
 @dataclass(frozen=True)
@@ -118,9 +120,17 @@ def holds(estimate: Estimate, limit: float) -> bool:
     return estimate.value <= limit + SLACK and estimate.high <= limit + LEEWAY + SLACK
 
 
-def is_decided(estimate: Estimate, limit: float) -> bool:
-    """Whether more runs of the attack are unlikely to change what `holds` says."""
-    return estimate.high <= limit or estimate.low > limit
+def is_decided(found: Assessment, gates: Gates) -> bool:
+    """Whether more runs of the attack are unlikely to change the verdict.
+
+    That is so if a gate has clearly failed, or if every interval lies within its limit.
+    """
+    limits = gates.in_force()
+    if any(_of_classes(found, gates)) or any(_of_records(found, limits)):
+        return True
+    gated = [(each, limits[gate]) for gate, _, each in gated_estimates(found) if gate in limits]
+    has_failed = any(estimate.low > limit for estimate, limit in gated)
+    return has_failed or all(estimate.high <= limit for estimate, limit in gated)
 
 
 def gated_estimates(found: Assessment) -> Iterator[tuple[str, str, Estimate]]:
@@ -157,7 +167,7 @@ def judge(
     limits = gates.in_force()
     failures = [*_of_classes(assessment, gates), *_of_records(assessment, limits)]
     caveats = [each for each in assessment.warnings if each.code in IN_THE_VERDICT]
-    in_doubt = set()
+    in_doubt = {FAILING[each.code] for each in failures if each.code in FAILING}
     for gate, finding, fails in _of_estimates(assessment, limits):
         (failures if fails else caveats).append(finding)
         in_doubt.add(gate)
@@ -207,6 +217,7 @@ def _of_records(found: Assessment, limits: dict[str, float]) -> Iterator[Finding
             sentence = f"linkage{whom} {verb} {share:.4g}, above {flag('max_linkage', limit)}"
             yield Finding("linkage", sentence)
             break
+    yield from (each for each in found.warnings if FAILING.get(each.code) in limits)
     if found.copies:
         rows = "1 row is a copy" if found.copies == 1 else f"{found.copies:,} rows are copies"
         advice = "mask every row or, if rounded noise hit records by chance, form groups"

@@ -1,6 +1,7 @@
 """The order of the rows: whether it is the original's, and what it gives away."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import Enum
 
 import numpy as np
@@ -9,8 +10,10 @@ from maskshap.checks import Floats
 from maskshap.formulas.extras.attackers import quantiles
 from maskshap.formulas.extras.row_order import rolling_error
 from maskshap.formulas.zscores import z_units
-from maskshap.risk.compared import VALUE, Compared
+from maskshap.risk.compared import Compared, Comparison
 from maskshap.risk.results import Finding
+from maskshap.table.column import Role
+from maskshap.table.released import VALUE
 
 IN_ORDER = 0.8  # the least share of the expected correlation that rows in order show
 CLEAR = 4.0  # standard errors; chance goes past them once in 16,000 columns
@@ -24,7 +27,20 @@ class Order(Enum):
     OTHER = "other"
 
 
-def order_of(counted: Sequence[Compared], others: Sequence[Compared]) -> Order:
+def with_order_tested(tables: Comparison) -> Comparison:
+    """The comparison, with `paired` set by whether the rows look like the records in order."""
+    # A target with the original's values was released as it is, or else it was swapped.
+    masked = [
+        column
+        for column in tables.counted
+        if not (column.name in tables.roles.target and column.has_original_values)
+    ]
+    names = [column.name for column in masked]
+    found = _order_of(masked, [column for column in tables.columns if column.name not in names])
+    return replace(tables, paired=found != Order.OTHER, order_in_doubt=found == Order.UNCONFIRMED)
+
+
+def _order_of(counted: Sequence[Compared], others: Sequence[Compared]) -> Order:
     """Whether row i is record i. `others` are the kept and sensitive columns."""
     columns = [column for column in (*counted, *others) if column.is_comparable]
     if any(len(column.before) != len(column.after) for column in (*counted, *others)):
@@ -93,10 +109,6 @@ def _rank_correlations(X: Floats, Y: Floats) -> Floats:
     return _correlations(A, B)
 
 
-def rank_correlation(column: Compared) -> float:
-    return float(_rank_correlations(*_tables([column]))[0])
-
-
 def _seems_shuffled(X: Floats, Y: Floats) -> bool:
     """Whether the columns are clearly less correlated than rows in order would make them.
 
@@ -125,31 +137,41 @@ def _share_explained(X: Floats, Y: Floats) -> float:
     return float(1 - (residuals**2).mean() * (rows - 1) / (rows - columns - 1))
 
 
-def leaks(masked: Sequence[Compared], withheld: Sequence[Compared]) -> Iterator[Finding]:
+def leaks(tables: Comparison) -> Iterator[Finding]:
     """The columns that a row's place gives away, where rows are in the original's order."""
-    for column in masked:
+    for column in tables.counted:
+        if not (column.is_changed or column.is_recoded):
+            continue
         errors = _smoothing(column)
-        if errors or is_sorted(column):
+        if errors or _is_sorted(column.before, nominal=column.nominal):
             sentence = f'the order of the rows gives "{column.name}" away'
             if errors:
                 smoothed, plain = errors
                 sentence += f" (a rolling mean is off by {smoothed:.3g}, the row by {plain:.3g})"
             yield Finding("order", sentence)
-    for column in filter(is_sorted, withheld):
-        yield Finding(
-            "order-withheld", f'the rows are sorted by "{column.name}", which is left out'
+    released = [column.name for column in tables.columns]
+    for source, x in zip(tables.original.columns, tables.original.values.T, strict=True):
+        is_withheld = source.name not in released and source.role not in (
+            Role.IDENTIFIER,
+            Role.PERSON,
         )
+        if is_withheld and _is_sorted(x, nominal=source.is_nominal):
+            yield Finding(
+                "order-withheld", f'the rows are sorted by "{source.name}", which is left out'
+            )
 
 
-def is_sorted(column: Compared) -> bool:
+def _is_sorted(values: Floats, *, nominal: bool) -> bool:
     """Whether the original's values are in order, or its labels in runs, beyond chance."""
-    x = column.before[~np.isnan(column.before)]
+    x = values[~np.isnan(values)]
     steps = np.diff(x)
     if not steps.any():
         return False
-    if column.nominal:  # labels are numbered as they first occur
-        if len(np.unique(x)) > len(x) / 2 or (steps < 0).any():
+    if nominal:
+        labels = len(np.unique(x))
+        if labels > len(x) / 2 or np.count_nonzero(steps) >= labels:  # a label has several runs
             return False
+        x = np.append(0, np.cumsum(steps != 0)).astype(float)
     elif (steps < 0).any() and (steps > 0).any():
         return False
     places = np.arange(len(x), dtype=float)

@@ -1,109 +1,236 @@
 """Inference and membership: what an attacker learns about members that they do not about outsiders.
 
-Outsiders are records that were not masked. Whatever the release says about them is knowledge of
-the population, which is its purpose. Only what it says beyond that about members is disclosure.
+Outsiders are records that were not masked. Whatever a file says about them is knowledge of the
+population, which is its purpose. Only what it says beyond that about members is disclosure.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from maskshap.checks import InputError
-from maskshap.fast import matching
-from maskshap.fast.classes import Indices, classes
+from maskshap.checks import Floats, InputError
+from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.attackers import quantiles
+from maskshap.formulas.extras.diversity import FEW
+from maskshap.risk import attackers
 from maskshap.risk.classes import among
-from maskshap.risk.compared import Compared, classes_of, gaps_as_labels
-from maskshap.risk.effort import Effort
+from maskshap.risk.compared import (
+    Compared,
+    Comparison,
+    Flags,
+    classes_of,
+    compare,
+    gaps_as_labels,
+)
+from maskshap.risk.effort import Work
 from maskshap.risk.estimate import Estimate
-from maskshap.risk.guessing import Lookup, estimates
+from maskshap.risk.scenes import GuessScene, SoughtSecret
+from maskshap.risk.unusual import how_many, unusual_rows
 from maskshap.risk.views import Points, Space
+from maskshap.table.coded import CodedTable
 
-TRIED = 300  # members on whom the views are compared
+FULL_WEIGHT = 5  # people; a label that fewer of those judged have counts for less
+LEAST_MISS = 0.01  # squared z-scores; a column that is kept better than this weighs no more
 
 
 @dataclass(frozen=True)
 class Learnt:
+    """What an attacker learns of one group of people."""
+
     inferences: dict[Any, Estimate]
     membership: Estimate | None
 
 
-def learn(
-    known: Sequence[Compared], secrets: Sequence[Compared], *, paired: bool, effort: Effort
-) -> Learnt:
-    """Attack the members and the outsiders alike. A secret is never among what is known."""
-    sized = known[0]
-    members = effort.sample(len(sized.before), effort.guessed)
-    outsiders = effort.sample(len(sized.outside), effort.guessed)
-    done: dict[tuple[Any, ...], list[Lookup]] = {}
+@dataclass(frozen=True)
+class Answered:
+    """What the attackers say of each record, from one file. The inner keys are their names."""
 
-    def lookups(secret: Compared | None) -> list[Lookup]:
-        columns = [column for column in known if column.is_comparable and column is not secret]
-        names = tuple(column.name for column in columns)
-        if names not in done:
-            views = _views(columns, paired, effort) if columns else [_blind(sized)]
-            done[names] = [_look_up(points, members, outsiders) for points in views]
-        return done[names]
-
-    inferences = {}
-    for secret in secrets:
-        truth = np.concatenate([secret.before[members], secret.outside[outsiders]])
-        tried = [one for each in lookups(secret) for one in estimates(secret, truth, each)]
-        if tried:  # chosen on the members alone, or the luck of a few outsiders would count
-            inferences[secret.name] = min(tried, key=lambda estimate: estimate.error)
-    return Learnt(inferences, min(map(_tell_apart, lookups(None)), key=lambda one: one.error))
+    guesses: dict[Any, dict[str, Floats]]  # by secret
+    shown: dict[Any, Floats]  # each secret, in the file's rows
+    clues: dict[str, Floats]
 
 
-def _views(columns: Sequence[Compared], paired: bool, effort: Effort) -> Iterator[Points]:
-    """The view that links best or, for rows that cannot be paired, every view."""
-    space = Space([*columns, *gaps_as_labels(columns)], paired=paired)
-    views = (space.points(name).scaled() for name in effort.steps(space.views, "Guessing"))
-    if not paired:
-        yield from views
-        return
-    tried = effort.sample(len(columns[0].after), TRIED)
-    first, of_row, _ = classes(space.points("z-scores").rows)
+class Pool:
+    """The records that are attacked, members and outsiders alike, and their secrets."""
 
-    def links(points: Points) -> int:
-        found = matching.nearest(points.rows[first], points.records[tried])[0]
-        return int((found == of_row[tried]).sum())
+    def __init__(self, tables: Comparison, records: CodedTable, *, has_shadows: bool) -> None:
+        self.records, self.targets, self.has_shadows = records, tables.roles.target, has_shadows
+        self.columns = compare(records, tables.released)  # beside the real file
+        self.known = [column.name for column in tables.counted if column.is_comparable]
+        wanted = {column.name: column for column in tables.secrets if column.is_comparable}
+        self.truths = {
+            c.name: c.before for c in self.columns if c.name in wanted and c.is_in_original
+        }
+        self.secrets = [_sought(c, wanted[c.name]) for c in self.columns if c.name in self.truths]
+        self.precision = _precision(tables) if tables.paired else None
+        self.weights = 1 / np.bincount(records.people)[records.people]  # each person counts once
 
-    yield max(views, key=links)
+    def attack(self, columns: Sequence[Compared], is_member: Flags) -> Answered:
+        """Run every attacker on one file, whose columns stand beside these records."""
+        scene, after = self._scene(columns), {column.name: column for column in columns}
+        guesses, shown = {}, {}
+        for secret in self.secrets:
+            name = secret.name
+            shown[name] = _on_original_scale(after[name], secret, self.truths[name][is_member])
+            guessing = scene.guessing(replace(secret, shown=shown[name]))
+            guesses[name] = dict(one for attack in attackers.INFERENCE for one in attack(guessing))
+        clues = dict(one for attack in attackers.MEMBERSHIP for one in attack(scene))
+        return Answered(guesses, shown, clues)
+
+    def _scene(self, columns: Sequence[Compared]) -> GuessScene:
+        known = [column for column in columns if column.name in self.known]
+        if not known:  # to an attacker who knows nothing, all rows are equally near
+            zeros = [np.zeros((len(part), 1)) for part in (columns[0].before, columns[0].after)]
+            return GuessScene([], {"z-scores": Points(*zeros, np.ones(1))}, [None], (), False)
+        space = Space([*known, *gaps_as_labels(known)], paired=False)
+        names = ["z-scores"] if self.has_shadows else space.views
+        views = {name: space.points(name).scaled() for name in names}
+        if self.precision:
+            unit = np.array([self.precision[name] for name in space.names]) ** -0.5
+            views["weighted"] = replace(views["z-scores"], unit=unit).scaled()
+        return GuessScene(known, views, space.names, self.targets, self.has_shadows)
+
+    def errors(self, secret: SoughtSecret, guesses: Floats) -> Floats:
+        """Each record's error: a wrong label, or the miss in quantiles. NaN if it has no secret."""
+        truth = self.truths[secret.name]
+        if secret.is_amount:
+            errors = np.abs(
+                np.subtract(*(quantiles(x, secret.population) for x in (guesses, truth)))
+            )
+        else:
+            errors = (guesses != truth).astype(float)
+        return np.where(np.isnan(truth), np.nan, errors)
+
+    def inference(
+        self, secret: SoughtSecret, inside: Floats, outside: Floats, group: Flags
+    ) -> Estimate | None:
+        """The errors of a group's records as members, against those as outsiders. NaN is neither.
+
+        Each stratum of labels counts the same, so that a rare diagnosis counts in full.
+        """
+        strata = strata_of(secret, self.truths[secret.name])
+        sides = [group & ~np.isnan(errors) for errors in (inside, outside)]
+
+        def totals(values: Floats, rows: Flags) -> Floats:
+            return np.bincount(strata[rows], (self.weights * values)[rows], FEW + 1)
+
+        ones = np.ones(len(strata))
+        sizes = np.array([totals(ones, side) for side in sides])
+        in_both = (sizes > 0).all(axis=0)
+        # Outsiders who all have the common label say nothing of the rare one.
+        if not in_both.any() or in_both.sum() < min(2, np.count_nonzero(sizes[0])):
+            return None
+        shares = np.minimum(totals(ones, sides[0] | sides[1]), FULL_WEIGHT)[in_both]
+        shares, sizes = shares / shares.sum(), sizes[:, in_both]
+        sums = np.array([totals(inside, sides[0]), totals(outside, sides[1])])[:, in_both]
+        if secret.is_amount:
+            spread = np.concatenate([inside[sides[0]], outside[sides[1]]]).var()
+        else:
+            smoothed = (sums + 0.5) / (sizes + 1)  # three hits out of three are no certainty
+            spread = smoothed * (1 - smoothed)
+        error, baseline = (sums / sizes) @ shares
+        return Estimate(float(error), float(baseline), float((shares**2 * spread / sizes).sum()))
 
 
-def _blind(sized: Compared) -> Points:
-    """To an attacker who knows nothing, all rows are equally near."""
-    parts = (sized.before, sized.after, sized.outside)
-    records, rows, outsiders = (np.zeros((len(part), 1)) for part in parts)
-    return Points(records, rows, outsiders, np.ones(1))
+def strata_of(secret: SoughtSecret, truth: Floats) -> Indices:
+    """Each record's stratum. An amount has only one."""
+    if secret.is_amount:
+        return np.zeros(len(truth), np.intp)
+    return secret.strata[np.searchsorted(secret.labels, truth).clip(max=len(secret.labels) - 1)]
 
 
-def _look_up(points: Points, members: Indices, outsiders: Indices) -> Lookup:
-    first, of_row, _ = classes(points.rows)
-    queries = np.vstack([points.records[members], points.outsiders[outsiders]])
-    is_member = np.arange(len(queries)) < len(members)
-    found, distances = matching.nearest(points.rows[first], queries)
-    return Lookup(points.rows[first], of_row, queries, is_member, found, distances)
+def _sought(column: Compared, in_original: Compared) -> SoughtSecret:
+    population = np.sort(column.before[~np.isnan(column.before)])
+    distinct = len(np.unique(population))
+    rare = in_original.rare_answer if distinct == 2 else None
+    return SoughtSecret(
+        column.name, column.after, population, not column.nominal and distinct > FEW, rare
+    )
 
 
-def _tell_apart(lookup: Lookup) -> Estimate:
-    """The error is the chance that an outsider is nearer to the release than a member is."""
-    members, outsiders = lookup.distances[lookup.is_member], lookup.distances[~lookup.is_member]
-    n, m = len(members), len(outsiders)
+def _precision(tables: Comparison) -> dict[Any, float]:
+    """For each known column, one over its usual squared miss in the real file."""
+    precision = {}
+    for column in tables.counted:
+        if column.is_comparable:
+            points = Space([column], paired=False).points("z-scores").scaled()
+            miss = ((points.records - points.rows) ** 2).sum(axis=1).mean()
+            precision[column.name] = 1 / max(float(miss), LEAST_MISS)
+    return precision
+
+
+def _on_original_scale(column: Compared, secret: SoughtSecret, of_members: Floats) -> Floats:
+    """A masked secret's values. If they are new, each becomes the members' value of its rank."""
+    given, values = ~np.isnan(column.after), np.sort(of_members[~np.isnan(of_members)])
+    is_known = np.isin(column.after, secret.population)
+    if is_known[given].all() or column.nominal or not len(values):
+        return np.where(is_known, column.after, np.nan)
+    ranks = quantiles(column.after, column.after[given])
+    places = (ranks * len(values)).astype(np.intp).clip(max=len(values) - 1)
+    return np.where(given, values[places], np.nan)
+
+
+def tell_apart(members: Floats, outsiders: Floats, rows_each: float = 1) -> Estimate:
+    """The error is the chance that an outsider scores higher than a member: 1 − AUC."""
+    n, m = len(members) / rows_each, len(outsiders) / rows_each
     variance = (n + m + 1) / (12 * n * m)  # of Mann and Whitney's statistic, with no difference
-    return Estimate(float(quantiles(members, outsiders).mean()), 0.5, variance)
+    return Estimate(float(quantiles(outsiders, members).mean()), 0.5, variance)
 
 
-def refuse_members(columns: Sequence[Compared]) -> None:
+def against_control(tables: Comparison, everyone: CodedTable, work: Work) -> tuple[Learnt, Learnt]:
+    """What is learnt of all members, and of the unusual ones. `everyone` ends with the control."""
+    is_member = np.arange(len(everyone)) < tables.records
+    _refuse_members(compare(everyone, tables.released), is_member)
+    people = tables.original.people
+    rows_each = tables.records / len(np.unique(people))
+    # Members and outsiders are chosen by one rule, or the rule itself would tell them apart.
+    count = round(how_many(len(np.unique(people))) * len(everyone) / len(np.unique(people)))
+    counted = [column.name for column in tables.counted if column.name in everyone.names]
+    unusual = unusual_rows(everyone.select(counted), count)
+
+    sides = np.flatnonzero(is_member), np.flatnonzero(~is_member)
+    rows = np.concatenate([side[work.sample(len(side), work.effort.guessed)] for side in sides])
+    pool, is_member = Pool(tables, everyone.take(rows), has_shadows=False), is_member[rows]
+    pool.weights /= rows_each  # one person's rows are no independent evidence
+    answered = pool.attack(pool.columns, is_member)
+
+    def learnt(group: Flags) -> Learnt:
+        inferences = {}
+        for secret in pool.secrets:
+            each = [pool.errors(secret, guess) for guess in answered.guesses[secret.name].values()]
+            tried = [
+                pool.inference(secret, *(np.where(s, errors, np.nan) for s in sides_of), group)
+                for errors in each
+            ]
+            if best := least_error(tried):
+                inferences[secret.name] = best
+        members, outsiders = (group & side for side in sides_of)
+        told = [
+            tell_apart(clue[members], clue[outsiders], rows_each)
+            for clue in answered.clues.values()
+            if members.any() and outsiders.any()
+        ]
+        return Learnt(inferences, least_error(told))
+
+    sides_of = is_member, ~is_member
+    return learnt(np.ones(len(rows), bool)), learnt(unusual[rows])
+
+
+def least_error(estimates: Sequence[Estimate | None]) -> Estimate | None:
+    """The attacker who errs least on members. Going by the gain would reward unlucky outsiders."""
+    return min(filter(None, estimates), key=lambda estimate: estimate.error, default=None)
+
+
+def _refuse_members(columns: Sequence[Compared], is_member: Flags) -> None:
     """A control that is a part of the original would hide every leak."""
-    pairs = [(c.filled(c.before), c.filled(c.outside)) for c in columns if c.is_comparable]
-    if not pairs:
+    values = [column.filled(column.before) for column in columns if column.is_comparable]
+    if not values:
         return
-    of_record = classes_of((before for before, _ in pairs), len(pairs[0][0]))
+    of_record = classes_of((x[is_member] for x in values), int(is_member.sum()))
     by_chance = (np.bincount(of_record)[of_record] > 1).mean()
-    shared = among(pairs)
+    shared = among([(x[is_member], x[~is_member]) for x in values])
     if shared.mean() > by_chance + max(0.25, 2 / np.sqrt(len(shared))):
         raise InputError(
             f"{shared.sum():,} of the control's {len(shared):,} rows are records of the original.",

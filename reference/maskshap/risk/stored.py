@@ -1,6 +1,7 @@
 """Figures that were measured before a file was shuffled, and stored by `Assessment.as_dict`."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import fields, replace
 from typing import Any
 
 from maskshap.checks import InputError, amount, quoted, whole
@@ -8,63 +9,61 @@ from maskshap.risk.estimate import Estimate
 from maskshap.risk.nearest_row import Risk
 from maskshap.risk.results import Assessment, Basis, Finding
 
-# Warnings on how the stored figures were measured, which travel with them.
-OF_THE_MEASUREMENT = (
-    *("large-table", "no-assignment", "sample"),
-    *("barely-masked", "rare-value-survives"),
-)
+
+def _estimates(stored: dict[str, Any]) -> dict[str, Estimate]:
+    return {name: Estimate.from_dict(each) for name, each in stored.items()}
 
 
-def with_stored(found: Assessment, stored: dict[str, Any]) -> Assessment:
-    """`found`, with the stored figures for whatever could not be measured again."""
+def _findings(stored: list[dict[str, str]]) -> tuple[Finding, ...]:
+    return tuple(Finding(**each) for each in stored)
+
+
+READERS: dict[tuple[str, ...], Callable[[Any], Any]] = {
+    ("linkage", "outlier_linkage", "closeness"): lambda share: amount(share, "a share"),
+    ("smallest_class", "diversity"): lambda count: whole(count, "a count"),
+    ("copies", "revealed"): lambda count: whole(count, "a count", least=0),
+    ("inferences", "rare_inferences", "outlier_inferences"): _estimates,
+    ("membership_estimate", "outlier_membership_estimate"): Estimate.from_dict,
+    ("warnings", "order_leaks"): _findings,
+    ("with_kept", "masked_alone"): lambda risk: Risk(**risk),
+    ("counted", "unmasked", "recoded", "kept", "sensitive", "person", "secrets"): tuple,
+    ("basis",): lambda basis: Basis.SYNTHETIC if basis == Basis.SYNTHETIC else Basis.RECORD,
+}
+
+
+def stored_assessment(stored: dict[str, Any]) -> Assessment:
+    """The assessment that `as_dict` stored. A figure that it lacks counts as not measured."""
     try:
-        uncounted = [name for name in found.counted if str(name) not in stored["counted"]]
-        same_people = [str(name) for name in found.person] == stored["person"]
-        merged = _with_inference(_with_linkage(found, stored), stored)
+        given = {each.name: stored.get(each.name) for each in fields(Assessment) if each.init}
+        figures = {name: value for name, value in given.items() if value is not None}
+        for names, read in READERS.items():
+            figures |= {name: read(figures[name]) for name in names if name in figures}
+        return Assessment(**figures)
     except (KeyError, TypeError, AttributeError, ValueError):
         raise InputError(
             "The record's figures are damaged.", "Pass the record as release wrote it."
         ) from None
-    if uncounted:
+
+
+def with_stored(found: Assessment, stored: Assessment) -> Assessment:
+    """The stored figures, with those that a shuffled file still shows as they were just `found`."""
+    if uncounted := [name for name in found.counted if name not in stored.counted]:
         raise InputError(
             f"The record's linkage does not count {quoted(uncounted)}, but this audit does.",
             "Name the roles as the release did, or leave out --record.",
         )
-    if not same_people:
+    if found.person != stored.person:
         raise InputError(
             f"The record's figures do not count people by {quoted(found.person)}.",
             "Leave out --person, or --record.",
         )
-    return merged
-
-
-def _with_linkage(found: Assessment, stored: dict[str, Any]) -> Assessment:
-    warnings = [each for each in found.warnings if each.code != "people-unknown"]
-    warnings += [Finding(**w) for w in stored["warnings"] if w["code"] in OF_THE_MEASUREMENT]
-    same_columns = len(found.counted) == len(stored["counted"])
-    recount = found.person and same_columns  # only paired rows say whose they are
-    smallest = whole(stored["smallest_class"], "k") if recount else found.smallest_class
-    outliers = stored["outlier_linkage"]
-    return replace(
-        found,
-        smallest_class=smallest,
-        linkage=amount(stored["linkage"], "linkage"),
-        attacks={name: amount(share, name) for name, share in stored["attacks"].items()},
-        outlier_linkage=None if outliers is None else amount(outliers, "linkage"),
-        with_kept=Risk(**stored["with_kept"]) if stored["with_kept"] else found.with_kept,
-        masked_alone=Risk(**stored["masked_alone"]) if stored["masked_alone"] else None,
-        unmasked=tuple(name for name in found.counted if str(name) in stored["unmasked"]),
-        basis=Basis.RECORD,
-        warnings=tuple(warnings),
-    )
-
-
-def _with_inference(found: Assessment, stored: dict[str, Any]) -> Assessment:
-    if found.membership_estimate or not stored["membership_estimate"]:
-        return found
-    return replace(
-        found,
-        inferences={n: Estimate.from_dict(one) for n, one in stored["inferences"].items()},
-        rare_inferences={n: Estimate.from_dict(e) for n, e in stored["rare_inferences"].items()},
-        membership_estimate=Estimate.from_dict(stored["membership_estimate"]),
-    )
+    again = ["counted", "kept", "sensitive", "diversity", "closeness", "homogeneous", "revealed"]
+    if not found.person:  # only paired rows say whose they are
+        again.append("smallest_class")
+        stored = replace(stored, copies=max(stored.copies, found.copies))
+    if found.membership_estimate and not stored.membership_estimate:  # from a control
+        again += ["inferences", "rare_inferences", "membership_estimate"]
+        again += ["outlier_inferences", "outlier_membership_estimate"]
+    merged = replace(stored, **{name: getattr(found, name) for name in again})
+    secrets = tuple(dict.fromkeys((*stored.secrets, *found.sensitive)))
+    return replace(merged, secrets=secrets, outliers=stored.outliers or found.outliers)

@@ -1,14 +1,15 @@
 """The ways in which an attacker can measure how far a record is from a released row.
 
-Each view turns records, rows and outsiders into points, so that one search serves all. A new
-way to measure is a new entry in `VIEWS`.
+Each view turns records and rows into points, so that one search serves all.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskshap.checks import Floats
 from maskshap.formulas.extras.attackers import LEAST_SPREAD, agreement_weight, quantiles
@@ -23,21 +24,25 @@ MISMATCH = 2.0  # the squared distance between labels, as between two z-scores o
 class Points:
     records: Floats
     rows: Floats
-    outsiders: Floats
     unit: Floats  # of each coordinate
 
     def scaled(self) -> "Points":
         """The same distances, with no unit left to divide by."""
-        centre = self.records[0]
-        parts = [(part - centre) / self.unit for part in (self.records, self.rows, self.outsiders)]
-        return Points(parts[0], parts[1], parts[2], np.ones(len(self.unit)))
+        records, rows = ((part - self.records[0]) / self.unit for part in (self.records, self.rows))
+        return Points(records, rows, np.ones(len(self.unit)))
+
+    def only(self, coordinates: NDArray[np.bool_]) -> "Points":
+        """Only these coordinates. With none, all points coincide."""
+        if not coordinates.any():
+            return Points(0 * self.records[:, :1], 0 * self.rows[:, :1], np.ones(1))
+        records, rows = (part.compress(coordinates, axis=1) for part in (self.records, self.rows))
+        return Points(records, rows, self.unit[coordinates])
 
 
 def beside(parts: Sequence[Points]) -> Points:
     return Points(
         np.hstack([part.records for part in parts]),
         np.hstack([part.rows for part in parts]),
-        np.hstack([part.outsiders for part in parts]),
         np.concatenate([part.unit for part in parts]),
     )
 
@@ -47,56 +52,50 @@ def _raw(raw: Points) -> Points:
 
 
 def _z_scores(raw: Points) -> Points:
-    return Points(raw.records, raw.rows, raw.outsiders, z_units(raw.records))
+    return replace(raw, unit=z_units(raw.records))
 
 
 def _ranges(raw: Points) -> Points:
     span = np.ptp(raw.records, axis=0)
-    return Points(raw.records, raw.rows, raw.outsiders, np.where(span > 0, span, np.inf))
+    return replace(raw, unit=np.where(span > 0, span, np.inf))
 
 
 def _standardised(raw: Points) -> Points:
     """Each file in its own z-scores, which undoes a change of units."""
-    X, Y = raw.records, raw.rows
-    mean, sd = X.mean(axis=0), z_units(X)
-    rows = (Y - Y.mean(axis=0)) / z_units(Y)
-    return Points((X - mean) / sd, rows, (raw.outsiders - mean) / sd, np.ones(X.shape[1]))
+    records, rows = ((X - X.mean(axis=0)) / z_units(X) for X in (raw.records, raw.rows))
+    return Points(records, rows, raw.unit)
 
 
 def _weighted(raw: Points) -> Points:
     """Each column counts by how well it was kept, so that a noisy one does not distract."""
     z = _standardised(raw)
     kept = (z.records * z.rows).mean(axis=0)
-    return _expecting(kept * z.records, z.rows, kept * z.outsiders)
+    return _expecting(kept * z.records, z.rows)
 
 
 def _ranks(raw: Points) -> Points:
     """Ranks undo any rescaling that keeps the order, such as a logarithm."""
-
-    def ranked(table: Floats, among: Floats) -> Floats:
-        return np.column_stack([quantiles(a, b) for a, b in zip(table.T, among.T, strict=True)])
-
-    X, Y = raw.records, raw.rows
-    ranks = Points(ranked(X, X), ranked(Y, Y), ranked(raw.outsiders, X), raw.unit)
-    return _weighted(ranks)
+    records, rows = (
+        np.column_stack([quantiles(x, x) for x in X.T]) for X in (raw.records, raw.rows)
+    )
+    return _weighted(Points(records, rows, raw.unit))
 
 
 def _regression(raw: Points) -> Points:
     """Each released column is predicted from all of the record's, which repeats a projection."""
     z = _standardised(raw)
-    U, sizes, Vt = np.linalg.svd(z.records, full_matrices=False)
-    real = sizes > LEAST_SPREAD * sizes[0]
-    slopes = (Vt[real].T / sizes[real]) @ (U[:, real].T @ z.rows)
+    U, sizes, _ = np.linalg.svd(z.records, full_matrices=False)
+    U = U[:, sizes > LEAST_SPREAD * sizes[0]]
     # Each record's prediction is that of a fit without it, which cannot have learnt its noise.
-    leverage = (U[:, real] ** 2).sum(axis=1, keepdims=True) + 1 / len(U)
-    residuals = (z.rows - z.records @ slopes) / np.maximum(1 - leverage, LEAST_SPREAD)
-    return _expecting(z.rows - residuals, z.rows, z.outsiders @ slopes)
+    leverage = (U**2).sum(axis=1, keepdims=True) + 1 / len(U)
+    residuals = (z.rows - U @ (U.T @ z.rows)) / np.maximum(1 - leverage, LEAST_SPREAD)
+    return _expecting(z.rows - residuals, z.rows)
 
 
-def _expecting(expected: Floats, rows: Floats, outsiders: Floats) -> Points:
+def _expecting(expected: Floats, rows: Floats) -> Points:
     """Each record stands where its row is expected, and the unit is the usual miss."""
     miss = np.sqrt(((rows - expected) ** 2).mean(axis=0))
-    return Points(expected, rows, outsiders, np.maximum(miss, LEAST_SPREAD))
+    return Points(expected, rows, np.maximum(miss, LEAST_SPREAD))
 
 
 @dataclass(frozen=True)
@@ -135,6 +134,13 @@ class Space:
             names.remove("regression")
         return names
 
+    @property
+    def names(self) -> list[Any]:
+        """For each coordinate of a point, the name of its column."""
+        widths = zip(self.labels, self._corners, strict=True)
+        of_labels = [column.name for column, corners in widths for _ in corners.unit]
+        return [*(column.name for column in self.numbers), *of_labels]
+
     def points(self, name: str) -> Points:
         view = VIEWS[name]
         parts = [view.of_numbers(self.raw)] if self.numbers else []
@@ -143,7 +149,7 @@ class Space:
             if view.learns:
                 weight = agreement_weight(column.filled(column.before), column.filled(column.after))
             unit = np.full(len(corners.unit), np.sqrt(MISMATCH / weight) if weight else np.inf)
-            parts.append(Points(corners.records, corners.rows, corners.outsiders, unit))
+            parts.append(replace(corners, unit=unit))
         return beside(parts)
 
     @cached_property
@@ -151,7 +157,6 @@ class Space:
         return Points(
             np.column_stack([column.filled(column.before) for column in self.numbers]),
             np.column_stack([column.filled(column.after) for column in self.numbers]),
-            np.column_stack([column.filled(column.outside) for column in self.numbers]),
             np.ones(len(self.numbers)),
         )
 
@@ -162,8 +167,7 @@ class Space:
 
 def _corners(column: Compared) -> Points:
     """A point for each label, all equally far apart or, if there are many, nearly so."""
-    parts = [column.before, column.after, column.outside]
-    codes = [column.filled(part).astype(np.intp) for part in parts]
+    codes = [column.filled(part).astype(np.intp) for part in (column.before, column.after)]
     count = max(part.max(initial=0) for part in codes) + 2  # the last is for cells with no label
     if count <= WIDEST:
         corners = np.eye(count)
@@ -171,5 +175,4 @@ def _corners(column: Compared) -> Points:
         # Random directions are nearly at right angles. They are constants, hence the fixed seed.
         corners = np.random.default_rng(0).normal(size=(count, WIDEST))
         corners /= np.linalg.norm(corners, axis=1, keepdims=True)
-    records, rows, outsiders = (corners[part] for part in codes)
-    return Points(records, rows, outsiders, np.ones(corners.shape[1]))
+    return Points(corners[codes[0]], corners[codes[1]], np.ones(corners.shape[1]))

@@ -1,4 +1,4 @@
-"""Judging a file that any tool masked, against its original."""
+"""Judge a file that any tool masked, against its original."""
 
 import json
 from collections.abc import Callable
@@ -7,52 +7,46 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from maskshap.checks import quoted
+from maskshap import checks
+from maskshap.checks import InputError, quoted
 from maskshap.files.options import Reading
-from maskshap.measures.loss import column_losses
-from maskshap.risk.assessment import assess
-from maskshap.risk.gates import Gates, Judgement, judge
+from maskshap.formulas.extras.mixed import Scale, column_loss
+from maskshap.risk.assessment import compare_frames, measure, with_outsiders
+from maskshap.risk.compared import Comparison
+from maskshap.risk.effort import FULL, Work
+from maskshap.risk.gates import Gates, Judgement, flag, judge
 from maskshap.risk.results import Assessment, Finding
-from maskshap.risk.stored import with_stored
+from maskshap.risk.stored import stored_assessment, with_stored
 from maskshap.study.released import DriftOptions, audit_drift
 from maskshap.study.results import Study
-from maskshap.table import dates
-from maskshap.table.column import Column, Kind, Role, Roles
-from maskshap.table.describe import describe, holds_numbers
-from maskshap.workflows.pairing import Pair, read_control, read_pair
+from maskshap.table.column import Kind, Roles
+from maskshap.workflows.pairing import FilePair, read_control, read_pair
 from maskshap.workflows.record import Record, read_record
 
-FORMAT_VERSION = 1  # of `as_dict`
+FORMAT_VERSION = 2  # of `as_dict`
 
 
 @dataclass(frozen=True)
 class Audit:
-    assessment: Assessment
-    loss: float | None  # in percent; None if the rows cannot be paired
-    drift: Study | None  # None without a target, or if the rows cannot be paired
-    gates: Gates
-    judgement: Judgement | None  # None if no gate was asked for
+    judgement: Judgement
+    loss: float | None = None  # in percent; None if the rows cannot be paired
+    drift: Study | None = None  # None without a target, or if the rows cannot be paired
 
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints. `specs/reference/audit.md` lists the fields."""
-        nothing: dict[str, Any] = {"passed": None, "held": [], "failures": [], "caveats": []}
-        drift = None
+        judgement, drift = self.judgement, None
         if self.drift:  # through pandas' own JSON, which writes NaN and infinity as null
             drift = json.loads(self.drift.results.to_json(orient="records", double_precision=15))
         return {
             "format_version": FORMAT_VERSION,
-            **(
-                {
-                    "passed": self.judgement.passed,
-                    "held": self.judgement.held,
-                    "failures": [*map(asdict, self.judgement.failures)],
-                    "caveats": [*map(asdict, self.judgement.caveats)],
-                }
-                if self.judgement
-                else nothing
-            ),
-            "gates": asdict(self.gates),
-            "assessment": self.assessment.as_dict(),
+            "passed": judgement.passed,
+            "failures": [asdict(finding) for finding in judgement.failures],
+            "caveats": [asdict(finding) for finding in judgement.caveats],
+            "held": judgement.held,
+            "gates": asdict(judgement.gates),
+            "lifted": judgement.gates.lifted,
+            "guarantee": judgement.guarantee and asdict(judgement.guarantee),
+            "assessment": judgement.assessment.as_dict(),
             "information_loss": self.loss,
             "drift": drift,
         }
@@ -70,84 +64,112 @@ def audit_files(
     reading: Reading,
     note: Callable[[str], object],
 ) -> Audit:
+    """Measure and judge the masked file. The `record` of its release lends roles and figures."""
     stored = read_record(record, original, masked) if record else None
-    wants_drift = bool(roles.target)
-    roles = _with_recorded(roles, stored, note) if stored else roles
+    asked, wants_drift = gates, bool(roles.target)
+    if stored and stored.guarantee:
+        return _of_private_release(stored, gates, roles)
+    if stored:
+        roles, gates = (
+            _with_recorded_roles(roles, stored, note),
+            _with_recorded_gates(gates, stored),
+        )
     gates.check_roles(roles.sensitive)
     pair = read_pair(original, masked, roles, reading, note)
-    labels = tuple(name for name in pair.roles.categorical if name in pair.original)
-    columns = describe(pair.original, Roles(categorical=labels))
-    found = assess(
-        pair.original,
-        pair.masked,
-        sensitive=pair.roles.sensitive,
-        person=pair.roles.person,
-        target=pair.roles.target,
-        keep=pair.roles.keep,
-        columns=columns,
-        control=read_control(control, pair.original, reading, note) if control else None,
-        paired=False if stored else None,  # a release is shuffled
-        k=gates.k,
-        rng=drift.seed,
-        progress=True,
+    tables = _compared(pair, stored, note)
+    everyone = control and with_outsiders(
+        tables, read_control(control, pair.original, reading, note)
+    )
+    found = measure(
+        tables, gates, Work(FULL, checks.generator(drift.seed), progress=True), everyone
     )
     if stored:
-        found = with_stored(found, stored.assessment)
-    if found.unmasked and found.masked_alone:
+        found = with_stored(found, stored_assessment(stored.assessment))
+    if found.unmasked and found.masked_alone and not stored:
         note("--sensitive or --keep takes a column that was released on purpose out of linkage.")
+
     faults = list(pair.faults)
+    if _is_the_original(tables):
+        faults.append(Finding("unmasked", "the file is the original itself"))
     if found.membership is None:
         note("Inference and membership were not measured: they need a --control.")
-        if gates.max_inference is not None:
-            faults.append(Finding("not-measured", "--max-inference needs a --control"))
-    is_gated = True
-    for fault in () if is_gated else faults:
-        note(f"Any gate would fail, as {fault.sentence}.")
+        for gate in ("max_inference", "max_membership"):  # a default limit does not fail the file
+            if (limit := getattr(asked, gate)) not in (None, 1):
+                faults.append(Finding("not-measured", f"{flag(gate, limit)} needs a --control"))
     judgement = judge(found, gates, faults=faults)
     if roles.drop and not any(fault.code == "drop" for fault in faults):
         judgement = replace(judgement, held=(f"no {quoted(pair.roles.drop)}", *judgement.held))
-    return Audit(
-        assessment=found,
-        loss=_loss(pair, columns, found),
-        drift=_drift(pair, found, drift, note) if wants_drift else None,
-        gates=gates,
-        judgement=judgement if is_gated else None,
-    )
+    study = _drift(pair, tables, found, drift, note) if wants_drift else None
+    return Audit(judgement, _loss(tables), study)
 
 
-def _with_recorded(roles: Roles, record: Record, note: Callable[[str], object]) -> Roles:
+def _of_private_release(record: Record, gates: Gates, roles: Roles) -> Audit:
+    """The guarantee and the figures of the record, whose checksums have matched."""
+    if gates != Gates() or roles != Roles():
+        raise InputError(
+            "The record is that of a private release, which has a guarantee in place of gates.",
+            "Leave out the gates and roles, or leave out --record.",
+        )
+    return Audit(judge(stored_assessment(record.assessment), gates, guarantee=record.guarantee))
+
+
+def _with_recorded_roles(roles: Roles, record: Record, note: Callable[[str], object]) -> Roles:
     """The roles of the release, for each flag that the audit does not give itself."""
     flags = ("target", "sensitive", "person", "keep", "categorical")
-    named = {flag: tuple(record.roles.get(flag, ())) for flag in flags if not getattr(roles, flag)}
-    for flag, names in named.items():
+    named = {each: tuple(record.roles.get(each, ())) for each in flags if not getattr(roles, each)}
+    for each, names in named.items():
         if names:
-            note(f"--{flag} is {quoted(names)}, as in the record.")
+            note(f"--{each} is {quoted(names)}, as in the record.")
     return replace(roles, **named)
 
 
-def _loss(pair: Pair, columns: list[Column], found: Assessment) -> float | None:
+def _with_recorded_gates(gates: Gates, record: Record) -> Gates:
+    """The gates of the release, for each that the audit does not give itself."""
+    given = {name: limit for name, limit in asdict(gates).items() if limit is not None}
+    if "max_inference" in given:  # membership follows it
+        given.setdefault("max_membership", None)
+    return replace(record.gates, **given)
+
+
+def _compared(pair: FilePair, record: Record | None, note: Callable[[str], object]) -> Comparison:
+    if record:  # a release is shuffled
+        return compare_frames(pair.original, pair.masked, pair.roles, False, roles_are_decided=True)
+    tables = compare_frames(pair.original, pair.masked, pair.roles, None)
+    if tables.roles.person and not pair.roles.person:
+        note(f"{quoted(tables.roles.person)} repeats, so it was taken as the person.")
+    return tables
+
+
+def _is_the_original(tables: Comparison) -> bool:
+    """Whether it has every column and cell of the original, however alike the records are."""
+    intact = {column.name for column in tables.columns if column.is_intact}
+    return tables.paired and intact >= set(tables.original.names)
+
+
+def _loss(tables: Comparison) -> float | None:
     """The mean loss of the counted numbers and dates, and of the categories that were changed."""
-    if not found.paired:
-        return None
-
-    def counts(column: Column) -> bool:
-        if column.name not in found.counted or column.name in found.recoded:
-            return False
-        if column.is_numeric:
-            return holds_numbers(pair.masked[column.name])
-        if column.kind == Kind.DATE:  # in another format, they would be read as gaps
-            return column.date_format in dates.formats_of(pair.masked[column.name].dropna())
-        return column.kind != Kind.TEXT and column.name not in found.unmasked
-
-    masked = [replace(column, role=Role.QUASI) for column in filter(counts, columns)]
-    losses = column_losses(pair.original, pair.masked, masked)
-    return fmean(losses.values()) if losses else None
+    losses = []
+    for column in tables.counted if tables.paired else ():
+        if not column.is_comparable or column.is_recoded:
+            continue
+        source = tables.original.column(column.name)
+        is_category = source.kind == Kind.CATEGORY and not source.is_numeric
+        if source.kind == Kind.TEXT or (is_category and column.is_foreseeable):
+            continue
+        scale = Scale(source.scale if column.nominal or source.ordered else 0)
+        losses.append(column_loss(column.before, column.after, scale))
+    measured = [loss for loss in losses if loss is not None]
+    return fmean(measured) if measured else None
 
 
 def _drift(
-    pair: Pair, found: Assessment, options: DriftOptions, note: Callable[[str], object]
+    pair: FilePair,
+    tables: Comparison,
+    found: Assessment,
+    options: DriftOptions,
+    note: Callable[[str], object],
 ) -> Study | None:
-    if not found.paired:
+    if not tables.paired:
         note("Drift was not measured: it needs the rows in the original's order.")
         return None
     if found.recoded:

@@ -1,4 +1,4 @@
-"""Reading a masked file, or a control, beside its original."""
+"""Read a masked file, or a control, beside its original."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ ROW_NAMES = "row names"
 
 
 @dataclass(frozen=True)
-class Pair:
+class FilePair:
     original: pd.DataFrame
     masked: pd.DataFrame  # under the original's names
     roles: Roles  # as the files spell them
@@ -33,7 +33,7 @@ def read_pair(
     roles: Roles,
     reading: Reading,
     note: Callable[[str], object],
-) -> Pair:
+) -> FilePair:
     source = load(original_path, reading)
     original = source.frame
     table = _load_like(masked_path, original, reading)
@@ -63,7 +63,7 @@ def read_pair(
     if table.unread:
         sentence = f"the file holds what was not judged: {', '.join(table.unread)}"
         faults.append(Finding("not-judged", sentence))
-    return Pair(original, masked, roles, faults)
+    return FilePair(original, masked, roles, faults)
 
 
 def read_control(
