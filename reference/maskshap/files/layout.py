@@ -17,7 +17,9 @@ YEAR = re.compile(r"(18|19|20|21)\d\d")
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableArea:
+    """The rows of a grid that make up the table."""
+
     header: list[str] | None  # one cell short if R left the row names without a name
     records: range
     width: int
@@ -25,7 +27,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Pattern:
+class RowPattern:
     """What the table's rows look like, as its first rows show."""
 
     width: int
@@ -70,7 +72,7 @@ def has_amounts(cells: Iterable[str]) -> bool:
 
 def find_layout(
     grid: Grid, header: int | None, footer: int | None, missing: Collection[str], notes: list[str]
-) -> Layout:
+) -> TableArea:
     """Find the table, and note each row that is left out of it. `header` is a line number."""
     if not grid:
         raise InputError("it is empty. Save the table again.")
@@ -96,7 +98,9 @@ def find_layout(
     if gaps := sum(start <= row < stop for row in grid.after_gap):
         notes.append(f"Empty rows were skipped, in {counted(gaps, 'place')}.")
     outside = [*range(top), *range(top + 1, start), *range(stop, len(grid))]
-    layout = Layout(grid.cells(top) if named else None, range(start, stop), pattern.width, outside)
+    layout = TableArea(
+        grid.cells(top) if named else None, range(start, stop), pattern.width, outside
+    )
     _refuse_ragged(grid, layout, top)
     return layout
 
@@ -107,7 +111,7 @@ def _row_on(grid: Grid, line: int) -> int:
     return grid.lines.index(line)
 
 
-def _pattern(grid: Grid, rows: range, missing: Collection[str]) -> Pattern:
+def _pattern(grid: Grid, rows: range, missing: Collection[str]) -> RowPattern:
     sample = [grid.cells(row) for row in rows[:SAMPLE_ROWS]]
     width = usual_width(sample)
     even = [cells for cells in sample if len(cells) == width]
@@ -118,10 +122,10 @@ def _pattern(grid: Grid, rows: range, missing: Collection[str]) -> Pattern:
             used.append(place)
         if present and 2 * sum(map(is_number, present)) >= len(present):
             numeric.append(place)
-    return Pattern(width, used, numeric, missing)
+    return RowPattern(width, used, numeric, missing)
 
 
-def _header_row(grid: Grid, pattern: Pattern) -> int:
+def _header_row(grid: Grid, pattern: RowPattern) -> int:
     """The first row that fits, unless it is flawed and a better one comes before the numbers."""
     rows = [row for row in range(min(len(grid), SAMPLE_ROWS)) if pattern.fits(grid.cells(row))]
     if not rows:
@@ -142,7 +146,7 @@ def _header_row(grid: Grid, pattern: Pattern) -> int:
     return top
 
 
-def _holds_names(grid: Grid, top: int, pattern: Pattern) -> bool:
+def _holds_names(grid: Grid, top: int, pattern: RowPattern) -> bool:
     """Whether the top row is a header, not a record. Years and 0, 1, 2… may be names."""
     cells = grid.cells(top)
     ours = pattern.in_numeric([""] * (pattern.width - len(cells)) + cells)
@@ -172,7 +176,7 @@ def _are_units(cells: list[str]) -> bool:
     return all(map(UNIT.fullmatch, cells))
 
 
-def _is_units_row(grid: Grid, row: int, pattern: Pattern, header_is_known: bool) -> bool:
+def _is_units_row(grid: Grid, row: int, pattern: RowPattern, header_is_known: bool) -> bool:
     cells = grid.cells(row)
     if len(cells) != pattern.width or not pattern.numeric or any(map(is_number, cells)):
         return False
@@ -190,7 +194,7 @@ def _is_units_row(grid: Grid, row: int, pattern: Pattern, header_is_known: bool)
     )
 
 
-def _footer_row(grid: Grid, start: int, pattern: Pattern) -> int:
+def _footer_row(grid: Grid, start: int, pattern: RowPattern) -> int:
     """The first row of the footer. A short last row is no footer unless something sets it off."""
     stop = len(grid)
     for row in range(len(grid) - 1, start, -1):
@@ -226,7 +230,7 @@ def _note_left_out(grid: Grid, rows: range, role: str, hint: str, notes: list[st
         notes.append(f"{lines} left out as {role}; {hint}.")
 
 
-def _refuse_ragged(grid: Grid, layout: Layout, top: int) -> None:
+def _refuse_ragged(grid: Grid, layout: TableArea, top: int) -> None:
     header, joints = layout.header, layout.width - 1
     if header is not None and (len(header) < joints or any(header[layout.width :])):
         rows = (row for row in layout.records if len(grid.cells(row)) != len(header))

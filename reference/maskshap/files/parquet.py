@@ -2,7 +2,8 @@
 
 import base64
 import io
-from collections.abc import Mapping
+import shlex
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any, BinaryIO
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from maskshap.checks import InputError, quoted
 from maskshap.files import limits
-from maskshap.table import frames
+from maskshap.table import frames, numerals
 from maskshap.table.describe import Series
 
 ROW_NAMES = "__index_level_0__"  # pandas stores an index that has no name under this one
@@ -35,7 +36,7 @@ def read(data: bytes) -> tuple[Any, list[str]]:
     require_pyarrow()
     import pyarrow.parquet
 
-    pyarrow.array(pd.array([], "period[D]"))  # this makes pandas' own types known to pyarrow
+    pyarrow.array(pd.Series([], dtype="period[D]"))  # this makes pandas' own types known to pyarrow
     try:
         # In nanoseconds, the INT96 times of Spark and Hive would overflow after the year 2262.
         file = pyarrow.parquet.ParquetFile(io.BytesIO(data), coerce_int96_timestamp_unit="us")
@@ -79,14 +80,32 @@ def _with_nanoseconds(table: Any, file: Any, data: bytes) -> Any:
     return table
 
 
-def cells_of(column: Any) -> Series:
-    """A column in pandas. Lists and records become text, and empty text is missing."""
+def cells_of(column: Any, missing: Collection[str]) -> Series:
+    """A column in pandas. Lists and records become text. Empty text and `missing` are missing."""
     import pyarrow
 
     if pyarrow.types.is_nested(column.type):
         return pd.Series([None if cell is None else str(cell) for cell in column.to_pylist()])
     cells = frames.from_arrow(column)
-    return cells.mask(cells == "") if pd.api.types.infer_dtype(cells) == "string" else cells
+    if cells.dtype.kind != "O" and not missing:
+        return cells
+    numbers = [number for number in map(numerals.value, missing) if number is not None]
+    marked = cells.astype(object).isin(["", *missing, *numbers])
+    return cells.mask(marked) if marked.any() else cells
+
+
+def note_on_text(name: str, cells: Series) -> str:
+    """A note on typed text that a CSV file would have given as numbers or as missing cells."""
+    if pd.api.types.infer_dtype(cells) != "string":
+        return ""
+    texts = cells.dropna().unique()
+    if len(texts) and all(
+        numerals.is_number(text) or numerals.is_missing(text) for text in texts[:1000]
+    ):
+        return f'"{name}" is stored as text; --number {shlex.quote(name)} reads it as numbers.'
+    if marks := sorted(numerals.MISSING_TEXT.intersection(texts)):
+        return f'"{name}" holds {quoted(marks)} as text; --missing makes such cells missing.'
+    return ""
 
 
 def array(cells: Series) -> Any:

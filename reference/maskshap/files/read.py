@@ -5,7 +5,6 @@ Parquet has its names and types already.
 """
 
 import os
-import shlex
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -19,11 +18,9 @@ from maskshap import checks
 from maskshap.checks import InputError, quoted
 from maskshap.files import delimited, limits, parquet, values
 from maskshap.files.grid import JOINT, Dialect, Format, Grid
-from maskshap.files.layout import Layout, find_layout, has_amounts
+from maskshap.files.layout import TableArea, find_layout, has_amounts
 from maskshap.files.options import Reading
 from maskshap.files.values import TextColumn
-from maskshap.table import numerals
-from maskshap.table.describe import Series
 from maskshap.table.numerals import is_missing, is_number
 
 ZIP, PARQUET, GZIP, OLD_EXCEL = b"PK\x03\x04", b"PAR1\x15", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
@@ -196,7 +193,7 @@ def _from_parquet(name: str, data: bytes, dialect: Dialect, reading: Reading) ->
         arrow = arrow.drop_columns([parquet.ROW_NAMES])
     stored = dict(zip(_distinct(arrow.column_names, notes), arrow.columns, strict=True))
     reading = _with_exact_names(reading, [*stored])
-    typed = {n: _without(parquet.cells_of(cells), reading.missing) for n, cells in stored.items()}
+    typed = {n: parquet.cells_of(cells, reading.missing) for n, cells in stored.items()}
 
     flagged = []
     for column in dict.fromkeys(reading.text + reading.number):
@@ -205,7 +202,7 @@ def _from_parquet(name: str, data: bytes, dialect: Dialect, reading: Reading) ->
         flagged.append(TextColumn(column, joined, range(1, len(texts) + 1)))
         del stored[column]
     parsed = values.parse(flagged, reading, "", notes, progress=False)
-    notes += filter(None, (_note_on_text(column, typed[column]) for column in stored))
+    notes += filter(None, (parquet.note_on_text(column, typed[column]) for column in stored))
     frame = pd.DataFrame(typed | parsed.columns)
     if row_names:
         frame.index = pd.Index(row_names)
@@ -213,27 +210,8 @@ def _from_parquet(name: str, data: bytes, dialect: Dialect, reading: Reading) ->
     return Table(frame, name, dialect, notes, parsed.written, stored, unread=unread)
 
 
-def _without(cells: Series, marks: tuple[str, ...]) -> Series:
-    """A typed column, in which the marks that --missing names are missing."""
-    numbers = [number for number in map(numerals.value, marks) if number is not None]
-    found = cells.astype(object).isin([*marks, *numbers]) if marks else None
-    return cells.mask(found) if found is not None and found.any() else cells
-
-
-def _note_on_text(name: str, cells: Series) -> str:
-    """A note on typed text that a CSV file would have given as numbers or as missing cells."""
-    if pd.api.types.infer_dtype(cells) != "string":
-        return ""
-    texts = cells.dropna().unique()
-    if len(texts) and all(is_number(text) or is_missing(text) for text in texts[:1000]):
-        return f'"{name}" is stored as text; --number {shlex.quote(name)} reads it as numbers.'
-    if marks := sorted(numerals.MISSING_TEXT.intersection(texts)):
-        return f'"{name}" holds {quoted(marks)} as text; --missing makes such cells missing.'
-    return ""
-
-
 def _columns(
-    grid: Grid, layout: Layout, notes: list[str]
+    grid: Grid, layout: TableArea, notes: list[str]
 ) -> tuple[dict[int, TextColumn], list[str] | None]:
     """The table's named columns, by their places in the grid, and its row names."""
     joined = grid.columns(layout.records, layout.width)
@@ -257,7 +235,7 @@ def _columns(
     return {place: TextColumn(name, joined[place], lines) for place, name in names}, row_names
 
 
-def _outside_the_table(grid: Grid, layout: Layout, dialect: Dialect) -> list[str]:
+def _outside_the_table(grid: Grid, layout: TableArea, dialect: Dialect) -> list[str]:
     """What the rows that were left out could give away. In a text file, words get only a note."""
     if numbered := [row for row in layout.outside if has_amounts(grid.cells(row))]:
         return [f"numbers outside the table, from line {grid.lines[numbered[0]]}"]

@@ -53,7 +53,7 @@ def check_output(out: Path, source: Table, names: Sequence[str]) -> Dialect:
     if suffix == ".xlsx":
         from maskshap.files import workbook  # openpyxl is slow to import
 
-        workbook.check_fit(source.frame.filter(names))
+        workbook.check_fit(source.frame.filter(list(names)))
         return Dialect(format=Format.XLSX, sheet=source.dialect.sheet or "Sheet1")
     if suffix not in TEXT_SUFFIXES:
         raise InputError(
@@ -214,7 +214,7 @@ def _narrowed(cells: Series) -> Series:
     """The column, as integers if its floats are all whole numbers."""
     if cells.dtype.kind != "f":
         return cells
-    if cells.dtype.itemsize < 8:  # 0.1, and not 0.10000000149
+    if str(cells.dtype).lower() == "float32":  # 0.1, and not 0.10000000149
         cells = pd.Series(cells.to_numpy(np.float32, na_value=np.nan).astype(str).astype(float))
     present = cells.dropna()
     whole = ((present == present.round()) & (present.abs() <= LARGEST_EXACT)).all()

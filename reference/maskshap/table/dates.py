@@ -53,7 +53,8 @@ def as_dates(column: Column, values: Series, words: str) -> Column | None:
     if values.empty:
         return None
     if _holds_timestamps(values):
-        return _dated(replace(column, zone=_commonest_zone(values)), values)
+        column = replace(column, zone=_commonest_zone(values))
+        return _dated(column, _moments(values, column))
     first = str(values.iloc[0]).strip()
     if re.fullmatch(r"\d+(\.0)?", first):
         return _of_digits(column, values, words)
@@ -106,14 +107,15 @@ def in_public_form(column: Column, *, has_time: bool = False) -> Column:
     return replace(column, date_format=spelling, has_time=has_time, zone=None)
 
 
-def _dated(column: Column, values: Series) -> Column:
-    return replace(column, kind=Kind.DATE, has_time=bool((days(values, column) % 1).any()))
+def _dated(column: Column, moments: Moments) -> Column:
+    has_time = (moments != moments.astype("datetime64[D]")).any()
+    return replace(column, kind=Kind.DATE, has_time=bool(has_time))
 
 
 def _holds_timestamps(values: Series) -> bool:
     if values.dtype.kind == "M" or isinstance(values.dtype, pd.PeriodDtype):
         return True
-    return pd.api.types.infer_dtype(values) in ("date", "datetime")
+    return values.dtype == object and pd.api.types.infer_dtype(values) in ("date", "datetime")
 
 
 def _texts(values: Series) -> Series:
@@ -128,15 +130,16 @@ def _of_text(column: Column, values: Series, first: str) -> Column | None:
     if not likely:
         return None
     texts = _texts(values)
+    time, zone = _time_to_write(texts)
     distinct = texts.drop_duplicates()
-    formats = [day for day in likely if not np.isnat(_parse(distinct, day, None)).any()]
+    readings = {day: _parse(distinct, day, zone) for day in likely}
+    formats = [day for day in likely if not np.isnat(readings[day]).any()]
     if not formats:
         return None
     if len(formats) > 1 and "%m" in formats[0]:  # "May" fits two formats, but has one meaning
         doubt = "holds dates that may be day first or month first. Write them as 2024-11-05."
         return replace(column, doubt=doubt)
-    time, zone = _time_to_write(texts)
-    return _dated(replace(column, date_format=formats[0] + time, zone=zone), values)
+    return _dated(replace(column, date_format=formats[0] + time, zone=zone), readings[formats[0]])
 
 
 def _starts_with(text: str, day_format: str) -> bool:
@@ -149,16 +152,17 @@ def _starts_with(text: str, day_format: str) -> bool:
 
 def _of_digits(column: Column, values: Series, words: str) -> Column | None:
     """Whole numbers such as 20191230 as dates, if nearly all of them are dates."""
-    start = [re.match(DATE_DIGITS, str(value)) for value in values.iloc[:100].tolist()]
-    if 2 * start.count(None) > len(start):  # where most columns of numbers stop
+    sample = values.to_numpy()[:: len(values) // 10 + 1].tolist()
+    if not any(re.match(DATE_DIGITS, str(value)) for value in sample):  # as with most numbers
         return None
     distinct = _texts(values.drop_duplicates())
     for spelling, enough in DIGIT_FORMATS.items():
-        is_date = ~np.isnat(_parse(distinct, spelling, None))
+        moments = _parse(distinct, spelling, None)
+        is_date = ~np.isnat(moments)
         if is_date.mean() < 0.8 or not (is_date.sum() >= enough or DATE_NAME.search(words)):
             continue
         if is_date.all():
-            return _dated(replace(column, date_format=spelling), values)
+            return _dated(replace(column, date_format=spelling), moments)
         good, bad = distinct[is_date].iloc[0], distinct[~is_date].iloc[0]
         doubt = f"holds dates such as {good}, but {bad} is none. Correct it, or make it missing."
         return replace(column, doubt=doubt)
@@ -176,16 +180,18 @@ def _commonest_zone(values: Series) -> tzinfo | None:
 
 def _time_to_write(texts: Series) -> tuple[str, tzinfo | None]:
     """The format of the most exact time of day in these cells, with their commonest offset."""
-    times = [time for time in map(TIME.search, texts) if time]
+    times = [time for time in map(TIME.search, _shapes(texts)[1]) if time]
     if not times:
         return "", None
     fullest = max(times, key=lambda time: len(time["seconds"] or ""))
-    spelling = _time_format(fullest, fraction=(fullest["fraction"] or "").translate(ZEROS))
-    offsets = Counter(time["space"] + time["offset"] for time in times if time["offset"])
-    if not offsets:
+    spelling = _time_format(fullest, fraction=fullest["fraction"] or "")
+    if not any(time["offset"] for time in times):
         return spelling, None
+    found = filter(None, map(TIME.search, texts.tolist()))
+    offsets = Counter(time["space"] + time["offset"] for time in found if time["offset"])
     [(offset, _)] = offsets.most_common(1)
-    return spelling + offset, pd.Timestamp(f"2000-01-01 00:00{offset}").tzinfo
+    midnight = pd.to_datetime([f"2000-01-01 00:00{offset}"], errors="coerce")
+    return spelling + offset, midnight.tz
 
 
 def _time_format(time: re.Match[str], fraction: str) -> str:
@@ -230,8 +236,7 @@ def _parse(texts: Series, day_format: str, zone: tzinfo | None) -> Moments:
     if day_format in DIGIT_FORMATS:
         width = len(date(2000, 1, 1).strftime(day_format))
         texts = texts.where(texts.str.fullmatch(DATE_DIGITS) & (texts.str.len() == width), "")
-    joined = JOINT.join(text.replace(JOINT, " ") for text in texts.tolist())
-    codes, shapes = pd.factorize(np.array(joined.translate(ZEROS).split(JOINT), object))
+    codes, shapes = _shapes(texts)
     formats = np.array([day_format + _time_to_read(shape) for shape in shapes], object)
     moments = np.empty(len(texts), "datetime64[s]")
     for spelling in set(formats):
@@ -245,6 +250,12 @@ def _parse(texts: Series, day_format: str, zone: tzinfo | None) -> Moments:
     return moments
 
 
+def _shapes(texts: Series) -> tuple[NDArray[np.intp], NDArray[np.object_]]:
+    """The few shapes that the cells have once each digit is 0, and which one each cell has."""
+    joined = JOINT.join([text.replace(JOINT, " ") for text in texts.tolist()])
+    return pd.factorize(np.array(joined.translate(ZEROS).split(JOINT), object))
+
+
 def _time_to_read(shape: str) -> str:
     if not (time := TIME.search(shape)):
         return ""
@@ -254,7 +265,7 @@ def _time_to_read(shape: str) -> str:
 
 def _nearest_periods(moments: Series, length: Any) -> Series:
     """The periods, such as months, whose starts are nearest."""
-    periods = moments.dt.to_period(length)
+    periods: Series = moments.dt.to_period(length)
     since, until = moments - periods.dt.start_time, (periods + 1).dt.start_time - moments
     return periods.where(since <= until, periods + 1)
 
@@ -263,7 +274,7 @@ def _spelt(moments: Series, column: Column) -> Series:
     """Times in the column's format: as text, or as numbers if it held digits as numbers."""
     spelling = column.date_format or ""
     texts = moments.dt.strftime(spelling).astype(object)
-    for row in np.flatnonzero(moments.dt.year < 1000):  # which strftime does not pad everywhere
+    for row in moments.index[moments.dt.year < 1000]:  # which strftime does not pad everywhere
         moment = moments[row]
         texts[row] = moment.strftime(spelling.replace("%Y", f"{moment.year:04}"))
     if column.dtype.kind == "O" and column.objects == "string":
