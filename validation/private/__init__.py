@@ -1,0 +1,1 @@
+"""The private release against MDAV, the bootstrap and other private methods."""
