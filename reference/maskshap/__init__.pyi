@@ -15,6 +15,7 @@ from .maskings.low_rank import pca as pca
 from .maskings.low_rank import svd as svd
 from .maskings.noise import gaussian_noise as gaussian_noise
 from .maskings.noise import laplace_noise as laplace_noise
+from .maskings.private_distill import private_distill as private_distill
 from .maskings.randomising import pram as pram
 from .maskings.restoring import restore_covariance as restore_covariance
 from .maskings.swapping import rank_swap as rank_swap

@@ -1,0 +1,149 @@
+"""The way into a private release and out of it: what is public of each column, and new columns.
+
+A `Column` of the original holds much that its records decided: labels and their order, spellings,
+a dtype, a date format. So a private table gets columns that are built anew.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from maskshap.checks import Floats, InputError, quoted
+from maskshap.maskings.private.curator import label_key
+from maskshap.maskings.private.domain import Declared, Domain
+from maskshap.maskings.private.grid import Grid
+from maskshap.maskings.protect import POOL
+from maskshap.table import dates, describe, frames, people
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import RELEASED, Column, Kind, Role, Roles, having, names_of
+
+ROLE_OPTIONS = {
+    Role.TARGET: "target",
+    Role.SENSITIVE: "sensitive",
+    Role.PERSON: "person",
+    Role.KEPT: "keep",
+    Role.IDENTIFIER: "drop",
+    Role.DROPPED: "drop",
+}
+
+
+def private_input(frame: Any, roles: Roles | None = None, domain: Any = None) -> CodedTable:
+    """Code a frame for a private release, with the kinds and roles that the domain declares."""
+    frame = frames.to_pandas(frame, "table")
+    domain = Domain.of(domain).found_in(frame.columns)
+    roles = _with_declared(roles or Roles(), domain).found_in(frame.columns)
+    columns = [
+        _as_declared(column, domain.about(column.name), frame[column.name], roles)
+        for column in describe.describe(frame, roles)
+    ]
+    # The search for a person passes over the columns that are named as categorical.
+    declared = replace(roles, categorical=(*roles.categorical, *domain.columns))
+    columns = people.with_person(frame, columns, declared)
+    return replace(
+        CodedTable.of_columns(frame, having(columns, *RELEASED)),
+        person=people.people_of(frame, columns),
+        left_out=tuple(column for column in columns if column.role not in RELEASED),
+        targets=roles.target,
+    )
+
+
+def _with_declared(roles: Roles, domain: Domain) -> Roles:
+    for name, declared in domain.columns.items():
+        options = [ROLE_OPTIONS[declared.role]] if declared.role in ROLE_OPTIONS else []
+        if declared.kind == Kind.TEXT:
+            options = ["drop"]
+        if declared.kind == Kind.CATEGORY and options != ["drop"] and name not in roles.drop:
+            options.append("categorical")
+        roles = replace(roles, **{option: (*getattr(roles, option), name) for option in options})
+    return roles
+
+
+def _as_declared(
+    column: Column, declared: Declared, cells: "pd.Series[Any]", roles: Roles
+) -> Column:
+    if declared != Declared() and not roles.of(column.name):
+        column = replace(column, role=Role.QUASI, doubt="")
+    if column.role not in RELEASED:
+        return column
+    if declared.kind in (Kind.NUMBER, Kind.WHOLE, Kind.DATE):
+        is_date = declared.kind == Kind.DATE
+        fits = column.kind == Kind.DATE if is_date else describe.holds_numbers(cells)
+        if column.distinct and not fits:
+            raise InputError(
+                f'The domain declares "{column.name}" a {declared.kind}, but it holds other cells.',
+                "Correct them, or make them missing.",
+            )
+        column = replace(column, kind=declared.kind)
+    return dates.in_public_form(column) if column.kind == Kind.DATE else column
+
+
+def public_facts(table: CodedTable, domain: Domain) -> dict[Any, Declared]:
+    """For each column, what the domain declares, with its kind and role. Nothing else is public."""
+    if kept := names_of(having(table.columns, Role.KEPT)):
+        raise InputError(
+            f"A private release cannot keep {quoted(kept)}: no column leaves as it is.",
+            "Leave out --keep, and the column is made up with the rest.",
+            code="private-keep",
+        )
+    if not table.columns:
+        raise InputError("No column is left to release.", "Drop fewer.", code="nothing-to-mask")
+    facts = {}
+    for column in table.columns:
+        declared = domain.about(column.name)
+        kind = declared.kind or column.kind
+        if kind == Kind.TEXT:
+            raise InputError(
+                f'A private release takes no free text, and "{column.name}" holds that.',
+                "Drop it, or name it as categorical.",
+                code="free-text",
+            )
+        if kind != Kind.CATEGORY and column.kind in (Kind.CATEGORY, Kind.TEXT):
+            raise InputError(f'The domain declares "{column.name}" a {kind}, but it holds labels.')
+        role = Role.TARGET if column.name in table.targets else column.role
+        # Whether all numbers are whole turns on each record, so it is learned with noise.
+        kind = Kind.NUMBER if kind == Kind.WHOLE else kind
+        facts[column.name] = replace(declared, kind=kind, role=role)
+    return facts
+
+
+def private_output(
+    values: Floats, facts: Mapping[Any, Declared], grids: Mapping[Any, Grid], roles: list[Role]
+) -> CodedTable:
+    """The made-up values as a table, whose columns follow from them and from public facts alone."""
+    columns = []
+    for (name, declared), x, role in zip(facts.items(), values.T, roles, strict=True):
+        known = np.unique(x[~np.isnan(x)])
+        column = Column(name, Kind.NUMBER, role, np.dtype(float), len(known))
+        is_whole = bool((known % 1 == 0).all() and (np.abs(known) < 2**53).all())
+        if declared.kind == Kind.CATEGORY:
+            labels, codes = _labels(grids[name], declared)
+            x[:] = np.append(codes, np.nan)[np.nan_to_num(x, nan=-1).astype(np.intp)]
+            dtype = pd.Series(labels).dtype
+            column = replace(column, kind=Kind.CATEGORY, dtype=dtype, labels=labels)
+        elif declared.kind == Kind.DATE:
+            dtype = np.dtype("datetime64[s]")
+            column = replace(column, kind=Kind.DATE, dtype=dtype, has_time=not is_whole)
+        elif is_whole and grids[name].decimals == 0:
+            dtype = pd.Int64Dtype() if np.isnan(x).any() else np.dtype(np.int64)
+            column = replace(column, kind=Kind.WHOLE, dtype=dtype)
+        columns.append(replace(column, distinct=len(np.unique(x[~np.isnan(x)]))))
+    targets = tuple(name for name, declared in facts.items() if declared.role == Role.TARGET)
+    return CodedTable(values, tuple(columns), targets=targets)
+
+
+def _labels(grid: Grid, declared: Declared) -> tuple[tuple[Any, ...], list[float]]:
+    """The released labels, and for each of the grid's cells its place among them."""
+    found = sorted(grid.labels, key=lambda label: (isinstance(label, str), _sortable(label)))
+    by_key = {label_key(label): label for label in declared.labels or found}
+    if grid.shares[-2]:
+        by_key.setdefault(label_key(POOL), POOL)
+    place = {key: float(i) for i, key in enumerate(by_key)}
+    codes = [place.get(label_key(label), np.nan) for label in (*grid.labels, POOL)]
+    return tuple(by_key.values()), codes
+
+
+def _sortable(label: Any) -> tuple[float, str]:
+    return (label, "") if isinstance(label, int | float) else (0, str(label))
