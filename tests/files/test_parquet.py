@@ -31,7 +31,7 @@ def stored(tmp_path):
         "grade": grades,
         "ill": pa.array([True, False, None]),
         "land": pa.array(["NA", "DE", "DE"]),
-        "icd": pa.array(["1.10", "1.1", "7"]),
+        "icd": pa.array(["1.10", "1.1", "7"], pa.string_view()),
         "month": pa.array(pd.array(["2020-01", "2020-02", "2021-12"], "period[M]")),
         "stage": pa.array(pd.Categorical([3, 1, 2], ordered=True)),
     }

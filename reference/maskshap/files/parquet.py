@@ -127,7 +127,8 @@ def array_like(stored: Any, cells: Series, rows: NDArray[np.intp] | None) -> Any
     if pyarrow.types.is_dictionary(stored.type):  # whose list still has the labels that were pooled
         return array(cells)
     if rows is not None:
-        return stored.take(rows)
+        with suppress(pyarrow.ArrowNotImplementedError):  # as for views of strings
+            return stored.take(rows)
     new = array(cells)
     with suppress(pyarrow.ArrowException):
         if (cast := new.cast(stored.type)).cast(new.type).equals(new):

@@ -214,8 +214,9 @@ def _narrowed(cells: Series) -> Series:
     """The column, as integers if its floats are all whole numbers."""
     if cells.dtype.kind != "f":
         return cells
-    if str(cells.dtype).lower() == "float32":  # 0.1, and not 0.10000000149
-        cells = pd.Series(cells.to_numpy(np.float32, na_value=np.nan).astype(str).astype(float))
+    floats = cells.to_numpy(na_value=np.nan)
+    if floats.itemsize < 8:  # 0.1, and not 0.10000000149
+        cells = pd.Series(floats.astype(str).astype(float))
     present = cells.dropna()
     whole = ((present == present.round()) & (present.abs() <= LARGEST_EXACT)).all()
     return cells.astype("Int64") if whole else cells

@@ -279,7 +279,7 @@ def _spelt(moments: Series, column: Column) -> Series:
         texts[row] = moment.strftime(spelling.replace("%Y", f"{moment.year:04}"))
     if column.dtype.kind == "O" and column.objects == "string":
         return texts.astype(column.dtype)
-    numbers = pd.to_numeric(texts)
+    numbers = texts.astype("string").astype("Int64")
     holds_no_gaps = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu"
     return numbers if holds_no_gaps and numbers.hasnans else numbers.astype(column.dtype)
 
