@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from maskshap.maskings.apply import apply_masking
+from maskshap.maskings.protect import protect
 from maskshap.maskings.registry import one_setting
-from maskshap.maskings.table import mask_table
+from maskshap.table.coded import CodedTable
 from maskshap.table.column import Roles
-from maskshap.table.describe import describe
 
 GROUPING = ["mdav:4", "mondrian:4", "refined-mdav:4", "restored-mdav:4"]
 PAIRS = [
@@ -34,9 +35,23 @@ def people(rows=80):
     ).set_axis(np.arange(rows)[::-1] // 2)
 
 
+def coded(frame, roles=None):
+    return CodedTable.of(frame, Roles(**roles or {}))
+
+
 def mask(frame, setting, roles=None, **options):
-    columns = describe(frame, Roles(**roles or {}))
-    return mask_table(frame, columns, one_setting(setting), **{"rng": 0, **options})
+    """The frame masked, with its index. It is the bare masking unless `safe` is given."""
+    options = {"rng": 0, "safe": False, **options}
+    masked = apply_masking(coded(frame, roles), one_setting(setting), **options)
+    return masked.to_frame().set_axis(frame.index)
+
+
+def released(frame, setting, roles=None, **options):
+    """The frame protected and masked, as `release` does before it shuffles."""
+    table = protect(coded(frame, roles)).table
+    return apply_masking(
+        table, one_setting(setting), **{"rng": 0, "safe": True, **options}
+    ).to_frame()
 
 
 def classes(masked, *leaving_out):

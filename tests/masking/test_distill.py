@@ -16,11 +16,8 @@ from maskshap import InputError
 from maskshap.cli import main
 from maskshap.maskings import distill as module
 from maskshap.maskings import teacher
-from maskshap.maskings.distill import DISTILL, distill
-from maskshap.maskings.registry import Setting
-from maskshap.maskings.table import mask_table
-from maskshap.table.column import Roles
-from maskshap.table.describe import describe
+from maskshap.maskings.distill import distill
+from tests.masking.people import mask
 
 
 def patients(rows=200):
@@ -65,7 +62,7 @@ def test_most_gaps_stay_with_the_label_that_causes_them(by_band):
 
 
 def test_three_classes_keep_their_sizes_and_their_rule(by_band):
-    assert by_band["band"].value_counts().equals(patients()["band"].value_counts())
+    assert sorted(by_band["band"]) == sorted(patients()["band"])
     age = by_band["age"]
     assert (
         by_band["band"] == np.select([age < 35, age < 60], ["young", "middle"], "old")
@@ -117,8 +114,7 @@ def test_a_users_teacher_gets_columns_by_name_and_is_left_unfitted():
 def test_the_setting_masks_several_targets_with_gaps_and_leaves_a_sensitive_column():
     table = patients(90)
     table.loc[table["age"] > 70, ["cost", "band"]] = np.nan
-    columns = describe(table, Roles(target=("cost", "band"), sensitive=("smokes",)))
-    new = mask_table(table, columns, Setting(DISTILL, 3), rng=0)
+    new = mask(table, "distill:3", {"target": ("cost", "band"), "sensitive": ("smokes",)})
     assert new.isna().sum().equals(table.isna().sum())
     assert new["smokes"].equals(table["smokes"])
     assert not new["cost"].dropna().isin(table["cost"]).any()

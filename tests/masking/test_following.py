@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.masking.people import GROUPING, classes, mask, people
+from tests.masking.people import GROUPING, classes, mask, people, released
 
 TOWNS = {"1010": "Wien", "1020": "Wien", "8010": "Graz", "3011": "Bern", "3012": "Bern"}
 HEIGHTS = {"Wien": 171, "Graz": 353, "Bern": 540}
@@ -19,7 +19,7 @@ def residents():
 
 @pytest.mark.parametrize("setting", GROUPING)
 def test_the_postcode_settles_the_town_and_its_height(setting):
-    masked = mask(residents(), setting)
+    masked = released(residents(), setting)
     assert masked["town"].tolist() == masked["zip"].map(TOWNS).tolist()
     assert masked["metres"].tolist() == masked["town"].map(HEIGHTS).tolist()
     assert classes(masked).size().min() >= 4
@@ -28,27 +28,22 @@ def test_the_postcode_settles_the_town_and_its_height(setting):
 def test_gaps_neither_hide_the_rule_nor_get_a_value():
     frame = residents().drop(columns="zip")
     frame.loc[::8, "metres"], frame.loc[1::8, "town"] = np.nan, None
-    masked = mask(frame, "mdav:5")
+    masked = released(frame, "mdav:5")
     pd.testing.assert_frame_equal(masked.isna(), frame.isna())
     assert masked["metres"].dropna().size > masked.dropna()["metres"].size
     assert masked.dropna()["metres"].tolist() == masked.dropna()["town"].map(HEIGHTS).tolist()
 
 
-def test_one_exception_is_enough_to_make_no_rule():
-    frame = residents()
-    frame.loc[79, "metres"] += 1
-    assert not mask(frame, "mdav:10")["metres"].isin([*HEIGHTS.values()]).all()
+def test_two_labels_with_an_exception_make_no_rule():
+    frame = residents().drop(columns="zip")
+    frame["metres"] += frame.groupby("town").cumcount() * (frame["town"] != "Wien")
+    masked = released(frame, "gaussian:1+pram:0.9")
+    assert (masked.loc[masked["town"] == "Wien", "metres"] != HEIGHTS["Wien"]).any()
 
 
-@pytest.mark.parametrize(("setting", "roles"), [("mdav:12", {}), ("mdav:2", {"person": ["who"]})])
-def test_a_value_that_fewer_than_k_people_hold_is_not_given_back(setting, roles):
+def test_a_value_that_fewer_than_five_people_hold_is_not_given_back():
     who = np.arange(72) // 6
     frame = pd.DataFrame({"flat": pd.Categorical(who), "rent": 500 + 7 * who**2 + who % 2 / 10})
-    masked = mask(frame.assign(who=who) if roles else frame, setting, roles)
+    masked = mask(frame.assign(who=who), "mdav:2", {"person": ["who"]}, safe=True)
     own = masked["flat"].astype(int).map(dict(zip(who, frame["rent"], strict=True)))
     assert (masked["rent"] != own).all()
-
-
-def test_noise_is_not_undone_by_a_label():
-    masked = mask(residents(), "gaussian:1+pram:0.9")
-    assert masked["metres"].isin([*HEIGHTS.values()]).mean() < 0.5

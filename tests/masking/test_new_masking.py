@@ -1,6 +1,5 @@
 """A masking that has only its entry in the registry works in every workflow."""
 
-import numpy as np
 import pytest
 
 import maskshap
@@ -13,10 +12,9 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(autouse=True)
 def jitter(monkeypatch):
-    def run(X, scale, options):
-        return X + np.random.default_rng(options.rng).uniform(-scale, scale, X.shape) * X.std(
-            axis=0
-        )
+    def run(table, scale, options):
+        X = table.values
+        return table.with_values(X + options.rng.uniform(-scale, scale, X.shape) * X.std(axis=0))
 
     entry = Masking("jitter", run, SCALE, defaults=(0.01, 9), caveat="Jitter is a toy.")
     monkeypatch.setitem(MASKINGS, "jitter", entry)

@@ -47,10 +47,10 @@ def test_roles_say_what_is_masked_untouched_and_left_out():
         ("pca:1", lambda X: maskshap.pca(X, 1)),
     ],
 )
-def test_the_bare_masking_fills_gaps_and_is_the_function_bit_for_bit(setting, function):
-    frame = people()[["age", "smokes"]].assign(wait=[np.nan, 1, 2, 6] * 20)
-    expected = function(frame.fillna(3.0))
-    pd.testing.assert_frame_equal(mask(frame, setting, plausible=False), expected, check_exact=True)
+def test_the_exact_masking_is_the_function_bit_for_bit(setting, function):
+    frame = people()[["age", "bmi"]].assign(wait=[3.5, 1, 2, 6] * 20)
+    masked = mask(frame, setting, plausible=False)
+    pd.testing.assert_frame_equal(masked, function(frame), check_exact=True)
 
 
 @pytest.mark.parametrize(
@@ -98,10 +98,10 @@ def test_a_value_past_the_range_is_mirrored_at_its_end():
     np.testing.assert_allclose(sensible, expected)
 
 
-def test_a_column_that_is_mostly_zero_is_clipped_to_zero():
+def test_the_zeros_go_to_the_rows_that_noise_left_lowest():
     frame = pd.DataFrame({"gain": np.where(np.arange(1000) % 10, 0, np.arange(1000.0))})
     bare, sensible = (mask(frame, "gaussian:1", plausible=p)["gain"] for p in (False, True))
-    assert (sensible == 0).equals(bare < 5)  # it goes in steps of 10
+    assert (sensible == 0).equals(bare.rank() <= 901)
 
 
 @pytest.mark.parametrize("setting", ["mdav:4", "gaussian:1"])

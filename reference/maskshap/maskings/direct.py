@@ -3,28 +3,19 @@
 Every column is masked, and no value is rounded. pandas is loaded only if a frame arrives.
 """
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from maskshap import checks
-from maskshap.checks import InputError
-from maskshap.maskings.coded import run_coded
-from maskshap.maskings.traits import Masking, Options
+from maskshap.checks import InputError, Seed
+from maskshap.maskings.traits import Masking
 from maskshap.table import frames
-from maskshap.table.column import Column, Kind, Role
-from maskshap.table.scales import reads_as_array
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-def is_mixed(X: Any) -> bool:
-    """Whether X is a frame with a column that holds something other than numbers."""
-    return frames.is_frame(X) and not reads_as_array(frames.to_pandas(X))
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Column, Kind
+from maskshap.table.every_column import every_column, is_mixed
 
 
 def numbers_of(X: Any) -> checks.Floats:
-    """X for a masking of numbers alone. One with categories is told what can mask those."""
+    """X for a masking of numbers alone. If it has categories, the error says what masks those."""
     try:
         return checks.table(X)
     except InputError as error:
@@ -37,29 +28,36 @@ def numbers_of(X: Any) -> checks.Floats:
         ) from None
 
 
-def mask_frame(X: Any, masking: Masking, value: float, options: Options) -> Any:
+def mask_frame(X: Any, masking: Masking, value: float, **options: Any) -> Any:
     """A frame of any kinds, masked. A column keeps its dtype wherever that holds the result."""
-    from maskshap.table import coding
-
-    frame = frames.to_pandas(X)
-    columns = columns_for(frame, masking)
-    options = replace(options, columns=tuple(columns))
-    masked = coding.decode(
-        run_coded(masking, coding.encode(frame, columns), value, options), columns
-    )
-    return frames.from_pandas(masked.set_axis(frame.index).set_axis(frame.columns, axis=1), like=X)
+    return frame_like(X, mask_exactly(table_for(X, masking), masking, value, **options))
 
 
-def columns_for(frame: "pd.DataFrame", masking: Masking) -> list[Column]:
-    """The frame's columns, once the masking is known to take them all."""
-    from maskshap.table.describe import describe
+def mask_exactly(
+    table: CodedTable, masking: Masking, value: float, *, rng: Seed = None, **options: Any
+) -> CodedTable:
+    """The bare masking, with no rounding."""
+    # Imported here, because the registry imports the modules that import this one.
+    from maskshap.maskings.apply import apply_masking
+    from maskshap.maskings.registry import Setting
 
-    if frame.empty:
-        raise InputError(f"X is empty, of shape {frame.shape}. Pass at least one full row.")
-    columns = describe(frame)
-    for column in columns:
+    setting = Setting(masking, value)
+    return apply_masking(table, setting, rng=rng, safe=False, plausible=False, **options)
+
+
+def frame_like(X: Any, masked: CodedTable) -> Any:
+    """The masked table as a frame of X's library, with X's index and column names."""
+    given = frames.to_pandas(X)
+    frame = masked.to_frame().set_axis(given.index).set_axis(given.columns, axis=1)
+    return frames.from_pandas(frame, like=X)
+
+
+def table_for(X: Any, masking: Masking) -> CodedTable:
+    """A frame coded whole. It is refused if the masking cannot take one of its columns."""
+    table = every_column(X)
+    for column in table.columns:
         if column.kind == Kind.TEXT:
-            cells = frame[column.name].reset_index(drop=True).dropna()
+            cells = frames.to_pandas(X)[column.name].reset_index(drop=True).dropna()
             raise InputError(
                 f'X has text, {cells.iloc[0]!r}, in row {cells.index[0]}, column "{column.name}", '
                 f"which {column.doubt or 'looks like names or free text.'}",
@@ -69,13 +67,13 @@ def columns_for(frame: "pd.DataFrame", masking: Masking) -> list[Column]:
         if column.distinct and not masking.takes(column):
             raise InputError(
                 f'{masking.name} cannot mask "{column.name}", which holds a {column.kind}.',
-                _cure(column),
+                _what_can(column),
                 code="cannot-take",
             )
-    return [replace(column, role=Role.QUASI) for column in columns]
+    return table
 
 
-def _cure(column: Column) -> str:
+def _what_can(column: Column) -> str:
     if column.kind == Kind.CATEGORY:
         return "Mask the categories with pram, or the whole table with mdav."
     if column.kind == Kind.DATE:

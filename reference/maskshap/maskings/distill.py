@@ -10,22 +10,28 @@ from math import ceil
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from maskshap import checks
 from maskshap.checks import Floats, InputError, Seed, quoted
 from maskshap.fast.classes import Indices
 from maskshap.fast.mdav import mdav_steps
-from maskshap.formulas.extras.made_up_rows import made_up_rows, without_copies
-from maskshap.formulas.extras.shared_values import common_labels, neighbour_means
-from maskshap.maskings.plausible import made_plausible
+from maskshap.formulas.extras.made_up_rows import made_up_rows
+from maskshap.formulas.extras.shared_values import neighbour_means
+from maskshap.maskings import copies
+from maskshap.maskings.direct import frame_like, mask_exactly
+from maskshap.maskings.merging import Shortfall, merged
+from maskshap.maskings.plausible import ValidValues, made_plausible
+from maskshap.maskings.rare_labels import Relabelling, pooling
+from maskshap.maskings.rules import TableRules
+from maskshap.maskings.space import RowSpace
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
 from maskshap.table import frames
-from maskshap.table.column import Column, Kind, Role
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Kind, Role, Roles
 from maskshap.table.progress import tracked
 
 BLOCK = 4096  # rows that are made up together
-GROUP = 2  # times k rows. Groups of k agree no better, and give members away twice as well
+GROUP = 2  # times k people. Groups of k agree no better, and give members away twice as well
 
 
 def distill(
@@ -42,10 +48,11 @@ def distill(
 
     A model trained on them explains much as one trained on the original does. They are partly
     synthetic, not k-anonymous, not differentially private, good for this one target, and
-    flattering to any score that is measured on them. Row i is made near record i, and keeps its
+    can flatter a score that is measured on them. Row i is made near record i, and keeps its
     index: `release` measures the risk, and shuffles.
 
-    - `k`: each feature's released value stands for k rows or more. A larger k is safer.
+    - `k`: each feature's released value stands for k rows or more, so rarer labels are pooled as
+      "other". A larger k is safer.
     - `target`: a column's name, or its number in an array.
     - `teacher`: an unfitted sklearn estimator in place of ours, with `predict_proba` if the target
       holds classes. It gets a DataFrame of the other columns, and classes as numbers.
@@ -60,22 +67,19 @@ def distill(
     """
     import pandas as pd
 
-    from maskshap.table import coding
-
-    if frames.is_frame(table):
-        frame = frames.to_pandas(table, "table")
-    else:
-        frame = pd.DataFrame(checks.table(table, "table", allow_nan=True))
-    columns = _described(frame, target, categorical)
-    X = coding.encode(frame, columns)
-    options = Options(checks.generator(rng), progress=progress, columns=columns)
-    new = _distilled(X, k, options, teacher)
-    released = coding.decode(new, columns).set_axis(frame.index)
-    return frames.from_pandas(released, table) if frames.is_frame(table) else released.to_numpy()
+    is_frame = frames.is_frame(table)
+    frame = table if is_frame else pd.DataFrame(checks.table(table, "table", allow_nan=True))
+    coded = _coded(frames.to_pandas(frame, "table"), target, categorical)
+    k = checks.whole(k, "k", least=2)
+    for relabelling in _poolings(coded, k):  # here, so that no dtype lists a rare label
+        coded = relabelling.unlisted().of(coded)
+    entry = replace(DISTILL, run=partial(_distilled, teacher=teacher))
+    new = frame_like(frame, mask_exactly(coded, entry, k, rng=rng, progress=progress))
+    return new if is_frame else new.to_numpy()
 
 
-def _described(frame: Any, target: Any, categorical: Any) -> tuple[Column, ...]:
-    from maskshap.table.column import Roles
+def _coded(frame: Any, target: Any, categorical: Any) -> CodedTable:
+    """The frame with every column a feature or the target. Identifiers and text are refused."""
     from maskshap.table.describe import describe
 
     targets = checks.listed(target)
@@ -92,81 +96,89 @@ def _described(frame: Any, target: Any, categorical: Any) -> tuple[Column, ...]:
             "Drop them, or name them in categorical= if they hold labels.",
             code="free-text",
         )
-    return tuple(columns)
+    masked = [c if c.role == Role.TARGET else replace(c, role=Role.QUASI) for c in columns]
+    return CodedTable.of_columns(frame, masked)
 
 
-def _distilled(X: Floats, k: int, options: Options, teacher: Any = None) -> Floats:
-    """The coded table distilled. With several targets, each is taught from the features alone."""
-    from maskshap.maskings.teacher import Lesson
+def _distilled(table: CodedTable, k: int, options: Options, teacher: Any = None) -> CodedTable:
+    """Distil the table. With several targets, each is taught from the features alone."""
+    from maskshap.maskings.teacher import Teacher
 
     k, rng = checks.whole(k, "k", least=2), checks.generator(options.rng)
-    features = [j for j in range(len(options.columns)) if j not in options.targets]
-    _refuse_too_small(len(X), k, options, features)
-    blocks = np.array_split(rng.permutation(len(X)), ceil(len(X) / max(BLOCK, 4 * k)))
-    bar = partial(tracked, unit=" blocks", shown=options.progress)
+    _refuse_too_small(table, k)
+    if not options.safe:  # or else `protect` has pooled the rare labels
+        for relabelling in _poolings(table, k):
+            table = relabelling.of(table)
+    rules = TableRules.of(table) if options.safe else TableRules([], table.scales)
+    targets = [j for j, column in enumerate(table.columns) if column.role == Role.TARGET]
+    features = [j for j, column in enumerate(table.columns) if column.role != Role.TARGET]
+    model = Teacher(table.having(Role.QUASI), k, teacher)
+    labellers = {j: model.labeller(table.values[:, j], table.columns[j], rng) for j in targets}
 
-    new = np.isnan(X).astype(float)  # of a target, only where it has gaps is made up
-    for j in features:
-        new[:, j] = _shared(X[:, j], k, options.columns[j])
-    lesson = Lesson(X[:, features], tuple(options.columns[j] for j in features), k, teacher)
-    labellers = {j: lesson.labeller(X[:, j], options.columns[j], rng) for j in options.targets}
-
-    nominal = [column.is_nominal for column in options.columns]
-    for rows in bar(blocks, "Distilling"):
-        block = made_up_rows(new[rows], nominal, partial(_groups, k=GROUP * k), rng)
+    new = _with_shared_values(table, k)
+    new[:, targets] = table.missing[:, targets]  # of a target, only its gaps are made up
+    nominal = [column.is_nominal for column in table.columns]
+    blocks = np.array_split(rng.permutation(len(table)), ceil(len(table) / max(BLOCK, 4 * k)))
+    for rows in tracked(blocks, "Distilling", " blocks", shown=options.progress):
+        group = partial(_groups, k=GROUP * k, people=table.people[rows])
+        block = made_up_rows(new[rows], nominal, group, rng)
+        has_label = {j: block[:, j] == 0 for j in targets}
+        block[:, targets] = np.nan
+        block = rules.mended(block)  # now, so that the teacher labels what is released
         for j, label in labellers.items():
-            has_label = block[:, j] == 0
-            block[:, j] = np.nan
-            if has_label.any():
-                block[has_label, j] = label(block[has_label][:, features], rows)
+            if has_label[j].any():
+                block[has_label[j], j] = label(block[has_label[j]][:, features], rows)
         new[rows] = block
-    for j in options.targets:
-        new[:, j] = made_plausible(new[:, j], X[:, j], options.columns[j])
 
-    is_copy = _lone_copies(new, X)
-    for rows in bar([rows for rows in blocks if is_copy[rows].any()], "Replacing copies"):
-        new[rows] = without_copies(new[rows], nominal, np.flatnonzero(is_copy[rows]))
-    return new
+    made_up = table.with_values(new)
+    labels = made_plausible(made_up.having(Role.TARGET), table.having(Role.TARGET))
+    made_up = table.with_values(rules.mended(made_up.with_columns(labels).values))
+    return copies.replaced(made_up, copies.lone_copies(made_up.values, table.values))
 
 
-def _refuse_too_small(rows: int, k: int, options: Options, features: list[int]) -> None:
-    if not options.targets:
+def _refuse_too_small(table: CodedTable, k: int) -> None:
+    if not table.having(Role.TARGET).columns:
         raise InputError("distill needs a target.", "Name one with --target.", code="needs-target")
-    if not features:
+    if not table.having(Role.QUASI).columns:
         raise InputError(
             "distill predicts the target from the other masked columns, but there is none.",
             "Keep or drop fewer, or choose another masking.",
         )
-    if rows < 2 * k:
+    if (count := len(np.unique(table.people))) < GROUP * k:
+        what = "rows" if table.person is None else "people"
         raise InputError(
-            f"k = {k} needs at least {2 * k} rows, but the table has {rows}.", "Use a smaller k."
+            f"k = {k} needs at least {GROUP * k} {what}, but the table has {count}.",
+            "Use a smaller k.",
         )
 
 
-def _shared(x: Floats, k: int, column: Column) -> Floats:
-    """Values that stand for k rows each. Rounded now, so the teacher labels what is released."""
-    if column.is_nominal:
-        return common_labels(x, k)
-    return made_plausible(neighbour_means(x, k), x, column)
-
-
-def _groups(Z: Floats, k: int) -> Indices:
-    groups = np.empty(len(Z), np.intp)
-    for number, rows in enumerate(mdav_steps(Z, k, np.ones(Z.shape[1]))):
-        groups[rows] = number
-    return groups
-
-
-def _lone_copies(new: Floats, X: Floats) -> NDArray[np.bool_]:
-    """Which new rows happen to equal a record, and no other new row."""
-    import pandas as pd
-
-    made_up, records = (
-        # −0 equals 0, and one NaN another, but their bytes differ.
-        pd.util.hash_pandas_object(pd.DataFrame(table + 0.0).fillna(np.inf), index=False)
-        for table in (new, X)
+def _poolings(table: CodedTable, k: int) -> list[Relabelling]:
+    """How to be rid of the labels that fewer than k people hold."""
+    found = (
+        pooling(column, x, table.people, k)
+        for column, x in zip(table.columns, table.values.T, strict=True)
+        if column.kind == Kind.CATEGORY
     )
-    return (made_up.isin(records) & ~made_up.duplicated(keep=False)).to_numpy()
+    return [relabelling for relabelling in found if relabelling]
+
+
+def _with_shared_values(table: CodedTable, k: int) -> Floats:
+    """The table with each number and date replaced by a mean of k people's, and then rounded."""
+    shared = table.values.copy()
+    for x, column in zip(shared.T, table.columns, strict=True):
+        if column.kind != Kind.CATEGORY:
+            means = neighbour_means(x, k, table.person)
+            x[:] = ValidValues.of(x, column, table.person).nearest(means)
+    return shared
+
+
+def _groups(Z: Floats, k: int, people: Indices) -> Indices:
+    """MDAV's groups of these scores, merged until each holds k people."""
+    space, groups = RowSpace.of_numbers(Z, np.ones(Z.shape[1])), np.empty(len(Z), np.intp)
+    for number, rows in enumerate(mdav_steps(Z, k, space.unit)):
+        groups[rows] = number
+    k = min(k, len(np.unique(people)))  # a block may have fewer people than the table
+    return merged(space, groups, Shortfall(k, people, Options()), progress=False)
 
 
 DISTILL = Masking(
@@ -179,8 +191,6 @@ DISTILL = Masking(
     needs_target=True,
     replaces_copies=True,
     caveat="A distilled file is partly synthetic: its rows are made up, and a model of the "
-    "original gives their target. A row may combine values that no real person has. The file is "
-    "not k-anonymous and not differentially private: whoever knows an outlier's record may tell "
-    "that it was in the table. It is good for that one target, and it flatters any score that is "
-    "measured on it. With --k 5, a study advises a k-anonymous masking instead.",
+    "original gives their target. It is not k-anonymous and not differentially private. It is good "
+    "for that one target, and it can flatter a score that is measured on it.",
 )

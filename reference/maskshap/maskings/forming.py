@@ -10,24 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maskshap import checks
-from maskshap.checks import Floats, InputError
+from maskshap.checks import InputError
 from maskshap.fast.classes import Indices, aggregate, classes
 from maskshap.fast.mixed import centres
-from maskshap.formulas.extras.mixed import Scale, units
-from maskshap.maskings.coded import without_gaps
 from maskshap.maskings.merging import Shortfall, merged
-from maskshap.maskings.space import Space
+from maskshap.maskings.space import RowSpace
 from maskshap.maskings.traits import Options
-from maskshap.table.scales import scales_of
+from maskshap.table.coded import CodedTable
 
-Method = Callable[[Space, int, Options], Indices]  # each row's group, numbered from 0
-GAP_UNIT = 0.5  # a gap is as far from a value as two values that are 2 standard deviations apart
+Method = Callable[[RowSpace, int, Options], Indices]  # each row's group, numbered from 0
 
 
-def microaggregate(method: Method, X: Floats, k: int, options: Options) -> Floats:
-    k, gaps = group_size(k, len(X)), np.isnan(X)
-    shortfall = Shortfall(k, options.demands)
-    space = _space(X, options)
+def microaggregate(method: Method, table: CodedTable, k: int, options: Options) -> CodedTable:
+    X, k, gaps = table.values, group_size(k, len(table)), table.missing
+    shortfall = Shortfall(k, table.person, options)
+    space = RowSpace.of(X, table.scales)
     groups, formed = np.empty(len(X), np.intp), 0
     for rows in _strata(gaps, k):
         part = space.part(rows, always=X.shape[1])
@@ -38,7 +35,7 @@ def microaggregate(method: Method, X: Floats, k: int, options: Options) -> Float
     masked = centres(space.X, groups, space.scales)[groups, : X.shape[1]]
     if gaps.any():
         masked[aggregate(gaps.astype(float), groups) > 0] = np.nan
-    return masked
+    return table.with_values(masked)
 
 
 def group_size(k: int, rows: int) -> int:
@@ -48,21 +45,6 @@ def group_size(k: int, rows: int) -> int:
             f"k = {k} needs at least {k} rows, but the table has {rows}. Use a smaller k."
         )
     return k
-
-
-def _space(X: Floats, options: Options) -> Space:
-    """The table with its gaps filled and, for each column that has any, one that marks them."""
-    scales = scales_of(options.columns) if options.columns else np.zeros(X.shape[1], np.intp)
-    gaps, whole = np.isnan(X), without_gaps(X, scales)
-    unit = units(whole, scales)
-    gapped = np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0))
-    # A gap stands at the centre, and so adds nothing to the squares that the unit is the mean of.
-    unit[gapped] /= np.sqrt(1 - gaps[:, gapped].mean(axis=0))
-    return Space(
-        np.column_stack([whole, gaps[:, gapped]]),
-        np.append(scales, np.full(len(gapped), Scale.NOMINAL)),
-        np.append(unit, np.full(len(gapped), GAP_UNIT)),
-    )
 
 
 def _strata(gaps: NDArray[np.bool_], k: int) -> Iterator[Indices]:

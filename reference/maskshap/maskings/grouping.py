@@ -22,10 +22,11 @@ from maskshap.formulas.extras.mixed import distances
 from maskshap.formulas.extras.mixed_mondrian import mixed_mondrian_groups
 from maskshap.formulas.extras.refined_mdav import NEIGHBOURS, refinements
 from maskshap.formulas.zscores import z_units
-from maskshap.maskings.direct import is_mixed, mask_frame
+from maskshap.maskings.direct import mask_frame
 from maskshap.maskings.forming import Method, group_size, microaggregate
-from maskshap.maskings.space import Space
+from maskshap.maskings.space import RowSpace
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
+from maskshap.table.every_column import is_matrix
 from maskshap.table.progress import tracked
 
 
@@ -60,7 +61,7 @@ def mdav(
 ) -> Any:
     """Replace each row by the mean of its MDAV group of k to 2k − 1 similar rows.
 
-    A frame may also hold dates and categories, and then gaps too. A group takes its commonest
+    A frame may also hold dates, categories and gaps. A group takes its commonest
     label, or the median of labels that have an order. `standardize` and `trace` need numbers alone.
 
     - `standardize`: measure distances on z-scores; if false, in the table's own units.
@@ -74,19 +75,18 @@ def mdav(
     group 1, the rest: rows 0, 1, 2, 3 become (1.5)
     [1.5, 1.5, 1.5, 1.5, 101.0, 101.0, 101.0]
     """
-    options = Options(block_size=block_size, progress=progress)
-    if is_mixed(X):
+    if not is_matrix(X):
         if trace is not None or not standardize:
             raise InputError(
-                "trace and standardize=False are for tables of numbers alone.",
+                "trace and standardize=False are for tables of numbers alone, with no gaps.",
                 "Leave them out, or pass only the columns of numbers.",
             )
-        return mask_frame(X, MDAV, group_size(k, len(X)), options)
+        return mask_frame(X, MDAV, group_size(k, len(X)), block_size=block_size, progress=progress)
     values = checks.table(X)
     if trace is not None and not callable(trace):
         raise InputError(f"trace = {trace!r} cannot be called. Pass a function, such as print.")
     unit = z_units(values) if standardize else np.ones(values.shape[1])
-    space = Space(values, np.zeros(len(unit), np.intp), unit)
+    space, options = RowSpace.of_numbers(values, unit), Options(None, block_size, progress)
     groups = _mdav_groups(space, group_size(k, len(values)), options, trace)
     return checks.like(X, aggregate(values, groups))
 
@@ -99,8 +99,8 @@ def mondrian(X: Any, k: int) -> Any:
     >>> mondrian([[0], [2], [7], [8], [9]], 2).ravel().tolist()
     [1.0, 1.0, 8.0, 8.0, 8.0]
     """
-    if is_mixed(X):
-        return mask_frame(X, MONDRIAN, group_size(k, len(X)), Options())
+    if not is_matrix(X):
+        return mask_frame(X, MONDRIAN, group_size(k, len(X)))
     values = checks.table(X)
     return checks.like(X, aggregate(values, mondrian_groups(values, group_size(k, len(values)))))
 
@@ -115,14 +115,16 @@ def refined_mdav(X: Any, k: int, *, progress: bool = False) -> Any:
     >>> refined_mdav(X, 2).ravel().tolist()
     [1.0, 1.0, 1.0, 10.5, 10.5]
     """
-    options = Options(progress=progress)
-    if is_mixed(X):
-        return mask_frame(X, REFINED_MDAV, group_size(k, len(X)), options)
-    return checks.like(X, REFINED_MDAV.run(checks.table(X), k, options))
+    if not is_matrix(X):
+        return mask_frame(X, REFINED_MDAV, group_size(k, len(X)), progress=progress)
+    values = checks.table(X)
+    space = RowSpace.of_numbers(values, z_units(values))
+    groups = _refined_groups(space, group_size(k, len(values)), Options(progress=progress))
+    return checks.like(X, aggregate(values, groups))
 
 
 def _mdav_groups(
-    space: Space, k: int, options: Options, trace: Callable[[Group], object] | None = None
+    space: RowSpace, k: int, options: Options, trace: Callable[[Group], object] | None = None
 ) -> Indices:
     X, unit = space.X, space.unit
     steps: Callable[..., Iterable[Indices]] = partial(mixed_mdav_steps, scales=space.scales)
@@ -144,7 +146,7 @@ def _mdav_groups(
     return groups
 
 
-def _blocks(space: Space, k: int, block_size: int | None) -> Iterable[Indices]:
+def _blocks(space: RowSpace, k: int, block_size: int | None) -> Iterable[Indices]:
     """Labels lie on no axis, so with categories the blocks are Mondrian's groups."""
     if block_size is None:
         return [np.arange(len(space.X))]
@@ -155,13 +157,13 @@ def _blocks(space: Space, k: int, block_size: int | None) -> Iterable[Indices]:
     return np.split(np.argsort(block, stable=True), np.bincount(block).cumsum()[:-1])
 
 
-def _mondrian_groups(space: Space, k: int, _: Options) -> Indices:
+def _mondrian_groups(space: RowSpace, k: int, _: Options) -> Indices:
     if space.is_numeric:
         return mondrian_groups(space.X, k)
     return mixed_mondrian_groups(space.X, k, space.scales)
 
 
-def _refined_groups(space: Space, k: int, options: Options) -> Indices:
+def _refined_groups(space: RowSpace, k: int, options: Options) -> Indices:
     start = _mdav_groups(space, k, Options(progress=options.progress))
     Z = points(space.X, space.scales, space.unit)
     sweeps = refinements(Z, start, k, nearest_rows(Z, NEIGHBOURS))
@@ -174,7 +176,7 @@ def _refined_groups(space: Space, k: int, options: Options) -> Indices:
     return min(start, groups, key=partial(_squared_error, space))
 
 
-def _squared_error(space: Space, groups: Indices) -> float:
+def _squared_error(space: RowSpace, groups: Indices) -> float:
     released = centres(space.X, groups, space.scales)[groups]
     return float(distances(space.X, released, space.scales, space.unit).sum())
 

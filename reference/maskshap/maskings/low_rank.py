@@ -1,5 +1,6 @@
 """A table rebuilt from a few components."""
 
+from collections.abc import Callable
 from typing import Any
 
 from maskshap import checks
@@ -8,7 +9,8 @@ from maskshap.formulas import nmf as literal_nmf
 from maskshap.formulas import pca as literal_pca
 from maskshap.formulas import svd as literal_svd
 from maskshap.maskings.direct import numbers_of
-from maskshap.maskings.traits import COMPONENTS, Masking
+from maskshap.maskings.traits import COMPONENTS, Masking, Options
+from maskshap.table.coded import CodedTable
 
 
 def svd(X: Any, k: int) -> Any:
@@ -38,6 +40,13 @@ def _rank(k: int, values: Floats) -> int:
     return k
 
 
-SVD = Masking("svd", lambda X, k, _: svd(X, k), COMPONENTS, defaults=(2, 4))
-PCA = Masking("pca", lambda X, k, _: pca(X, k), COMPONENTS, defaults=(2, 4))
-NMF = Masking("nmf", lambda X, k, _: nmf(X, k), COMPONENTS, defaults=(2, 4))
+def _entry(name: str, rebuild: Callable[[Floats, int], Floats]) -> Masking:
+    def run(table: CodedTable, k: int, _: Options) -> CodedTable:
+        return table.with_values(rebuild(table.values, k))
+
+    return Masking(name, run, COMPONENTS, defaults=(2, 4))
+
+
+SVD = _entry("svd", svd)
+PCA = _entry("pca", pca)
+NMF = _entry("nmf", nmf)

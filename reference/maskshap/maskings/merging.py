@@ -14,8 +14,8 @@ from maskshap.fast.classes import Indices
 from maskshap.fast.mixed import centres
 from maskshap.fast.secrets import Spread
 from maskshap.formulas.extras.mixed import Scale, centre
-from maskshap.maskings.space import Space
-from maskshap.maskings.traits import Demands
+from maskshap.maskings.space import RowSpace
+from maskshap.maskings.traits import Options
 from maskshap.table.progress import tracked
 
 IN_VIEW = 8192  # groups among which a partner is sought, so that time grows only with the rows
@@ -26,18 +26,19 @@ MARGIN = 1e-9  # below t, so that a judge who adds up in another order finds no 
 class Shortfall:
     """How far sets of rows are from meeting the demands. Demands that none can meet are refused."""
 
-    def __init__(self, k: int, demands: Demands) -> None:
-        self.k, self.t = k, demands.t
-        self.secrets = [
-            Spread(secret.values, ordered=not secret.column.is_nominal)
-            for secret in demands.secrets
-        ]
+    def __init__(self, k: int, people: Indices | None, options: Options) -> None:
+        self.k, self.t = k, options.t
+        self.secrets: list[Spread] = []
         self.varieties: list[tuple[Spread, int]] = []  # columns, and the values that each needs
-        if demands.people is not None:
-            self._need(Spread(demands.people.astype(float)), "k", k, "people")
-        for secret, spread in zip(demands.secrets, self.secrets, strict=True):
-            if demands.l is not None:
-                self._need(spread, "l", demands.l, f'different values of "{secret.column.name}"')
+        if people is not None:
+            self._need(Spread(people.astype(float)), "k", k, "people")
+        if options.sensitive is not None:
+            for column, x in zip(
+                options.sensitive.columns, options.sensitive.values.T, strict=True
+            ):
+                self.secrets.append(spread := Spread(x, ordered=not column.is_nominal))
+                if options.l is not None:
+                    self._need(spread, "l", options.l, f'different values of "{column.name}"')
 
     def _need(self, spread: Spread, name: str, least: int, what: str) -> None:
         if (there := max(int(spread.is_known.sum()), 1)) < least:
@@ -60,7 +61,7 @@ class Shortfall:
         return np.asarray(lacking * sizes)
 
 
-def merged(space: Space, groups: Indices, shortfall: Shortfall, progress: bool) -> Indices:
+def merged(space: RowSpace, groups: Indices, shortfall: Shortfall, progress: bool) -> Indices:
     """The groups, numbered from 0, once none falls short or one is left.
 
     The smallest group that falls short goes first. It joins the group that removes the most
@@ -96,7 +97,7 @@ def merged(space: Space, groups: Indices, shortfall: Shortfall, progress: bool) 
 class _Groups:
     """Groups as they merge: the rows of those that are left, and their sizes and centres."""
 
-    def __init__(self, space: Space, groups: Indices) -> None:
+    def __init__(self, space: RowSpace, groups: Indices) -> None:
         self.space, self.sizes = space, np.bincount(groups)
         members = np.split(np.argsort(groups, stable=True), self.sizes.cumsum()[:-1])
         self.rows = dict(enumerate(members))

@@ -11,6 +11,7 @@ from maskshap.checks import Floats, InputError, Seed
 from maskshap.formulas import gaussian, laplace
 from maskshap.maskings.direct import numbers_of
 from maskshap.maskings.traits import SCALE, VARIANCE_RATIO, Masking, Options
+from maskshap.table.coded import CodedTable
 
 
 def gaussian_noise(X: Any, *, variance_ratio: float, rng: Seed = None) -> Any:
@@ -66,33 +67,39 @@ def laplace_noise(
 
 
 def _bounds(bounds: Any, width: int) -> tuple[Floats, Floats]:
-    cure = (
+    advice = (
         f"Pass bounds=(low, high), each a number or {width} numbers, "
         "known without looking at the data."
     )
     if bounds is None:
-        raise InputError(f"epsilon needs bounds, which limit what one record can reveal. {cure}")
+        raise InputError(f"epsilon needs bounds, which limit what one record can reveal. {advice}")
     try:
         low, high = (np.broadcast_to(np.asarray(side, dtype=float), width) for side in bounds)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"bounds = {bounds!r} does not fit {width} columns. {cure}") from None
+        raise InputError(f"bounds = {bounds!r} does not fit {width} columns. {advice}") from None
     if width == 2 and not isinstance(bounds, tuple) and np.ndim(bounds[0]):
-        raise InputError(f"bounds = {bounds!r} could be a pair for each column. {cure}")
+        raise InputError(f"bounds = {bounds!r} could be a pair for each column. {advice}")
     if not (np.isfinite([low, high]).all() and (low <= high).all()):
-        raise InputError(f"bounds = {bounds!r} must be finite, with low at most high. {cure}")
+        raise InputError(f"bounds = {bounds!r} must be finite, with low at most high. {advice}")
     return low, high
 
 
-def _on_known(noise: Callable[..., Any], X: Floats, ratio: float, options: Options) -> Any:
-    """Noise in proportion to the variance of the known cells, which filled gaps would shrink."""
+def _on_known(
+    noise: Callable[..., Any], table: CodedTable, ratio: float, options: Options
+) -> CodedTable:
+    """Add noise in proportion to the variance of the known cells. Filled gaps would shrink it."""
     add = partial(noise, variance_ratio=ratio, rng=checks.generator(options.rng))
-    if not np.isnan(X).any():
-        return add(X)
-    masked = X.copy()
+    if not table.missing.any():
+        return table.with_values(add(table.values))
+    masked = table.values.copy()
     for x in masked.T:
         known = ~np.isnan(x)
         x[known] = add(x[known, None])[:, 0]
-    return masked
+    return table.with_values(masked)
+
+
+def _at_scale(table: CodedTable, scale: float, options: Options) -> CodedTable:
+    return table.with_values(laplace_noise(table.values, scale=scale, rng=options.rng))
 
 
 GAUSSIAN = Masking(
@@ -110,9 +117,4 @@ LAPLACE = Masking(
     defaults=(0.5, 1, 1.5),
     takes_gaps=True,
 )
-LAPLACE_SCALE = Masking(
-    "laplace-scale",
-    lambda X, scale, options: laplace_noise(X, scale=scale, rng=options.rng),
-    SCALE,
-    defaults=(1, 3),
-)
+LAPLACE_SCALE = Masking("laplace-scale", _at_scale, SCALE, defaults=(1, 3))

@@ -1,87 +1,160 @@
-"""Masked values made into values that their column could hold."""
+"""Turn masked numbers and dates into values that their column could hold.
+
+Noise gives ages of −16.6, and a mean gives 0.4 children or a diagnosis code that does not exist.
+Rows that are equal stay equal here, so k-anonymity is kept.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskshap.checks import Floats
-from maskshap.table.coding import SECONDS
-from maskshap.table.column import Column
-from maskshap.table.describe import LARGEST_EXACT
+from maskshap.fast.classes import Indices, classes
+from maskshap.maskings.holders import CROWD, has_few_values, holders, nearest_of
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Column, Kind
 
+SECONDS = 86_400  # in a day
+LARGEST_EXACT = 2**53  # past it, a float holds only some whole numbers
 MOST_DECIMALS = 9  # a column with more was computed, and is not rounded
-CROWD = 5  # an extreme that so many rows hold is no one's own
 WITNESSES = 10  # rows that must bear a pattern out before it is taken for a rule of the table
 
 
-def made_plausible(masked: Floats, original: Floats, column: Column) -> Floats:
-    """One masked column, within the original's range and in its steps.
-
-    Equal values stay equal, so no class of rows is split. Gaps stay.
-    """
-    known = original[~np.isnan(original)]
-    if not known.size:
-        return masked
-    grid = _grid(known, column)
-    if grid is None:
-        return _within_range(masked, known)
-    # Mirroring keeps a value on the grid, but for its last bit.
-    return grid.nearest(_within_range(grid.nearest(masked), known))
-
-
-def is_rule(witnesses: Floats) -> bool:
-    """Whether these values are enough to show a pattern. The commonest one fits any pattern."""
-    _, counts = np.unique(witnesses, return_counts=True)
-    return bool(counts.sum() - counts.max(initial=0) >= WITNESSES)
-
-
 @dataclass(frozen=True)
-class _Grid:
+class Steps:
     """Evenly spaced values. They are counted in ticks, such as cents or seconds, to be exact."""
 
     ticks: int  # in one unit of the column
     start: int = 0
     step: int = 1
 
+    def nearest(self, x: Floats, steps_on: int = 0) -> Floats:
+        count = np.round((x * self.ticks - self.start) / self.step) + steps_on
+        return (self.start + count * self.step) / self.ticks
+
+
+@dataclass(frozen=True, eq=False)
+class ValidValues:
+    """The values that a column of numbers or dates can hold, as the original shows them."""
+
+    low: float
+    high: float
+    at_ends: tuple[int, int]  # how many people hold the lowest and the highest
+    steps: Steps | None  # its steps, unless its values were computed
+    own: Floats | None  # all its values in rising order, if it has few
+
+    @classmethod
+    def of(cls, x: Floats, column: Column, people: Indices | None) -> "ValidValues":
+        values, counts = holders(x, people)
+        if not values.size:
+            return cls(-np.inf, np.inf, (0, 0), None, None)
+        few = column.kind == Kind.CATEGORY or (column.is_quantity and has_few_values(counts, 2))
+        steps = _steps(values, counts, column)
+        return cls(values[0], values[-1], (counts[0], counts[-1]), steps, values if few else None)
+
+    def rounded(self, x: Floats) -> Floats:
+        """The nearest step, whatever the range."""
+        return x if self.steps is None else self.steps.nearest(x)
+
     def nearest(self, x: Floats) -> Floats:
-        steps = np.round((x * self.ticks - self.start) / self.step)
-        return (self.start + steps * self.step) / self.ticks
+        """The nearest valid value."""
+        if self.own is not None:
+            return nearest_of(self.own, x)
+        return self.rounded(x.clip(self.low, self.high))
+
+    def next_to(self, x: Floats, direction: int) -> Floats:
+        """The next valid value above (1) or below (−1) valid ones, where there is a next one."""
+        if self.own is not None:
+            return self.own.take(np.searchsorted(self.own, x) + direction, mode="clip")
+        return x if self.steps is None else self.nearest(self.steps.nearest(x, direction))
+
+    def reflected(self, x: Floats) -> Floats:
+        """The nearest valid value, after mirroring those past an end of the range back into it.
+
+        Clipping would pile them on the extreme, and so publish it. They are clipped only to an end
+        where the original has a larger pile already, such as a cap of 100%.
+        """
+        x, low, high = self.rounded(x), self.low, self.high
+        for end, pile, past in zip((low, high), self.at_ends, (x < low, x > high), strict=True):
+            if pile >= max(CROWD, int(past.sum())) or low == high:
+                x = np.where(past, end, x)
+        if (outside := (x < low) | (x > high)).any():
+            span = high - low
+            x = np.where(outside, high - np.abs((x - low) % (2 * span) - span), x)
+        return self.nearest(x)
 
 
-def _grid(known: Floats, column: Column) -> _Grid | None:
+def made_plausible(masked: CodedTable, original: CodedTable) -> CodedTable:
+    """Give each number and date its column's range and steps, and each column its share of zeros.
+
+    >>> gain = np.array([[0], [0], [0], [0], [0], [0], [700], [901]])
+    >>> means = np.array([[0], [0], [0], [0], [233.3], [233.3], [567.2], [567.2]])
+    >>> table = CodedTable.of_numbers(gain)
+    >>> made_plausible(table.with_values(means), table).values.ravel().tolist()
+    [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 567.0, 567.0]
+    """
+    new, same_rows = masked.values.copy(), None
+    for j, column in enumerate(original.columns):
+        if column.kind == Kind.CATEGORY:
+            continue
+        before, after = original.values[:, j], masked.values[:, j]
+        valid = ValidValues.of(before, column, original.person)
+        new[:, j] = valid.reflected(after)
+        if column.is_quantity and (zeros := int(np.sum(before == 0))) >= CROWD:
+            same_rows = classes(masked.values)[1] if same_rows is None else same_rows
+            share = zeros / np.sum(~np.isnan(before))
+            is_zero = _nearest_to_zero(after, valid, share, same_rows)
+            new[:, j] = np.where(is_zero, 0, _off_zero(new[:, j], after, valid))
+    return masked.with_values(new)
+
+
+def _nearest_to_zero(
+    x: Floats, valid: ValidValues, share: float, same_rows: Indices
+) -> NDArray[np.bool_]:
+    """Choose the given share of the known cells, nearest to zero first, in whole classes."""
+    distance = np.abs(x)
+    if not valid.low < 0 < valid.high:  # zero is an end of the range, and past it is nearer still
+        distance = x if valid.high > 0 else -x
+    known = np.flatnonzero(~np.isnan(x))
+    in_order = known[np.lexsort((same_rows[known], distance[known]))]
+    class_starts = np.flatnonzero(np.diff(same_rows[in_order], prepend=-1, append=-1))
+    count = class_starts[np.abs(class_starts - share * len(known)).argmin()]
+    chosen = np.zeros(len(x), bool)
+    chosen[in_order[:count]] = True
+    return chosen
+
+
+def _off_zero(x: Floats, unrounded: Floats, valid: ValidValues) -> Floats:
+    """Move each zero to the next valid value, on the side that it was rounded from."""
+    up, down = (valid.next_to(np.zeros(1), direction)[0] for direction in (1, -1))
+    goes_up = (down == 0) | ((unrounded > 0) & (up != 0))
+    return np.where(x == 0, np.where(goes_up, up, down), x)
+
+
+def shows_a_rule(counts: Indices) -> bool:
+    """Whether values with these counts can show a pattern. The commonest one fits any pattern."""
+    return bool(counts.sum() - counts.max(initial=0) >= WITNESSES)
+
+
+def _steps(values: Floats, counts: Indices, column: Column) -> Steps | None:
     """The widest steps that reach all these values: tenths, halves, thousands or weeks."""
-    ticks = SECONDS if column.has_time else _decimal_ticks(known, column)
+    ticks = SECONDS if column.has_time else _decimal_ticks(values)
     if ticks is None:
         return None
-    counted = np.round(known * ticks)
-    if np.abs(counted).max() > LARGEST_EXACT or not is_rule(known):
-        return _Grid(ticks)
-    step = int(np.gcd.reduce((counted - counted[0]).astype(np.int64)))
-    return _Grid(ticks, int(counted[0]) % step, step)
+    counted = np.round(values * ticks)
+    if np.abs(counted).max() > LARGEST_EXACT or not shows_a_rule(counts):
+        return Steps(ticks)
+    step = max(int(np.gcd.reduce((counted - counted[0]).astype(np.int64))), 1)
+    return Steps(ticks, int(counted[0]) % step, step)
 
 
-def _decimal_ticks(known: Floats, column: Column) -> int | None:
+def _decimal_ticks(values: Floats) -> int | None:
     """10 to the power of the fewest decimals that spell all these values."""
-    stored = np.float32 if getattr(column.dtype, "itemsize", 8) == 4 else np.float64
+    # A 1.7 that was stored as a float32 arrives as 1.70000005.
+    with np.errstate(over="ignore"):
+        stored = np.float32 if (values.astype(np.float32) == values).all() else np.float64
     for decimals in range(MOST_DECIMALS + 1):
-        if np.array_equal(np.round(known, decimals).astype(stored), known.astype(stored)):
+        if np.array_equal(np.round(values, decimals).astype(stored), values):
             return int(10**decimals)
     return None
-
-
-def _within_range(x: Floats, known: Floats) -> Floats:
-    """Values past an end of the range are mirrored back into it.
-
-    Clipping would pile them on the extreme, and so publish it. They are clipped only to an end
-    where the original has a larger pile already, such as a count of 0.
-    """
-    low, high = known.min(), known.max()
-    for end, past in ((low, x < low), (high, x > high)):
-        if int(np.sum(known == end)) >= max(CROWD, int(past.sum())) or low == high:
-            x = np.where(past, end, x)
-    outside = (x < low) | (x > high)
-    if not outside.any():
-        return x
-    span = high - low
-    mirrored = high - np.abs((x - low) % (2 * span) - span)
-    return np.where(outside, np.clip(mirrored, low, high), x)  # rounding can overshoot by a bit

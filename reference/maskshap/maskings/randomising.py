@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from maskshap import checks
-from maskshap.checks import Floats, InputError, Seed
+from maskshap.checks import InputError, Seed
 from maskshap.formulas.extras import pram as literal
 from maskshap.maskings.direct import mask_frame
 from maskshap.maskings.traits import CATEGORIES, Masking, Options, Parameter
 from maskshap.table import frames
+from maskshap.table.coded import CodedTable
 
 
 def pram(
@@ -36,13 +37,11 @@ def pram(
         masking, value = PRAM_EPSILON, checks.amount(epsilon, "epsilon")
     else:
         masking, value = PRAM, KEEP.checked(checks.amount(keep, "keep"), "keep")
-    options = Options(checks.generator(rng))
-    if frames.is_frame(X):
-        return mask_frame(X, masking, value, options)
-    return _on_array(X, masking, value, options)
+    mask = partial(mask_frame, masking=masking, value=value, rng=rng)
+    return mask(X) if frames.is_frame(X) else _on_array(X, mask)
 
 
-def _on_array(X: Any, masking: Masking, value: float, options: Options) -> Any:
+def _on_array(X: Any, mask: Callable[[Any], Any]) -> Any:
     """An array has no dtype to mark labels with, so its whole numbers are taken for them."""
     import pandas as pd
 
@@ -56,25 +55,28 @@ def _on_array(X: Any, masking: Masking, value: float, options: Options) -> Any:
                 "Mask it with gaussian_noise or rank_swap.",
                 code="cannot-take",
             )
-    masked = mask_frame(frame.astype("category"), masking, value, options)
+    masked = mask(frame.astype("category"))
     return np.where(frame.isna(), cells, masked.astype(object)).astype(cells.dtype)
 
 
-def _keeping(X: Floats, keep: float, options: Options) -> Floats:
-    return _randomised(X, lambda _: keep, options)
+def _keeping(table: CodedTable, keep: float, options: Options) -> CodedTable:
+    return _randomised(table, lambda _: keep, options)
 
 
-def _spending(X: Floats, epsilon: float, options: Options) -> Floats:
-    return _randomised(X, partial(literal.keep_for_epsilon, epsilon / X.shape[1]), options)
+def _spending(table: CodedTable, epsilon: float, options: Options) -> CodedTable:
+    for_each_column = epsilon / len(table.columns)
+    return _randomised(table, partial(literal.keep_for_epsilon, for_each_column), options)
 
 
-def _randomised(X: Floats, keep_among: Callable[[int], float], options: Options) -> Floats:
-    """Each column by itself. `keep_among` gives the chance to stay, among so many labels."""
-    rng, masked = checks.generator(options.rng), np.empty(X.shape)
-    for j, column in enumerate(options.columns):
+def _randomised(
+    table: CodedTable, keep_among: Callable[[int], float], options: Options
+) -> CodedTable:
+    """Randomise each column. `keep_among` gives the chance to stay, among so many labels."""
+    rng, masked = checks.generator(options.rng), np.empty(table.values.shape)
+    for j, column in enumerate(table.columns):
         m = len(column.labels)
-        masked[:, j] = literal.pram(X[:, j], m, keep_among(m), rng)
-    return masked
+        masked[:, j] = literal.pram(table.values[:, j], m, keep_among(m), rng)
+    return table.with_values(masked)
 
 
 def _wiped_out(keep: float) -> str:

@@ -56,6 +56,11 @@ class Setting:
         return self.partner is None and Kind.CATEGORY not in self.masking.kinds
 
     @property
+    def private(self) -> bool:
+        """Whether it is differentially private, and so must get the table without `protect`."""
+        return self.masking.private
+
+    @property
     def masks_target(self) -> bool:
         return self.masking.needs_target
 

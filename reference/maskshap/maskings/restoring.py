@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from maskshap import checks
-from maskshap.checks import Floats, InputError
+from maskshap.checks import InputError
 from maskshap.formulas.extras import restore_covariance as literal_restore
 from maskshap.formulas.extras.gaps import filled
 from maskshap.formulas.extras.mixed import Scale
 from maskshap.formulas.zscores import z_units
 from maskshap.maskings.grouping import MDAV
 from maskshap.maskings.traits import Options
-from maskshap.table.scales import scales_of
+from maskshap.table.coded import CodedTable
 
 # Restoring stretches a direction by the inverse of what is left of it, rounding errors included.
 LEAST_SPREAD = 1e-6
@@ -42,21 +42,19 @@ def restore_covariance(masked: Any, original: Any) -> Any:
     return checks.like(masked, literal_restore.restore_covariance(after, before))
 
 
-def _restored_mdav(X: Floats, k: int, options: Options) -> Floats:
-    """MDAV on all columns, and then the covariance of the numbers restored."""
-    masked: Floats = MDAV.run(X, k, options)
-    numeric = scales_of(options.columns) == Scale.NUMERIC
+def _restored_mdav(table: CodedTable, k: int, options: Options) -> CodedTable:
+    """Run MDAV on all columns, and then restore the covariance of the numbers."""
+    masked, numeric = MDAV.run(table, k, options).values, table.scales == Scale.NUMERIC
     if numeric.any():
-        before, after = X[:, numeric], masked[:, numeric]
+        before, after = table.values[:, numeric], masked[:, numeric]
         restored = restore_covariance(filled(after, like=before), filled(before, like=before))
         masked[:, numeric] = np.where(np.isnan(after), np.nan, restored)
-    return masked
+    return table.with_values(masked)
 
 
 RESTORED_MDAV = replace(
     MDAV,
     name="restored-mdav",
     run=_restored_mdav,
-    caveat="restored-mdav discloses the exact means and covariances, but for any rounding. Outside "
-    "a release, its values can leave their columns' ranges.",
+    caveat="restored-mdav discloses the table's means and covariances, but for any rounding.",
 )

@@ -9,9 +9,11 @@ from maskshap.checks import Floats, Seed
 from maskshap.fast.classes import Indices
 from maskshap.fast.rank_swap import partners
 from maskshap.formulas.extras.rank_swap import reach
-from maskshap.maskings.direct import columns_for, is_mixed
+from maskshap.maskings.direct import table_for
 from maskshap.maskings.traits import Masking, Options, Parameter
 from maskshap.table import frames
+from maskshap.table.coded import CodedTable
+from maskshap.table.every_column import is_mixed
 
 
 def rank_swap(X: Any, percent: float, *, rng: Seed = None) -> Any:
@@ -24,12 +26,7 @@ def rank_swap(X: Any, percent: float, *, rng: Seed = None) -> Any:
     [40.0, 20.0, 30.0, 10.0]
     """
     percent = PERCENT.checked(checks.amount(percent, "percent"), "percent")
-    if is_mixed(X):
-        from maskshap.table.coding import encode
-
-        values = encode(frames.to_pandas(X), columns_for(frames.to_pandas(X), RANK_SWAP))
-    else:
-        values = checks.table(X, allow_nan=True)
+    values = table_for(X, RANK_SWAP).values if is_mixed(X) else checks.table(X, allow_nan=True)
     sources = _sources(values, percent, checks.generator(rng))
     if not frames.is_frame(X):
         return np.take_along_axis(values, sources, axis=0)
@@ -48,8 +45,9 @@ def _sources(X: Floats, percent: float, rng: np.random.Generator) -> Indices:
     return sources
 
 
-def _swapped(X: Floats, percent: float, options: Options) -> Floats:
-    return np.take_along_axis(X, _sources(X, percent, checks.generator(options.rng)), axis=0)
+def _swapped(table: CodedTable, percent: float, options: Options) -> CodedTable:
+    sources = _sources(table.values, percent, checks.generator(options.rng))
+    return table.with_values(np.take_along_axis(table.values, sources, axis=0))
 
 
 PERCENT = Parameter(
@@ -63,5 +61,5 @@ RANK_SWAP = Masking(
     takes_ordered=True,
     takes_gaps=True,
     studied_in_pair=True,
-    caveat="rank-swap releases every value of a column, the extremes included, in other rows.",
+    caveat="rank-swap releases real values, each in another row. Only the extremes are capped.",
 )

@@ -26,8 +26,9 @@ from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.keep_least_squares import FLAT, keep_least_squares
 from maskshap.formulas.extras.made_up_rows import by_quota
-from maskshap.formulas.extras.shared_values import common_labels, neighbour_means
-from maskshap.table import coding
+from maskshap.formulas.extras.shared_values import neighbour_means
+from maskshap.maskings.rare_labels import nearest_common
+from maskshap.table.coded import CodedTable
 from maskshap.table.column import Column, Kind
 from maskshap.table.describe import holds_classes
 
@@ -42,33 +43,35 @@ Labeller: TypeAlias = Callable[[Floats, Indices], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    """The original's coded features, and who is to learn from them."""
+class Teacher:
+    """What learns a target from the original's features: our models, or the user's estimator."""
 
-    X: Floats
-    columns: tuple[Column, ...]
+    features: CodedTable
     k: int
-    teacher: Any = None  # the user's estimator
+    estimator: Any = None
 
     @property
     def nominal(self) -> list[bool]:
-        return [column.is_nominal for column in self.columns]
+        return [column.is_nominal for column in self.features.columns]
 
     def labeller(self, y: Floats, target: Column, rng: np.random.Generator) -> Labeller:
+        """Learn this target, and return the function that gives it to made-up rows."""
+        if target.kind == Kind.CATEGORY:
+            return self._of_classes(y, target, rng)
         if target.kind != Kind.DATE and holds_classes(target, len(y)):
-            return self._of_classes(common_labels(y, self.k), target, rng)
+            return self._of_classes(nearest_common(y, self.features.people, self.k), target, rng)
         return self._of_numbers(y, target, rng)
 
     def _of_classes(self, y: Floats, target: Column, rng: np.random.Generator) -> Labeller:
         known = rng.permutation(np.flatnonzero(~np.isnan(y)))
-        classes, first, numbers = np.unique(y[known], return_index=True, return_inverse=True)
+        classes, firsts = np.unique(y[known], return_index=True)
         if len(classes) < 2:
             raise InputError(
                 f'Fewer than two classes of "{target.name}" have k = {self.k} rows.',
                 "Use a smaller k, or another target.",
             )
-        taught = np.union1d(np.arange(len(known))[:MOST_TAUGHT], first)  # and every class is there
-        predict = self._taught(known[taught], numbers[taught], rng, classify=True)
+        taught = np.union1d(self._sample(known), known[firsts])  # so that every class is there
+        predict = self._taught(taught, np.searchsorted(classes, y[taught]), rng, classify=True)
 
         def label(X: Floats, records: Indices) -> Floats:
             quota = y[records][~np.isnan(y[records])]
@@ -77,48 +80,64 @@ class Lesson:
         return label
 
     def _of_numbers(self, y: Floats, target: Column, rng: np.random.Generator) -> Labeller:
-        known = rng.permutation(np.flatnonzero(~np.isnan(y)))
-        if len(known) < 2 * self.k:
+        known, people = rng.permutation(np.flatnonzero(~np.isnan(y))), self.features.people
+        if (count := len(np.unique(people[known]))) < 2 * self.k:
             raise InputError(
-                f'k = {self.k} needs {2 * self.k} values of "{target.name}", '
-                f"but it has {len(known)}.",
+                f'k = {self.k} needs {2 * self.k} people with a value of "{target.name}", '
+                f"but it has {count}.",
                 "Use a smaller k, or another target.",
             )
-        taught = known[:MOST_TAUGHT]
+        taught = self._sample(known)
         predict = self._taught(taught, y[taught], rng, classify=False)
         design, coefficients = self._least_squares(y, known)
-        shared = neighbour_means(y[known], self.k)
+        shared = neighbour_means(y, self.k, self.features.person)[known]
         limits, ends = (y[known].min(), y[known].max()), (shared.min(), shared.max())
 
         def label(X: Floats, _: Indices) -> Floats:
             labels, D = predict(X).clip(*ends), design(X)
-            if len(X) < self.k * D.shape[1]:  # the coefficients would tell of single records
+            if min(len(X), count) < self.k * D.shape[1]:  # the fit would tell of single people
                 return labels
             return keep_least_squares(D, labels, D @ coefficients, limits, ends)
 
         return label
+
+    def _sample(self, rows: Indices) -> Indices:
+        """The first of these rows to learn from. Nobody gives more than the median person has."""
+        people = self.features.people[rows]
+        by_person = np.argsort(people, stable=True)
+        _, starts, counts = np.unique(people[by_person], return_index=True, return_counts=True)
+        earlier = np.empty(len(rows), np.intp)  # how many of its person's rows come before a row
+        earlier[by_person] = np.arange(len(rows)) - starts.repeat(counts)
+        return rows[earlier < np.median(counts)][:MOST_TAUGHT]
+
+    def _leaf_size(self, rows: Indices) -> int:
+        """So many of these rows hold k people, whichever they are."""
+        counts = np.unique(self.features.people[rows], return_counts=True)[1]
+        return int(np.sort(counts)[::-1][: self.k - 1].sum()) + 1
 
     def _taught(
         self, rows: Indices, y: Any, rng: np.random.Generator, *, classify: bool
     ) -> Callable[[Floats], Floats]:
         """The fitted teacher, as a function from coded rows to numbers or probabilities."""
         method = "predict_proba" if classify else "predict"
-        if self.teacher is None:
-            seed = int(rng.integers(2**31))
-            ours = default_teacher(self.nominal, self.k, len(rows), classify=classify, seed=seed)
-            return getattr(ours.fit(self.X[rows], y), method)  # type: ignore[no-any-return]
-        if isinstance(self.teacher, type) or not all(
-            hasattr(self.teacher, name) for name in ("fit", "get_params", method)
+        if self.estimator is None:
+            seed, leaf = int(rng.integers(2**31)), self._leaf_size(rows)
+            ours = default_teacher(self.nominal, leaf, len(rows), classify=classify, seed=seed)
+            return getattr(ours.fit(self.features.values[rows], y), method)  # type: ignore[no-any-return]
+        if isinstance(self.estimator, type) or not all(
+            hasattr(self.estimator, name) for name in ("fit", "get_params", method)
         ):
             wanted = "RandomForestClassifier()" if classify else "RandomForestRegressor()"
             raise InputError(
                 f"teacher is no sklearn estimator with {method}, which this target needs.",
                 f"Pass one such as {wanted}.",
             )
-        theirs = clone(self.teacher).fit(coding.decode(self.X[rows], self.columns), y)
+        theirs = clone(self.estimator).fit(self.features.take(rows).to_frame(), y)
 
         def predict(X: Floats) -> Floats:
-            answers = np.asarray(getattr(theirs, method)(coding.decode(X, self.columns)), float)
+            answers = np.asarray(
+                getattr(theirs, method)(self.features.with_values(X).to_frame()), float
+            )
             if not np.isfinite(answers).all():
                 raise InputError("teacher predicted NaN or infinity.", "Pass another teacher.")
             return answers if classify else answers.reshape(len(X))
@@ -127,14 +146,18 @@ class Lesson:
 
     def _least_squares(self, y: Floats, rows: Indices) -> tuple[Callable[[Floats], Floats], Floats]:
         """How coded rows become a design, and the coefficients that fit y in these rows."""
-        encoder = _encoder(self.nominal, self.k, mark_gaps=False).fit(self.X[rows[:MOST_TAUGHT]])
+        encoder = _encoder(self.nominal, self.k, mark_gaps=False).fit(
+            self.features.values[rows[:MOST_TAUGHT]]
+        )
 
         def design(X: Floats) -> Floats:
             return np.column_stack([np.ones(len(X)), encoder.transform(X)])
 
-        R = np.empty((0, design(self.X[:1]).shape[1] + 1))  # of a QR: it stands for the rows so far
+        R = np.empty(
+            (0, design(self.features.values[:1]).shape[1] + 1)
+        )  # of a QR: it stands for the rows so far
         for part in np.array_split(rows, ceil(len(rows) / MOST_TAUGHT)):
-            more = np.column_stack([design(self.X[part]), y[part]])
+            more = np.column_stack([design(self.features.values[part]), y[part]])
             R = np.asarray(np.linalg.qr(np.vstack([R, more]), mode="r"))
         return design, np.linalg.lstsq(R[:, :-1], R[:, -1], rcond=FLAT)[0]
 

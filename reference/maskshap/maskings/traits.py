@@ -1,14 +1,14 @@
 """What a masking declares about itself, so that no other code need know it by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from maskshap.checks import Floats, InputError
-from maskshap.fast.classes import Indices
-from maskshap.table.column import Column, Kind, Role
+from maskshap.checks import InputError
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Column, Kind
 
 QUANTITIES = frozenset({Kind.NUMBER, Kind.WHOLE, Kind.DATE})
 CATEGORIES = frozenset({Kind.CATEGORY})
@@ -65,49 +65,31 @@ SCALE = Parameter("scale", False, 0, lambda scale, _: scale == 0, "Use a larger 
 
 
 @dataclass(frozen=True)
-class Secret:
-    """A sensitive column, coded as numbers."""
-
-    column: Column
-    values: Floats
-
-
-@dataclass(frozen=True)
-class Demands:
-    """What each group must hold besides k rows. Only a masking that forms groups can meet it."""
-
-    people: Indices | None = None  # whose each row is; a group then needs k different people
-    secrets: tuple[Secret, ...] = ()
-    l: int | None = None  # noqa: E741  # the fewest different values of each secret
-    t: float | None = None  # how far a group's secrets may be from the whole table's
-
-
-@dataclass(frozen=True)
 class Options:
-    """What every masking is offered. Each takes what it has a use for."""
+    """What `apply_masking` offers every masking. Each takes what it has a use for."""
 
     rng: np.random.Generator | None = None  # None draws from fresh entropy
     block_size: int | None = None
     progress: bool = False
-    columns: tuple[Column, ...] = ()  # what each column of X is; none if all are plain numbers
-    demands: Demands = field(default_factory=Demands)
-
-    @property
-    def targets(self) -> list[int]:
-        """Which columns of X a model predicts."""
-        return [j for j, column in enumerate(self.columns) if column.role == Role.TARGET]
+    safe: bool = False  # whether to form diverse groups and keep the table's rules
+    sensitive: CodedTable | None = None  # the same rows' sensitive columns, which are not masked
+    l: int | None = None  # noqa: E741  # the fewest values of each of those in a group
+    t: float | None = None  # how far their distribution in a group may be from the table's
+    delta: float | None = None  # this and the next two are for a private masking alone
+    domain: Any = None
+    rows: int | None = None
 
 
 @dataclass(frozen=True)
 class Masking:
     """A registry entry.
 
-    `run` gets a table coded as `coding.py` says, the parameter's value and the options. It returns
-    a table of that shape, row i for record i, with a label's number wherever a category stood.
+    `run` gets the columns to mask, the parameter's value and the options. It returns those columns
+    masked, row i for record i, usually as `table.with_values(...)`.
     """
 
     name: str
-    run: Callable[[Floats, Any, Options], Any]
+    run: Callable[[CodedTable, Any, Options], CodedTable]
     parameter: Parameter
     defaults: tuple[float, ...]  # what a study tries when it is given no values
     kinds: frozenset[Kind] = QUANTITIES  # of the columns that it takes
@@ -115,7 +97,12 @@ class Masking:
     takes_gaps: bool = False  # if not, gaps are filled for `run`, and put back afterwards
     needs_target: bool = False  # it reads the target, and masks it with the rest
     k_anonymous: bool = False  # whether every row is shared by as many rows as its parameter says
-    replaces_copies: bool = False  # whether it sees to it that no row alone equals a record
+    # It sees to it that no row alone equals a record. So nothing may change its rows afterwards,
+    # and it makes its values plausible and keeps the table's rules by itself.
+    replaces_copies: bool = False
+    # It is differentially private. `run` gets the whole table, unprotected, and may return any
+    # rows and columns. Nothing that has read the original touches them afterwards.
+    private: bool = False
     in_blocks: bool = False  # whether `Options.block_size` has an effect
     studied: bool = True  # whether a study tries it unasked, on a table that it takes
     studied_in_pair: bool = False  # and, with a partner for them, on a table with categories

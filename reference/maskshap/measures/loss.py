@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from maskshap import checks
+from maskshap.checks import Floats
 from maskshap.formulas import information_loss as literal_loss
 from maskshap.formulas.extras.mixed import Scale, column_loss
 from maskshap.table import frames
-from maskshap.table.column import Column, Kind, Role
-from maskshap.table.scales import reads_as_array, scales_of
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import MASKED, Column, Kind, having
+from maskshap.table.every_column import every_column, is_matrix, is_mixed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,46 +22,67 @@ if TYPE_CHECKING:
 def information_loss(X: Any, masked: Any) -> float:
     """100 · SSE / SST on the z-scores of X: 0 if nothing changed, 100 if only means are left.
 
-    Two frames may hold categories and dates, and then gaps too. Each column counts alike. For a
-    category, 100 means that only its commonest label is left, or its median if it has an order.
+    Two frames may hold categories, dates and gaps. Each column counts alike. For a category, 100
+    means that only its commonest label is left, or its median if it has an order.
     """
     framed = frames.is_frame(X) and frames.is_frame(masked)
-    if not framed or reads_as_array(frames.to_pandas(X)):
+    if not framed or (is_matrix(X) and (is_matrix(masked) or is_mixed(masked))):
         return literal_loss.information_loss(*checks.pair(X, masked, ("X", "masked")))
-    from maskshap.table.describe import describe
-
     before, after = frames.to_pandas(X), frames.to_pandas(masked)
     checks.pair(before.isna(), after.isna(), ("X", "masked"))  # the same rows and columns
-    return table_loss(before, after, [replace(each, role=Role.QUASI) for each in describe(before)])
+    return table_loss(before, after, every_column(before).columns)
+
+
+def loss_of(original: CodedTable, masked: CodedTable) -> float:
+    """The mean loss of the masked columns that vary. Row i of both tables is record i."""
+    losses = list(losses_by_column(original, masked).values())
+    return float(np.mean(losses)) if losses else 0.0
+
+
+def losses_by_column(original: CodedTable, masked: CodedTable) -> dict[Any, float]:
+    """The loss of each quasi-identifier and target that varies and was released, by name."""
+    losses = {}
+    for column in having(original.columns, *MASKED):
+        if column.name in masked.names:
+            after = _coded_as(column, masked.column(column.name), masked.values_of(column.name))
+            loss = column_loss(original.values_of(column.name), after, Scale(column.scale))
+            losses |= {} if loss is None else {column.name: loss}
+    return losses
+
+
+def _coded_as(wanted: Column, column: Column, x: Floats) -> Floats:
+    """A masked column in the original's codes. A new label, such as a pool, gets one of its own."""
+    if not column.labels or column.labels == wanted.labels:
+        return x
+    code_of = {label: code for code, label in enumerate(wanted.labels)}
+    codes = np.array([*(code_of.get(label, len(code_of)) for label in column.labels), len(code_of)])
+    return np.where(np.isnan(x), x, codes.take(np.nan_to_num(x).astype(np.intp), mode="clip"))
 
 
 def table_loss(frame: "pd.DataFrame", masked: "pd.DataFrame", columns: Sequence[Column]) -> float:
-    """The mean loss of the masked columns that vary. Row i of both frames is record i."""
-    losses = list(column_losses(frame, masked, columns).values())
-    return float(np.mean(losses)) if losses else 0.0
+    return loss_of(*_coded_together(frame, masked, columns))
 
 
 def column_losses(
     frame: "pd.DataFrame", masked: "pd.DataFrame", columns: Sequence[Column]
 ) -> dict[Any, float]:
-    """The loss of each quasi-identifier and target that varies, by name."""
-    import pandas as pd
+    return losses_by_column(*_coded_together(frame, masked, columns))
 
-    from maskshap.table.coding import encode
+
+def _coded_together(
+    frame: "pd.DataFrame", masked: "pd.DataFrame", columns: Sequence[Column]
+) -> tuple[CodedTable, CodedTable]:
+    """Both frames coded at once, so that a label which no column lists has one code in both."""
+    import pandas as pd
 
     chosen = [
         # Truth values that were masked as 0 and 1 may have come back as shares.
         replace(each, kind=Kind.NUMBER)
         if each.is_numeric and masked[each.name].dtype.kind == "f"
         else each
-        for each in columns
-        if each.role in (Role.QUASI, Role.TARGET)
+        for each in having(columns, *MASKED)
     ]
-    losses = {}
-    for column, scale in zip(chosen, scales_of(chosen), strict=True):
-        # Coded together, so that a label which the column does not list has one number in both.
-        cells = pd.concat([frame[column.name], masked[column.name]], ignore_index=True)
-        before, after = encode(cells.to_frame(column.name), [column]).reshape(2, -1)
-        if (loss := column_loss(before, after, Scale(scale))) is not None:
-            losses[column.name] = loss
-    return losses
+    cells = {c.name: pd.concat([frame[c.name], masked[c.name]], ignore_index=True) for c in chosen}
+    both = CodedTable.of_columns(pd.DataFrame(cells), chosen)
+    is_original = np.arange(len(both)) < len(frame)
+    return both.take(is_original), both.take(~is_original)

@@ -19,7 +19,7 @@ from maskshap.formulas.extras.made_up_rows import (
     scattered,
     without_copies,
 )
-from maskshap.formulas.extras.shared_values import common_labels, neighbour_means
+from maskshap.formulas.extras.shared_values import neighbour_means
 from tests.laws.strategies import generators, seeds, tables, vectors
 from tests.laws.subject import Subject
 
@@ -55,17 +55,6 @@ def run_means(case, shared):
     expected = np.full(len(case.x), np.nan)
     expected[np.argsort(case.x, stable=True)[: len(known)]] = [r.mean() for r in runs for _ in r]
     require_close("A value", shared, expected, tolerance(known))
-
-
-labels = Subject(columns(), {"literal": common_labels}, FEW)
-
-
-@labels.law("distill.common-labels")
-def labels_are_common(case, shared):
-    """Every label that is left has k rows or more, and a row whose label had as many keeps it."""
-    require((counts(shared) >= case.k).all(), "A label is rare.", got=shared)
-    common = pd.Series(case.x).map(counts(case.x)).to_numpy() >= case.k
-    require_close("A common label", shared[common], case.x[common], 0)
 
 
 scores = Subject(

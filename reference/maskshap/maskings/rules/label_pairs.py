@@ -1,0 +1,111 @@
+"""Two labels that hardly anyone holds together, such as "husband" and "female"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maskshap.checks import Floats
+from maskshap.fast.classes import Indices
+from maskshap.maskings.holders import CROWD
+from maskshap.maskings.rules.rule import MANY, Evidence, Flags
+from maskshap.table.column import Kind
+
+MOST_CODES = 10  # a number with more values is an amount, and has no labels to pair
+MOST_PAIRS = 1_000_000  # of two columns' labels; among more, hardly a pair is expected to be common
+IMPOSSIBLE = 1000.0  # the surprise of an impossible pair, which outweighs that of all others
+
+
+@dataclass(frozen=True, eq=False)
+class PairCounts:
+    """How the labels of two columns go together. The last row and column stand for a gap."""
+
+    impossible: NDArray[np.bool_]
+    surprise: Floats  # the logarithm of how much rarer a pair is than chance would make it
+
+
+@dataclass(frozen=True, eq=False)
+class ImpossiblePairs:
+    """All the table's impossible pairs, as a label that mends one may make another."""
+
+    labels: dict[int, Floats]  # of each column, by its place
+    rarity: dict[int, Floats]  # −log of each label's share
+    counts: dict[tuple[int, int], PairCounts]  # for the pairs of columns that have such a pair
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        return tuple(self.labels)
+
+    def broken(self, X: Floats) -> Flags:
+        codes, broken = self._codes(X), np.zeros(len(X), bool)
+        for (i, j), counts in self.counts.items():
+            broken |= counts.impossible[codes[i], codes[j]]
+        return broken
+
+    def mended(self, X: Floats) -> Floats:
+        """Change one label in each row: the one whose change makes the row least surprising."""
+        codes, rows = self._codes(X), np.arange(len(X))
+        best_gain, changed = np.zeros(len(X)), X.copy()
+        for j, labels in self.labels.items():
+            surprise = self._surprise(j, codes)
+            choice = surprise[:, :-1].argmin(axis=1)
+            gain = surprise[rows, codes[j]] - surprise[rows, choice]
+            better = (gain > np.maximum(best_gain, IMPOSSIBLE / 2)) & ~np.isnan(X[:, j])
+            changed[better] = X[better]
+            changed[better, j], best_gain[better] = labels[choice[better]], gain[better]
+        return changed
+
+    def _surprise(self, j: int, codes: dict[int, Indices]) -> Floats:
+        """For each row and each label of column j, how surprising it is beside the row's others."""
+        total = np.tile(self.rarity[j], (len(codes[j]), 1))
+        for (first, second), counts in self.counts.items():
+            if j == first:
+                total += counts.surprise[:, codes[second]].T
+            elif j == second:
+                total += counts.surprise[codes[first]]
+        return total
+
+    def _codes(self, X: Floats) -> dict[int, Indices]:
+        return {j: _codes(X[:, j], labels) for j, labels in self.labels.items()}
+
+
+def find(original: Evidence) -> Iterator[ImpossiblePairs]:
+    """The pairs of labels that fewer than five people hold, where chance would give many."""
+    labels = {
+        j: own
+        for j, own in original.labelled.items()
+        if original.columns[j].kind == Kind.CATEGORY or len(own) <= MOST_CODES
+    }
+    codes = {j: _codes(original.X[:, j], own) for j, own in labels.items()}
+    counts = {}
+    for i, j in combinations(labels, 2):
+        shape = (len(labels[i]) + 1, len(labels[j]) + 1)
+        if shape[0] * shape[1] <= MOST_PAIRS:
+            found = _pair_counts(original, codes[i] * shape[1] + codes[j], shape)
+            counts |= {(i, j): found} if found else {}
+    if paired := sorted({j for pair in counts for j in pair}):
+        shares = {j: np.bincount(codes[j], minlength=len(labels[j]) + 1) + 0.5 for j in paired}
+        rarity = {j: -np.log(share / share.sum()) for j, share in shares.items()}
+        yield ImpossiblePairs({j: labels[j] for j in paired}, rarity, counts)
+
+
+def _pair_counts(original: Evidence, pairs: Indices, shape: tuple[int, int]) -> PairCounts | None:
+    """The counts of two columns, if they have an impossible pair."""
+    held = original.holders(pairs, np.arange(len(pairs)), shape[0] * shape[1])
+    held = held.reshape(shape)[:-1, :-1]
+    if held.min() >= CROWD:
+        return None
+    by_chance = np.outer(held.sum(axis=1), held.sum(axis=0)) / max(held.sum(), 1)
+    impossible = (held < CROWD) & (by_chance >= MANY)
+    if not impossible.any():
+        return None
+    surprise = np.where(impossible, IMPOSSIBLE, np.log((by_chance + 0.5) / (held + 0.5)))
+    return PairCounts(np.pad(impossible, (0, 1)), np.pad(surprise, (0, 1)))
+
+
+def _codes(x: Floats, labels: Floats) -> Indices:
+    """Each cell's place among the labels. A gap, or a label that is not there, comes after them."""
+    places = np.searchsorted(labels, x)
+    return np.where(labels.take(places, mode="clip") == x, places, len(labels))

@@ -1,0 +1,98 @@
+"""One column is the total of others, as a bill is the room plus the drugs.
+
+A part may also be subtracted, and a constant added: percentages that add up to 100 are a total.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from maskshap.checks import Floats
+from maskshap.maskings.plausible import WITNESSES, ValidValues, shows_a_rule
+from maskshap.maskings.rules.rule import Evidence, Flags
+
+DEPENDENT = 1e-6  # of a column's spread that the others leave unexplained, for it to be looked at
+EXACT = 1e-13  # of the size of its terms, by which a sum of floats may be off
+
+
+@dataclass(frozen=True, eq=False)
+class Total:
+    """total = constant + Σ sign · part"""
+
+    total: int
+    signs: dict[int, int]  # by each part's place; the part with the most values comes first
+    constant: float
+    valid: tuple[ValidValues, ...]  # of all the table's columns
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        return (self.total, *self.signs)
+
+    def broken(self, X: Floats) -> Flags:
+        size = np.abs(X[:, self.columns]).sum(axis=1)
+        return np.asarray(np.abs(self._term(X, self.total) - self.sum(X)) > EXACT * size)
+
+    def mended(self, X: Floats) -> Floats:
+        """Work the total out again. If it would leave its range, the parts give up the excess."""
+        totals = self.valid[self.total]
+        for part, sign in self.signs.items():
+            total = self.sum(X)
+            excess = total - total.clip(totals.low, totals.high)
+            smaller = self.valid[part].nearest(X[:, part] - sign * excess)
+            X[:, part] = np.where(excess != 0, smaller, X[:, part])
+        X[:, self.total] = totals.rounded(self.sum(X).clip(totals.low, totals.high))
+        return X
+
+    def sum(self, X: Floats) -> Floats:
+        terms = [sign * self._term(X, part) for part, sign in self.signs.items()]
+        return np.asarray(np.sum(terms, axis=0) + self.constant)
+
+    def _term(self, X: Floats, j: int) -> Floats:
+        return self.valid[j].rounded(X[:, j])  # a float32 gets back the decimals that it stands for
+
+
+def find(original: Evidence) -> Iterator[Total]:
+    """The columns that are sums of others in every row.
+
+    The columns go in order of their means, as a total is larger than its parts. In a QR
+    decomposition, a column that the earlier ones explain has a zero on the diagonal.
+    """
+    places, X = _without_gaps(original)
+    if len(places) < 2:
+        return
+    rising = np.argsort(X.mean(axis=0), stable=True)
+    places, X = [places[j] for j in rising], X[:, rising]
+    centred = X - X.mean(axis=0)
+    sizes = np.where(np.ptp(X, axis=0) > 0, np.linalg.norm(centred, axis=0), np.inf)
+    R = np.asarray(np.linalg.qr(centred / np.where(sizes > 0, sizes, np.inf), mode="r"))
+    free = np.abs(R.diagonal()) > DEPENDENT
+    for j in np.flatnonzero(~free & (sizes < np.inf)).tolist():
+        weights = np.linalg.lstsq(R[:, free], R[:, j])[0] * sizes[j] / sizes[free]
+        signs = dict(zip(np.compress(free, places).tolist(), np.round(weights), strict=True))
+        if set(signs.values()) <= {-1, 0, 1} and any(signs.values()):
+            parts = [part for part, sign in signs.items() if sign]
+            parts.sort(key=lambda part: -original.columns[part].distinct)
+            if total := _if_exact(original, places[j], {part: int(signs[part]) for part in parts}):
+                yield total
+
+
+def _without_gaps(original: Evidence) -> tuple[list[int], Floats]:
+    """Some numeric columns, and the rows with no gap in them. Columns with many gaps stay out."""
+    gaps = np.isnan(original.X)
+    places = sorted(original.numeric, key=lambda j: gaps[:, j].sum())
+    complete = np.logical_and.accumulate(~gaps[:, places], axis=1)  # in the first 1, 2, … columns
+    count = int(np.sum(complete.sum(axis=0) > np.arange(len(places)) + WITNESSES))
+    if not count:
+        return [], original.X[:0]
+    return places[:count], original.X[np.ix_(complete[:, count - 1], places[:count])]
+
+
+def _if_exact(original: Evidence, total: int, signs: dict[int, int]) -> Total | None:
+    rule, valid = Total(total, signs, 0, original.valid), original.valid[total]
+    X = original.X[~np.isnan(original.X[:, rule.columns]).any(axis=1)]
+    if rule.broken(X).any():
+        constant = float(np.median(valid.rounded(X[:, total]) - rule.sum(X)))
+        rule = Total(total, signs, constant, original.valid)
+    is_rule = shows_a_rule(np.unique(X[:, total], return_counts=True)[1])
+    return rule if is_rule and not rule.broken(X).any() else None

@@ -1,0 +1,46 @@
+"""A frame as the public maskings and measures take it: no column is left out, or is the person.
+
+Importing this module loads no pandas.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from maskshap.checks import InputError
+from maskshap.table import frames
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Role
+
+
+def is_mixed(X: Any) -> bool:
+    """Whether X is a frame with a column of labels, dates or text."""
+    if not frames.is_frame(X):
+        return False
+    from maskshap.table.describe import holds_numbers
+
+    return not all(
+        cells.dtype.kind == "c" or holds_numbers(cells)  # `checks.table` refuses complex numbers
+        for _, cells in frames.to_pandas(X).items()
+    )
+
+
+def is_matrix(X: Any) -> bool:
+    """Whether a formula takes X as it is: it is an array, or a frame of numbers with no gap."""
+    if not frames.is_frame(X):
+        return True
+    return not is_mixed(X) and not frames.to_pandas(X).isna().any(axis=None)
+
+
+def every_column(X: Any) -> CodedTable:
+    """A frame coded whole, with each column a quasi-identifier.
+
+    A frame of numbers alone holds plain numbers, whatever they are named.
+    """
+    from maskshap.table.describe import describe
+
+    frame = frames.to_pandas(X)
+    if frame.empty:
+        raise InputError(f"X is empty, of shape {frame.shape}. Pass at least one full row.")
+    if not is_mixed(frame) and not frame.columns.has_duplicates:  # `describe` refuses those
+        return CodedTable.of_numbers(frame, allow_nan=True)
+    return CodedTable.of_columns(frame, [replace(c, role=Role.QUASI) for c in describe(frame)])
