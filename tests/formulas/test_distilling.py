@@ -6,7 +6,7 @@ from numpy.random import default_rng
 
 from maskshap.formulas.extras.keep_least_squares import FLAT, keep_least_squares
 from maskshap.formulas.extras.made_up_rows import by_quota, dealt, scattered, without_copies
-from maskshap.formulas.extras.shared_values import common_labels, neighbour_means
+from maskshap.formulas.extras.shared_values import neighbour_means
 
 ALTERNATING = np.tile([0.0, 1.0], 200)  # enough ties for an unstable sort to reorder them
 
@@ -68,7 +68,6 @@ def test_a_copy_becomes_the_row_that_shares_most_of_its_labels():
 
 def test_exactly_k_rows_are_enough_to_share_a_value():
     assert neighbour_means(np.array([1.0, 3.0]), 2).tolist() == [2, 2]
-    assert common_labels(np.array([4.0, 4.0, 7.0]), 2).tolist() == [4, 4, 4]
 
 
 def test_of_equal_values_the_first_rows_join_the_lower_run():

@@ -44,6 +44,8 @@ def test_two_labels_with_an_exception_make_no_rule():
 def test_a_value_that_fewer_than_five_people_hold_is_not_given_back():
     who = np.arange(72) // 6
     frame = pd.DataFrame({"flat": pd.Categorical(who), "rent": 500 + 7 * who**2 + who % 2 / 10})
-    masked = mask(frame.assign(who=who), "mdav:2", {"person": ["who"]}, safe=True)
+    masked = mask(
+        frame.assign(who=who), "mdav:2", {"person": ["who"], "categorical": ["flat"]}, safe=True
+    )
     own = masked["flat"].astype(int).map(dict(zip(who, frame["rent"], strict=True)))
     assert (masked["rent"] != own).all()
