@@ -62,7 +62,7 @@ def families(*names):
 
 
 def test_the_default_settings_suit_the_columns():
-    grouping = {"mdav", "mondrian", "refined-mdav", "restored-mdav", "distill"}
+    grouping = {"mdav", "mondrian", "refined-mdav", "restored-mdav", "distill", "private-distill"}
     noise = {"gaussian", "laplace", "laplace-scale", "rank-swap"}
     assert families("age", "bmi") == grouping | noise  # two components would keep it all
     assert families("age", "bmi", "smokes") == grouping | noise | {"svd", "pca", "nmf"}

@@ -14,9 +14,9 @@ from maskshap.fast.classes import Indices, classes
 from maskshap.maskings.holders import CROWD, has_few_values, holders, nearest_of
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import Column, Kind
+from maskshap.table.dates import SECONDS
+from maskshap.table.describe import LARGEST_EXACT
 
-SECONDS = 86_400  # in a day
-LARGEST_EXACT = 2**53  # past it, a float holds only some whole numbers
 MOST_DECIMALS = 9  # a column with more was computed, and is not rounded
 WITNESSES = 10  # rows that must bear a pattern out before it is taken for a rule of the table
 

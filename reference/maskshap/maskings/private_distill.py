@@ -188,7 +188,7 @@ PRIVATE_DISTILL = Masking(
     defaults=(1, 4),
     kinds=MIXED,
     takes_gaps=True,
-    # private=True,
+    private=True,
     caveat="Every row is made up, and stands for no person. The file keeps each column, the "
     "strongest pairs of columns and how the target depends on the rest; other patterns "
     "may be lost, and error bars from it are too narrow.",

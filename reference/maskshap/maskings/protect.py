@@ -14,13 +14,13 @@ from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
 from maskshap.maskings.changes import Change, Protection, change_of_labels, change_of_numbers
 from maskshap.maskings.holders import CROWD, has_few_values, holders
-from maskshap.maskings.rare_labels import Relabelling, nearest_common, pooling
+from maskshap.maskings.rare_labels import POOL, Relabelling, nearest_common, pooling
 from maskshap.maskings.rules import TableRules, orders, totals
 from maskshap.maskings.rules.rule import Evidence
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import Column, Kind
 
-__all__ = ["Change", "Protected", "Protection", "protect"]
+__all__ = ["POOL", "Change", "Protected", "Protection", "protect"]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,16 @@ import numpy as np
 
 from maskshap import checks
 from maskshap.checks import InputError, quoted
-from maskshap.maskings import distill, grouping, low_rank, noise, randomising, restoring, swapping
+from maskshap.maskings import (
+    distill,
+    grouping,
+    low_rank,
+    noise,
+    private_distill,
+    randomising,
+    restoring,
+    swapping,
+)
 from maskshap.maskings.traits import CATEGORIES, QUANTITIES, Masking
 from maskshap.table.column import Column, Kind, Role
 
@@ -29,6 +38,7 @@ MASKINGS = {
         randomising.PRAM,
         randomising.PRAM_EPSILON,
         distill.DISTILL,
+        private_distill.PRIVATE_DISTILL,
     )
 }
 MOST_STRONGER = 8  # settings that are offered past one that is too weak
@@ -53,6 +63,7 @@ class Setting:
 
     @property
     def numbers_only(self) -> bool:
+        """Whether it takes no categories."""
         return self.partner is None and Kind.CATEGORY not in self.masking.kinds
 
     @property
