@@ -31,7 +31,7 @@ class CodedTable:
     >>> frame["age"] = [3, 4, 8, 5]
     >>> table = CodedTable.of(frame)
     >>> table.names, table.values.tolist(), table.people.tolist()
-    (['sex', 'age'], [[1.0, 3.0], [1.0, 4.0], [nan, 8.0], [0.0, 5.0]], [1, 1, 2, 0])
+    (['sex', 'age'], [[1.0, 3.0], [1.0, 4.0], [nan, 8.0], [0.0, 5.0]], [0, 0, 1, 2])
     >>> table.to_frame().equals(frame[["sex", "age"]])
     True
     """

@@ -1,6 +1,6 @@
 """Columns of any kind as one array of floats, and back. Formulas work on that array.
 
-A gap is NaN. A category is its place among the column's labels, counted from 0. A date is the
+A missing cell is NaN. A category is its place among the column's labels, counted from 0. A date is the
 days since 1970.
 """
 
@@ -90,7 +90,7 @@ def _fits(x: Floats, column: Column) -> bool:
 
 
 def _number_objects(x: Floats, column: Column) -> Series:
-    """Python's own numbers, of the type that the column had. A gap is None."""
+    """Python's own numbers, of the type that the column had. A missing one is None."""
     known = x[~np.isnan(x)]
     numbers = known.tolist()
     if column.objects == "integer" and (known == np.round(known)).all():

@@ -15,7 +15,7 @@ import pandas as pd
 
 from maskshap.checks import InputError, quoted
 from maskshap.table import dates
-from maskshap.table.column import Column, Kind, Role, Roles
+from maskshap.table.column import RELEASED, UNMASKED, Column, Kind, Role, Roles
 from maskshap.table.labels import spelling_note, with_one_spelling
 
 Series: TypeAlias = "pd.Series[Any]"
@@ -57,13 +57,12 @@ def describe(frame: pd.DataFrame, roles: Roles | None = None) -> list[Column]:
     columns = []
     for name, cells in frame.items():
         column = _by_its_looks(name, cells)
-        if name in roles.categorical and column.kind != Kind.CATEGORY:
-            column = _category(column, cells)
-        if name in roles.categorical:
-            column = replace(column, role=Role.QUASI, doubt="")
-        if column.kind == Kind.CATEGORY and column.role != Role.IDENTIFIER:
+        role = roles.of(name) or (Role.QUASI if name in roles.categorical else column.role)
+        if name in roles.categorical or (column.kind == Kind.TEXT and role in UNMASKED):
+            column = replace(_category(column, cells), doubt="")
+        if column.kind == Kind.CATEGORY and role in RELEASED:
             column = with_one_spelling(column, cells)
-        columns.append(replace(column, role=roles.of(name) or column.role))
+        columns.append(replace(column, role=role))
     return columns
 
 

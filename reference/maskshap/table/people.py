@@ -19,6 +19,7 @@ from maskshap.table.describe import (
     REGISTERS,
     words_of,
 )
+from maskshap.table.labels import places_among
 
 PERSONS_ID = re.compile(
     rf"({PEOPLE_NAME.pattern})( ?(id|no|nr|num|number))?"
@@ -65,7 +66,8 @@ def people_of(frame: pd.DataFrame, columns: list[Column]) -> NDArray[np.intp] | 
     names = names_of(having(columns, Role.PERSON))
     if not names:
         return None
-    return np.asarray(frame.groupby(names, dropna=False, observed=True).ngroup(), np.intp)
+    ids = pd.DataFrame({name: places_among([], frame[name]) for name in names})  # in any spelling
+    return np.asarray(ids.groupby(names, dropna=False).ngroup(), np.intp)
 
 
 def _repeated_identifier(frame: pd.DataFrame, unnamed: list[Column]) -> Column | None:
