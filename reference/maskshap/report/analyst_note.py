@@ -12,7 +12,7 @@ from maskshap.table.coded import CodedTable
 from maskshap.table.column import MASKED
 
 NOT_FOR = (
-    "Statements about any one person: do not try to find people in it, or to join it to other data.",
+    "Statements about any one person: do not try to find people, or to join it to other data.",
     "Extremes, rare values and small subgroups, which were changed on purpose.",
     "Standard errors and tests of significance, which do not allow for what was changed.",
 )

@@ -1,7 +1,7 @@
 """Columns of any kind as one array of floats, and back. Formulas work on that array.
 
-A missing cell is NaN. A category is its place among the column's labels, counted from 0. A date is the
-days since 1970.
+A missing cell is NaN. A category is its place among the column's labels, counted from 0. A
+date is the days since 1970.
 """
 
 from collections.abc import Sequence

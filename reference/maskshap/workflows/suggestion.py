@@ -11,7 +11,6 @@ from maskshap.maskings.registry import FOR_ALL, Setting
 from maskshap.risk.gates import Judgement, flag
 from maskshap.study.attempt import attempt_release
 from maskshap.table.coded import CodedTable
-from maskshap.table.column import Role
 from maskshap.table.progress import tracked
 from maskshap.workflows.request import Request
 
@@ -29,7 +28,8 @@ def what_would_pass(
 ) -> str:
     """Name the smallest change that passed when it was tried, or say what else there is to do."""
     if (k := request.gates.k) and k > len(table):
-        return f"Nothing can pass: --k {k} needs at least {k:,} rows, but the table has {len(table):,}."
+        cause = f"--k {k} needs at least {k:,} rows, but the table has {len(table):,}"
+        return f"Nothing can pass: {cause}."
     tried_on = "when it was tried"
     if len(table) > MOST_ROWS:
         table = _sample(table, rng)
