@@ -33,6 +33,11 @@ def mask_file(
     note: Callable[[str], object],
 ) -> str:
     """Write the masked file, and return its figures of risk and loss in words."""
+    if request.setting.private:
+        raise InputError(
+            f"{request.setting} makes up a new table, and mask keeps each record in its row.",
+            "Use maskshap release.",
+        )
     with claimed_outputs({"-o": out}, source=path, force=force):
         source = load(path, reading)
         request = replace(request, roles=request.roles.found_in(source.frame, source.name))

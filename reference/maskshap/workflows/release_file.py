@@ -11,12 +11,11 @@ from maskshap.files.atomic import whole_files
 from maskshap.files.bundled import BUNDLED, bundled
 from maskshap.files.options import Reading
 from maskshap.files.read import Table, load
-from maskshap.files.write import check_output, write_frame
-from maskshap.table.coded import CodedTable
+from maskshap.files.write import check_output, public_part, write_frame
 from maskshap.table.column import UNMASKED
 from maskshap.workflows.outputs import claimed_outputs
 from maskshap.workflows.record import Record, checksum
-from maskshap.workflows.release import release_table
+from maskshap.workflows.release_steps import release_table
 from maskshap.workflows.request import Request
 
 
@@ -37,9 +36,11 @@ def release_file(
         source, original_sha256 = _read(file, reading)
         request = replace(request, roles=request.roles.found_in(source.frame, source.name))
         source.refuse_strays(request.roles.target)
-        table = CodedTable.of(source.frame, request.roles)
+        table = request.coded(source.frame)
         for sentence in [*source.notes, *request.notes(table)]:
             note(sentence)
+        if request.setting.private:  # one record can decide how a file is spelt
+            source = public_part(source)
         dialect = check_output(out, source, table.names)
 
         rng = checks.generator(None)  # a known seed would undo the noise and the shuffle
@@ -51,7 +52,8 @@ def release_file(
 
         paths = [out, note_path, *([record] if record else [])]
         with whole_files(paths) as [table_file, note_file, *record_files]:
-            frame, unmasked = outcome.table.to_frame(), outcome.table.having(*UNMASKED).names
+            frame = outcome.table.to_frame()
+            unmasked = [] if outcome.records is None else outcome.table.having(*UNMASKED).names
             write_frame(table_file, source, frame, dialect, unmasked=unmasked, rows=outcome.records)
             table_file.flush()
             note_file.write(outcome.note.encode())
@@ -62,7 +64,7 @@ def release_file(
                     original_sha256=original_sha256,
                     released_sha256=checksum(Path(table_file.name)),
                     setting=str(request.setting),
-                    roles=request.roles,
+                    roles=replace(request.roles, target=table.targets),
                     block_size=request.block_size,
                     reading=reading.flags(),
                     changes=outcome.changes,

@@ -43,7 +43,8 @@ def what_would_pass(
         tried = ", ".join(dict.fromkeys(str(change.setting) for change in changes))
         sentence = (
             f"No stronger setting passed{f' ({tried})' if tried else ''}. Release fewer columns "
-            "with --drop, or let maskshap study compare every masking."
+            "with --drop, try a private release by leaving out --with and the gates, or let "
+            "maskshap study compare every masking."
         )
     if {failure.code for failure in judgement.failures} == {"membership"}:
         sentence += f" If it is no secret who is in the table, add {flag('max_membership', 1)}."
@@ -61,7 +62,7 @@ def _changes(request: Request, rows: int) -> Iterator[Request]:
     """Stronger masking first. Then the same again, with the sensitive columns masked too."""
     stronger = [
         replace(
-            request, setting=each, block_size=request.block_size if each.masking.in_blocks else None
+            request, chosen=each, block_size=request.block_size if each.masking.in_blocks else None
         )
         for each in _settings(request, rows)
     ]
