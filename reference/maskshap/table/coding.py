@@ -86,7 +86,7 @@ def _decoded(x: Floats, column: Column) -> Series:
 def _fits(x: Floats, column: Column) -> bool:
     """Whether a column of integers can hold these numbers as they are."""
     limits = np.iinfo(getattr(column.dtype, "numpy_dtype", column.dtype.type))
-    return bool(((x == np.round(x)) & (x >= limits.min) & (x <= limits.max)).all())
+    return bool(((x == np.round(x)) & (x >= limits.min) & (x < limits.max + 1.0)).all())
 
 
 def _number_objects(x: Floats, column: Column) -> Series:

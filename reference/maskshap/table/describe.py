@@ -144,8 +144,9 @@ def _of_numbers(column: Column, values: Series, words: str) -> Column:
     if not column.distinct or not (np.isfinite(numbers) & (numbers == np.floor(numbers))).all():
         return replace(column, kind=Kind.NUMBER)
     counts_rows = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
-    too_long = np.abs(numbers).max() > LARGEST_EXACT and len(np.unique(numbers)) < column.distinct
-    if too_long or (counts_rows and len(numbers) >= SHORTEST_COUNT):
+    if np.abs(numbers).max() > LARGEST_EXACT and values.infer_objects().dtype.kind != "f":
+        return replace(_category(column, values), role=Role.IDENTIFIER)  # floats would merge them
+    if counts_rows and len(numbers) >= SHORTEST_COUNT:
         return replace(column, kind=Kind.WHOLE, role=Role.IDENTIFIER)
     if column.distinct > 2 and CODE_NAME.fullmatch(words):
         doubt = "is named like a code, so its numbers are labels. Rename it if they are amounts."

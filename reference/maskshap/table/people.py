@@ -12,7 +12,6 @@ from maskshap.table.column import Column, Kind, Role, Roles, having, names_of
 from maskshap.table.describe import (
     FULL_NAME,
     ID_WORDS,
-    IDENTIFIER_NAME,
     MOST_CLASSES,
     PEOPLE,
     PEOPLE_NAME,
@@ -103,7 +102,7 @@ def _is_persons_id(column: Column) -> bool:
 def _may_be_persons_id(column: Column) -> bool:
     """Whether it is an id of something. A "site_id" with a handful of values is no person's."""
     words = words_of(column.name)
-    is_id = column.kind == Kind.WHOLE or IDENTIFIER_NAME.fullmatch(words)
+    is_id = column.kind != Kind.TEXT  # free text is an identifier too
     many = column.distinct > MOST_CLASSES or BARE_ID.fullmatch(words)
     return column.role == Role.IDENTIFIER and bool(is_id and many)
 
