@@ -10,18 +10,14 @@ from functools import cache
 import pytest
 
 from maskshap.conformance.declared import Declared
-from maskshap.conformance.function import call
-from maskshap.conformance.hard import may_never_end
-from maskshap.conformance.judge import key_of
+from maskshap.conformance.function import Adapter, call
+from maskshap.conformance.judge import key_of, rule
 from maskshap.conformance.law import Level
-from maskshap.conformance.operations import OPERATIONS
-from maskshap.conformance.parameters import Adapter
-from maskshap.conformance.ruling import rule
+from maskshap.conformance.runner import may_never_end
 from maskshap.conformance.shrink import numbers_in
-from maskshap.conformance.stored import stored_cases
 from tests.conformance.broken.grouping import in_chunks_of_1000
-from tests.conformance.broken.register import is_well_told
-from tests.conformance.literal import LITERAL_FORMULAS
+from tests.conformance.broken.register import is_well_worded
+from tests.conformance.literal import LITERAL_FORMULAS, OPERATIONS
 from tests.conformance.public import PUBLIC_FUNCTIONS
 from tests.conformance.test_broken import BROKEN
 from tests.conformance.test_correct import RIGHT
@@ -40,7 +36,7 @@ MUST_PASS = [
 def cases_of(operation):
     op = OPERATIONS[operation]
     hard = [case for case in op.hard_cases(0) if numbers_in(case) < 250]
-    cases = stored_cases(operation) + op.seeded_cases(0) + hard
+    cases = OPERATIONS[operation].stored_cases + op.seeded_cases(0) + hard
     return [case for case in cases if not Declared().lacks(case) and not may_never_end(case)]
 
 
@@ -49,7 +45,7 @@ def answerer(operation, function):
 
     def answer(case):
         if (key := key_of(case)) not in answers:
-            answers[key] = op.read(case, call(Adapter(function), case))
+            answers[key] = op.read(case, call(Adapter(function), case.inputs))
         return answers[key]
 
     return answer
@@ -97,4 +93,4 @@ def test_right_code_passes(operation, function, law):
 )
 def test_wrong_code_fails(operation, function, law):
     found = rulings(operation, remembered(operation, function), [law])
-    assert is_well_told(next(r.broken for r in found if r.broken))
+    assert is_well_worded(next(r.broken for r in found if r.broken))

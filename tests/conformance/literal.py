@@ -4,7 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from maskshap.conformance.lawbook.comparisons import FOUR
+from maskshap.conformance.operations import all_operations
+from maskshap.conformance.operations.comparisons import FOUR
 from maskshap.formulas import comparisons, gaussian, laplace
 from maskshap.formulas.anonymity import smallest_class
 from maskshap.formulas.distortion import distortion_rate
@@ -29,6 +30,7 @@ from maskshap.formulas.svd import svd
 from maskshap.formulas.tree_path import tree_path_game
 from maskshap.formulas.zscores import z_units
 
+OPERATIONS = all_operations()
 DRAWS = np.random.default_rng(2022)  # one stream for all calls, so that each gets new noise
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import maskshap
-from maskshap.conformance.lawbook.comparisons import FOUR
+from maskshap.conformance.operations.comparisons import FOUR
 from tests.conformance.literal import DRAWS, game
 from tests.laws.mixed_tables import through_frames
 

@@ -13,10 +13,10 @@ import pytest
 
 import maskshap
 from maskshap import InputError, verify
-from maskshap.conformance.operations import OPERATIONS
-from maskshap.conformance.parameters import adapt
+from maskshap.conformance.function import adapt
 from tests.conformance.broken.explaining import adapter_drops_the_last_tree
 from tests.conformance.literal import LITERAL_FORMULAS as OURS
+from tests.conformance.literal import OPERATIONS
 from tests.conformance.test_commands import script
 
 SPECS = Path(__file__).parents[2] / "specs"

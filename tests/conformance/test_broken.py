@@ -3,7 +3,6 @@
 import pytest
 
 from maskshap import verify
-from maskshap.conformance.operations import OPERATIONS
 from tests.conformance.broken import (  # noqa: F401
     disclosure,
     explaining,
@@ -14,7 +13,8 @@ from tests.conformance.broken import (  # noqa: F401
     randomising,
     slightly,
 )
-from tests.conformance.broken.register import BROKEN, is_well_told, learnt_by_heart
+from tests.conformance.broken.register import BROKEN, is_well_worded, learnt_by_heart
+from tests.conformance.literal import OPERATIONS
 
 
 @pytest.mark.slow
@@ -27,7 +27,7 @@ def test_a_mistake_is_caught_by_its_law(operation, law, cause, function):
     verdict = verify(operation, function, law=law)
     assert not verdict.conforms
     assert verdict.failed == [law]
-    assert is_well_told(verdict.outcomes[0].failure.ruling.broken)
+    assert is_well_worded(verdict.outcomes[0].failure.ruling.broken)
     named = verdict.outcomes[0].failure.cause
     assert cause in named if cause else not named
 

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from maskshap.cli import main
-from maskshap.conformance.operations import OPERATIONS
+from tests.conformance.literal import OPERATIONS
 from tests.conformance.test_commands import ADAPTER
 
 MODULE = """

@@ -13,12 +13,11 @@ from sklearn.preprocessing import MinMaxScaler
 
 from maskshap import verify
 from maskshap.conformance.law import Broken, Case
-from maskshap.conformance.lawbook import noise
-from maskshap.conformance.operations import OPERATIONS
+from maskshap.conformance.shared import chance, noise
 from maskshap.formulas.games import interventional_game
 from maskshap.formulas.kernel_shap import kernel_shap
+from tests.conformance.literal import DRAWS, OPERATIONS, explained_by
 from tests.conformance.literal import LITERAL_FORMULAS as OURS
-from tests.conformance.literal import explained_by
 from tests.conformance.public import PUBLIC_FUNCTIONS
 
 
@@ -57,14 +56,17 @@ def sorted_slices(data, k):
     return data
 
 
+MERSENNE = random.Random(5)
+
+
 def mersenne_laplace(data, scale):
-    draw = random.Random(5).expovariate
+    draw = MERSENNE.expovariate
     return [[cell + scale * (draw(1) - draw(1)) for cell in row] for row in data.tolist()]
 
 
 def sample_variance_noise(data, variance_ratio):
     sd = np.sqrt(variance_ratio * data.var(axis=0, ddof=1))
-    return stats.norm.rvs(data, sd, random_state=5)
+    return stats.norm.rvs(data, sd, random_state=DRAWS)
 
 
 def through(transformer, data):
@@ -153,7 +155,7 @@ NOISES = [("laplace_noise", "scale"), ("gaussian_noise", "variance_ratio")]
 def long_case(strength, seed):
     """One table as the suite draws them, and right noise for it from another generator."""
     rng = np.random.Generator(np.random.Philox(seed))
-    case = Case({"data": rng.normal(size=(noise.LONG, 3)) * [1, 30, 5], strength: 2.0})
+    case = Case({"data": rng.normal(size=(chance.LONG, 3)) * [1, 30, 5], strength: 2.0})
     if strength == "scale":
         return case, rng.laplace(0, 2, case.data.shape)
     return case, rng.normal(0, (2 * case.data.var(axis=0)) ** 0.5, case.data.shape)
@@ -163,7 +165,7 @@ def long_case(strength, seed):
 @pytest.mark.parametrize(("operation", "strength"), NOISES)
 def test_right_noise_passes_under_200_seeds(operation, strength):
     statistical = [law for law in OPERATIONS[operation].laws if law.where is noise.is_long]
-    assert len(statistical) == 6
+    assert len(statistical) == 7
     for seed in range(200):
         case, draws = long_case(strength, seed)
         for law in statistical:

@@ -12,8 +12,7 @@ from click.testing import CliRunner
 
 from maskshap import InputError, verify_output
 from maskshap.cli import main
-from maskshap.conformance.operations import OPERATIONS
-from maskshap.conformance.stored import stored_cases
+from tests.conformance.literal import OPERATIONS
 
 PEOPLE = pd.DataFrame({"name": list("ABCDE"), "age": [20, 21, 22, 58, 59], "pay": [5, 7, 6, 1, 2]})
 MASKED = pd.DataFrame({"age": [21, 21, 21, 58.5, 58.5], "pay": [6, 6, 6, 1.5, 1.5]})
@@ -43,7 +42,11 @@ def run(tmp_path, monkeypatch):
 @pytest.mark.parametrize("operation", [name for name, op in OPERATIONS.items() if op.unique])
 def test_a_stored_answer_passes_and_a_changed_one_fails(operation):
     # In that one the mean lies on a threshold, so the laws leave it alone.
-    cases = [case for case in stored_cases(operation) if case.id != "baseline_shap/three-games"]
+    cases = [
+        case
+        for case in OPERATIONS[operation].stored_cases
+        if case.id != "baseline_shap/three-games"
+    ]
     case = next(case for case in cases if case.expected is not None)
     assert verify_output(operation, case.expected, **case.inputs).conforms
     assert not verify_output(operation, case.expected + 0.25, **case.inputs).conforms

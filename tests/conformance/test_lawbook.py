@@ -1,14 +1,21 @@
 """The judge's own helpers, against hand arithmetic and other libraries."""
 
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from maskshap.conformance.law import Broken, Case, Undecided
-from maskshap.conformance.lawbook import disclosure, grouping, measures, noise, pram, sampling
-from maskshap.conformance.lawbook.space import Space
+from maskshap.conformance.operations import (
+    distortion_rate,
+    irregularity,
+    linkage,
+    mondrian,
+    pram,
+    sampled_kernel_shap,
+)
+from maskshap.conformance.shared import chance, noise, replay
 from maskshap.formulas.sse import aggregate
 from tests.conformance.sources.explaining import worths
 from tests.conformance.sources.vector import column
@@ -61,18 +68,18 @@ def test_the_replay_accepts_what_some_rule_for_ties_gives_and_nothing_else(rows,
     case, everyone = Case({"data": data, "k": k}), list(range(rows))
     possible = {released(data, groups) for groups in every_mdav(data, k, everyone)}
     answers = {released(data, groups) for groups in every_partition(everyone, k)}
-    assert {a for a in answers if holds(grouping.steps, case, np.array(a))} == possible
+    assert {a for a in answers if holds(replay.steps, case, np.array(a))} == possible
 
 
 def test_a_replay_with_too_many_ties_is_left_undecided():
     data = np.eye(250)
     with pytest.raises(Undecided, match="too many ties"):
-        grouping.steps(Case({"data": data, "k": 5}), np.full(data.shape, 1 / 250))
+        replay.steps(Case({"data": data, "k": 5}), np.full(data.shape, 1 / 250))
 
 
 def test_a_space_has_a_centre_for_each_tie_of_labels():
     data = np.array([[0.0, 0, 0, 0], [1, 1, 0, 1], [2, 5, 7, 1], [9, 8, 7, 2]])
-    space = Space(Case({"data": data, "scales": np.array([0, 1, 2, 2])}))
+    space = replay.RowSpace(Case({"data": data, "scales": np.array([0, 1, 2, 2])}))
     assert space.centres(np.arange(4)).tolist() == [[3, 1, 0, 1], [3, 1, 7, 1]]
     assert (space.unit**2).tolist() == pytest.approx([50 / 4, 66 / 4, 2 / 4, 2 / 4])
 
@@ -91,12 +98,12 @@ def test_a_space_has_a_centre_for_each_tie_of_labels():
     ],
 )
 def test_mondrian_may_stop_only_at_a_tied_median_and_never_interleaves(data, masked, allowed):
-    assert holds(grouping.boxes, Case({"data": column(*data), "k": 2}), column(*masked)) == allowed
+    assert holds(mondrian.boxes, Case({"data": column(*data), "k": 2}), column(*masked)) == allowed
 
 
 def test_the_possible_distortion_rates_hold_those_of_every_rule_for_ties():
     def rates(original, masked):
-        return measures.possible_rates(
+        return distortion_rate.possible_rates(
             Case({"original": np.array(original), "masked": np.array(masked)})
         )
 
@@ -110,18 +117,18 @@ def test_the_possible_distortion_rates_hold_those_of_every_rule_for_ties():
 )
 def test_a_ratio_over_0_may_be_left_out_or_count_for_anything(value, allowed):
     case = Case({"original": np.array([4.0, 1]), "masked": np.array([2.0, 0])})
-    assert holds(measures.irregularity_any_ties, case, np.array(value)) == allowed
+    assert holds(irregularity.irregularity_any_ties, case, np.array(value)) == allowed
 
 
 def test_a_record_halfway_between_two_rows_may_be_linked_or_not():
     case = Case({"data": column(0, 2, 10, 12), "masked": column(1, 3, 11, 11)})
-    assert disclosure.possible_shares(case) == ((1 + 0 + 0.5 + 0.5) / 4, (1 + 1 + 0.5 + 0.5) / 4)
+    assert linkage.possible_shares(case) == ((1 + 0 + 0.5 + 0.5) / 4, (1 + 1 + 0.5 + 0.5) / 4)
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 5])
 def test_the_degree_of_a_game_is_its_largest_team(size):
     worth = worths(lambda S: 7 + sum(S) + (set(range(size)) <= set(S)) / 100, range(6))
-    assert sampling.degree(Case({"worth": np.array(worth)})) == size
+    assert sampled_kernel_shap.degree(Case({"worth": np.array(worth)})) == size
 
 
 @pytest.mark.parametrize(
@@ -140,7 +147,7 @@ def test_a_count_is_refused_just_past_the_binomials_limits(tests):
     low, high = stats.binom.interval(1 - 1e-9 / tests, 1000, 0.3)
     for count, allowed in [(low - 1, False), (low, True), (high, True), (high + 1, False)]:
         counts = np.array([300] * (tests - 1) + [int(count)])
-        assert noise.unlikeliest(counts, 1000, 0.3) == (tests - 1, allowed)
+        assert chance.unlikeliest(counts, 1000, 0.3) == (tests - 1, allowed)
 
 
 def noise_case(columns):
@@ -167,9 +174,9 @@ def test_four_draws_in_five_must_be_distinct(count, allowed):
 
 
 def test_pram_counts_each_change_of_label():
-    case = Case({"data": column(0, 0, 0, 1, 2), "keep": 0.5})
-    events = [event[1:] for event in pram.changes(case, column(0, 1, 1, 1, 0))]
-    counts = [[1, 2, 0], [0, 1, 0], [1, 0, 0]]
-    pairs = product(range(3), repeat=2)
-    assert events[0] == (2, 5, 0.5)
-    assert events[1:] == [(counts[a][b], [3, 1, 1][a], 0.5 if a == b else 0.25) for a, b in pairs]
+    stay, moves = pram.changes(0, np.array([0.0, 0, 0, 1, 2]), np.array([0.0, 1, 1, 1, 0]), 0.5)
+    assert (stay.happened, stay.trials, stay.chances) == (2, 5, 0.5)
+    assert moves.happened.tolist() == [[1, 2, 0], [0, 1, 0], [1, 0, 0]]
+    assert moves.trials.tolist() == [[3], [1], [1]]
+    assert moves.chances.tolist() == [[0.5, 0.25, 0.25], [0.25, 0.5, 0.25], [0.25, 0.25, 0.5]]
+    assert moves.words(6) == "cells of column 0 go from 2 to 0"

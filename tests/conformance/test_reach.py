@@ -10,9 +10,10 @@ from sklearn.decomposition import PCA
 
 import maskshap
 from maskshap import verify
-from maskshap.conformance.operations import OPERATIONS
-from tests.conformance.broken import explaining, grouping, noise
+from tests.conformance.broken import explaining, grouping, noise, randomising
 from tests.conformance.literal import LITERAL_FORMULAS as OURS
+from tests.conformance.literal import OPERATIONS
+from tests.conformance.test_commands import script
 from tests.conformance.test_correct import through
 from validation.faults import right
 from validation.faults.wrong import FAULTS
@@ -59,10 +60,50 @@ def test_a_wrong_value_is_never_a_convention():
     assert "pca.offset" in squares_first.failed
 
 
-def test_noise_that_seeds_itself_is_named_as_a_convention():
-    verdict = verify("laplace_noise", noise.seeded_inside_each_call, quick=True)
-    assert verdict.conforms
-    assert 'not met: the convention "Each call draws new noise.' in str(verdict)
+@pytest.mark.parametrize(
+    ("operation", "function", "law"),
+    [
+        ("laplace_noise", noise.seeded_inside_each_call, "laplace.fresh"),
+        ("pram", randomising.pram_seeded_inside, "pram.fresh"),
+        ("rank_swap", randomising.swaps_seeded_inside, "rank-swap.fresh"),
+    ],
+)
+def test_a_fixed_seed_fails_unless_it_is_declared(operation, function, law):
+    verdict = verify(operation, function, quick=True)
+    assert verdict.failed == [law]
+    assert "declare it with --fixed-seed" in str(verdict)
+    declared = verify(operation, function, quick=True, fixed_seed=True)
+    assert declared.conforms
+    assert "Skipped, and so not passed: A fixed seed is declared" in str(declared)
+
+
+SEEDED_AT_THE_START = """
+import random
+draw = random.Random(SEED).expovariate
+def f(data, scale):
+    return [[cell + scale * (draw(1) - draw(1)) for cell in row] for row in data]
+"""
+AS_A_COMMAND = """
+for request in requests:
+    print(json.dumps({"id": request["id"], "output": f(**request["inputs"])}))
+"""
+
+
+@pytest.mark.parametrize("seed", [7, None])
+@pytest.mark.parametrize("way", ["command", "worker"])
+def test_a_seed_at_the_start_of_a_program_is_found(way, seed, tmp_path, monkeypatch):
+    source = SEEDED_AT_THE_START.replace("SEED", str(seed))
+    (tmp_path / "mine.py").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    code = script(source + AS_A_COMMAND) if way == "command" else "mine:f"
+    verdict = verify("laplace_noise", code, law="laplace.fresh")
+    assert verdict.conforms == (seed is None)
+    assert ("a fixed seed when the code starts" in str(verdict)) == (seed is not None)
+
+
+def test_only_an_operation_that_draws_has_a_seed_to_declare():
+    with pytest.raises(maskshap.InputError, match="mdav has no seed to declare"):
+        verify("mdav", OURS["mdav"], fixed_seed=True)
 
 
 def factorial_off_by_one(worth):
@@ -122,5 +163,5 @@ def test_no_model_is_too_wide_to_enumerate_unless_that_is_declared():
 
 @pytest.mark.parametrize("operation", OPERATIONS.values(), ids=OPERATIONS)
 def test_the_help_that_a_failure_names_is_in_the_package(operation):
-    module = Path(maskshap.__file__).parent.joinpath("formulas", *operation.module.split("."))
+    module = Path(maskshap.__file__).parent.joinpath("formulas", *operation.formula.split("."))
     assert ">>>" in module.with_suffix(".py").read_text(encoding="utf-8")

@@ -5,7 +5,8 @@ import pytest
 
 from maskshap import verify
 from maskshap.conformance.law import Case
-from maskshap.conformance.lawbook import grouping
+from maskshap.conformance.operations.mdav import no_near_ties
+from maskshap.conformance.shared.replay import steps
 from tests.conformance.jitter import SIZES, jittered
 from tests.conformance.literal import mdav
 
@@ -29,7 +30,7 @@ def test_right_code_passes_whatever_it_does_at_a_tie():
     rng, judged = np.random.default_rng(0), 0
     for _ in range(400):
         data = 100.0 * rng.permutation(12)[: rng.integers(4, 10), None]
-        if grouping.no_near_ties(case := Case({"data": data, "k": 2})):
-            grouping.steps(case, mdav(data + rng.normal(0, 1e-8, data.shape), 2))
+        if no_near_ties(case := Case({"data": data, "k": 2})):
+            steps(case, mdav(data + rng.normal(0, 1e-8, data.shape), 2))
             judged += 1
     assert 100 < judged < 400

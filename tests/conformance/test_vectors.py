@@ -8,14 +8,15 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from maskshap.conformance import wire
-from maskshap.conformance.operations import OPERATIONS, same_branches_in_float32
-from maskshap.conformance.stored import FOLDER, stored_cases
+from maskshap.conformance.operation import VECTORS
+from maskshap.conformance.shared.explaining import same_branches_in_float32
+from tests.conformance.literal import OPERATIONS
 from tests.conformance.sources.files import text_of
 from tests.conformance.sources.vector import FLAGS
 
 
 def shipped(name):
-    return json.loads((FOLDER / f"{name}.json").read_bytes(), parse_constant=pytest.fail)
+    return json.loads((VECTORS / f"{name}.json").read_bytes(), parse_constant=pytest.fail)
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)
@@ -44,7 +45,7 @@ def test_the_schema_refuses_a_wrong_vector(change):
 
 
 def test_the_vectors_take_under_2_mb():
-    assert sum(len(file.read_bytes()) for file in FOLDER.iterdir()) < 2_000_000
+    assert sum(len(file.read_bytes()) for file in VECTORS.iterdir()) < 2_000_000
 
 
 def test_no_stored_answer_comes_from_our_own_formulas():
@@ -64,7 +65,7 @@ def test_every_flag_is_used():
 
 @pytest.mark.parametrize("operation", ["laplace_noise", "gaussian_noise", "nmf"])
 def test_no_answer_is_stored_where_none_is_unique(operation):
-    assert all(case.expected is None for case in stored_cases(operation))
+    assert all(case.expected is None for case in OPERATIONS[operation].stored_cases)
 
 
 @pytest.mark.parametrize("operation", ["baseline_shap", "interventional_shap", "tree_path_shap"])
@@ -72,7 +73,7 @@ def test_rows_that_meet_a_tree_are_exact_in_float32(operation):
     assert all(
         map(
             same_branches_in_float32,
-            stored_cases(operation) + OPERATIONS[operation].seeded_cases(0),
+            OPERATIONS[operation].stored_cases + OPERATIONS[operation].seeded_cases(0),
         )
     )
 

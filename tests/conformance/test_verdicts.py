@@ -11,13 +11,12 @@ import pandas as pd
 import pytest
 
 from maskshap import InputError, laws, verify
-from maskshap.conformance.operations import OPERATIONS
-from maskshap.conformance.stored import stored_cases
 from tests.conformance.broken.explaining import banzhaf_weights, float32_thresholds
 from tests.conformance.broken.grouping import k_truncated, remainder_left_as_a_small_group
 from tests.conformance.broken.grouping import ties_go_to_the_last_row as other_ties
 from tests.conformance.broken.measures import difference_of_squares
 from tests.conformance.literal import LITERAL_FORMULAS as OURS
+from tests.conformance.literal import OPERATIONS
 
 
 def failure(verdict, law):
@@ -146,7 +145,7 @@ def skipping(condition):
 def test_skipped_is_never_passed():
     some = verify("sse", skipping(lambda data: data.shape[1] > 2))
     assert "conforms on the cases that it answered" in str(some)
-    assert some.as_dict()["laws"][0]["skipped"] == 8 + 5  # ordinary and hard ones
+    assert some.as_dict()["laws"][0]["skipped"] == 8 + 20  # ordinary and hard ones
     assert not verify("sse", skipping(lambda data: True)).conforms
 
 
@@ -161,7 +160,7 @@ def test_a_seed_draws_the_same_cases_again_and_another_seed_others():
 
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_every_law_has_a_stored_case_and_so_runs_under_any_seed(operation):
-    cases = stored_cases(operation)
+    cases = OPERATIONS[operation].stored_cases
     seeded_only = [law for law in OPERATIONS[operation].laws if not any(map(law.applies, cases))]
     assert [law.id for law in seeded_only] == []
 

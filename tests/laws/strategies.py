@@ -3,9 +3,10 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from maskshap.conformance import seeded
-from maskshap.conformance.lawbook.noise import LONG
-from maskshap.conformance.model import Model, Monomial
+from maskshap.conformance import special
+from maskshap.conformance.model import CaseModel, Monomial
+from maskshap.conformance.shared.chance import LONG
+from maskshap.conformance.shared.models import quarters, random_tree
 from tests.conformance.literal import mondrian
 
 seeds = st.integers(0, 2**32 - 1)
@@ -82,11 +83,11 @@ def forests(draw):
     rng, width = draw(generators), draw(st.integers(1, 4))
     reach = np.where(np.arange(width) < draw(st.integers(0, width)), 1.5, 0)
     depths = draw(st.lists(st.integers(0, 5), min_size=1, max_size=3))
-    data = seeded.quarters(rng, draw(st.integers(1, 3)), width)
+    data = quarters(rng, draw(st.integers(1, 3)), width)
     if draw(st.booleans()):
         data[0, 0] = np.nan
-    trees = tuple(seeded.tree(rng, -reach, reach, depth) for depth in depths)
-    return {"model": Model(trees=trees), "data": data}
+    trees = tuple(random_tree(rng, -reach, reach, depth) for depth in depths)
+    return {"model": CaseModel(trees=trees), "data": data}
 
 
 @st.composite
@@ -94,7 +95,7 @@ def polynomials(draw):
     X = draw(tables())
     features = st.lists(st.integers(0, X.shape[1] - 1), unique=True, max_size=3)
     terms = st.builds(Monomial, st.sampled_from([1.0, -2.5, 1e3]), features.map(np.intp))
-    model = Model(terms=tuple(draw(st.lists(terms, min_size=1, max_size=4))))
+    model = CaseModel(terms=tuple(draw(st.lists(terms, min_size=1, max_size=4))))
     return {"model": model, "data": X[:2], "background": X[len(X) // 2 :]}
 
 
@@ -104,7 +105,7 @@ def models(draw):
         return draw(polynomials())
     inputs = draw(forests())
     shape = draw(st.integers(1, 5)), inputs["data"].shape[1]
-    return inputs | {"background": seeded.quarters(draw(generators), *shape)}
+    return inputs | {"background": quarters(draw(generators), *shape)}
 
 
 @st.composite
@@ -130,7 +131,7 @@ def sampled_games(draw):
 @st.composite
 def labels(draw, rows):
     [rng] = draw(generators).spawn(1)  # a stream that no masking's seed repeats
-    return seeded.labels(
+    return special.labels(
         rng, rows, draw(st.lists(st.sampled_from([3, 2, 7]), min_size=1, max_size=3))
     )
 

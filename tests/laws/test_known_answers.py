@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 import maskshap
-from maskshap.conformance.lawbook.columns import classes
+from maskshap.conformance.shared.columns import classes
 from maskshap.formulas.information_loss import information_loss
 from maskshap.formulas.nmf import nmf, nmf_family
 from maskshap.formulas.shapley import shapley_values

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from maskshap.conformance.law import FLOAT64, Case, Level, Precision
-from maskshap.conformance.operations import OPERATIONS
-from tests.conformance.literal import LITERAL_FORMULAS
+from tests.conformance.literal import LITERAL_FORMULAS, OPERATIONS
 from tests.conformance.public import PUBLIC_FUNCTIONS
 from tests.laws.mixed_tables import mixed_groupings
 from tests.laws.strategies import OPERATION_CASES

@@ -1,9 +1,11 @@
 """The laws on the pages of specs/ are the laws that run."""
 
+import pkgutil
 import re
 from pathlib import Path
 
-from maskshap.conformance.operations import BOOKS, OPERATIONS
+from maskshap.conformance import operations
+from tests.conformance.literal import OPERATIONS
 from tests.laws.subject import all_subjects
 
 SPECS = Path(__file__).parents[2] / "specs"
@@ -27,5 +29,9 @@ def test_ids_are_unique_and_every_law_has_a_sentence():
     assert all(law.sentence.endswith(".") for law in RUN)
 
 
-def test_every_law_in_the_lawbook_belongs_to_an_operation():
-    assert [law.id for b in BOOKS for law in b.LAWS if OF_OPERATIONS.get(law.id) is not law] == []
+def test_every_file_of_an_operation_is_listed_and_every_law_in_it_runs():
+    files = {module.name for module in pkgutil.iter_modules(operations.__path__)}
+    assert files == OPERATIONS.keys()
+    for name, op in OPERATIONS.items():
+        assert op.name == name
+        assert set(getattr(getattr(operations, name), "LAWS", [])) <= set(op.laws)

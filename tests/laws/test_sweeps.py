@@ -6,15 +6,14 @@ import numpy as np
 import pytest
 
 from maskshap.conformance.law import Case
-from maskshap.conformance.lawbook.microaggregation import least_sse, optimum
-from maskshap.conformance.operations import OPERATIONS
+from maskshap.conformance.operations.microaggregation import least_sse, optimum
 from maskshap.fast import mdav as fast_mdav
 from maskshap.fast import mondrian as fast_mondrian
 from maskshap.formulas.mdav import mdav_steps
 from maskshap.formulas.mondrian import mondrian_groups
 from maskshap.formulas.sse import sse
 from maskshap.formulas.zscores import z_units
-from tests.conformance.literal import LITERAL_FORMULAS
+from tests.conformance.literal import LITERAL_FORMULAS, OPERATIONS
 from tests.conformance.public import PUBLIC_FUNCTIONS
 from tests.laws.subject import hold
 

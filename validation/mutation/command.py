@@ -48,7 +48,7 @@ FORMULAS = Target(
 )
 CHECKS = Target(
     "checks",
-    "maskshap.conformance.lawbook",
+    "maskshap.conformance.operations",
     {
         "a verdict": r"test_(right_code_passes|wrong_code_fails)",
         "a test of one helper": r"test_lawbook\.py|docstrings.*\.lawbook\.",

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from maskshap.checks import InputError
-from maskshap.conformance.stored import FOLDER
+from maskshap.conformance.operation import VECTORS
 from maskshap.files.atomic import refuse_special, whole_file
 
 
@@ -13,7 +13,7 @@ from maskshap.files.atomic import refuse_special, whole_file
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
     """Write the JSON test vectors and their schema into DIR."""
-    files = {folder / source.name: source.read_bytes() for source in FOLDER.iterdir()}
+    files = {folder / source.name: source.read_bytes() for source in VECTORS.iterdir()}
     for path, content in files.items():
         refuse_special(path)
         if path.exists() and path.read_bytes() != content:

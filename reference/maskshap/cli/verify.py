@@ -1,6 +1,7 @@
 """`maskshap verify`: hold an implementation to an operation's laws."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +11,19 @@ from click.core import ParameterSource
 from maskshap import checks
 from maskshap.cli.reading import FLAGS, reading_options
 from maskshap.conformance.model import TEXT_FORMATS
-from maskshap.conformance.operations import OPERATIONS, Operation
-from maskshap.conformance.runner import TIMEOUT, find_operation, verify
+from maskshap.conformance.operation import Operation
+from maskshap.conformance.operations import NAMES, find_operation
+from maskshap.conformance.runner import TIMEOUT, verify
 from maskshap.files.atomic import refuse_special, whole_file
 from maskshap.files.options import Reading
 from maskshap.report.junit import junit
 from maskshap.report.text import printable
 
-ONLY_FOR_CODE = ("seed", "known_failures", "timeout", "law", "case", "quick", "covers", "model_as")
+FOR_BOTH = ("float32", "require")
 ONLY_FOR_OUTPUT = ("given", "columns", *FLAGS)
 
 
-@click.command(epilog=f"Operations: {', '.join(OPERATIONS)}.")
+@click.command(epilog=f"Operations: {', '.join(NAMES)}.")
 @click.argument("operation")
 @click.argument("words", metavar="[-- COMMAND...]", nargs=-1)
 @click.option("--python", "function", metavar="MODULE:FUNCTION", help="A function to verify.")
@@ -59,6 +61,7 @@ ONLY_FOR_OUTPUT = ("given", "columns", *FLAGS)
     type=click.Choice(TEXT_FORMATS),
     help="Give a command each model as the text of this library's file.",
 )
+@click.option("--fixed-seed", is_flag=True, help="Declare that it repeats its draws on purpose.")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
 @click.option("--junit", "xml", type=Path, metavar="FILE", help="Also write JUnit XML.")
 @reading_options
@@ -89,8 +92,11 @@ def command(
     if output:
         from maskshap.workflows.verify_output import verify_output  # it loads pandas
 
-        refuse(ONLY_FOR_CODE, "is for code, and cannot go with --output")
-        options = {name: options[name] for name in ("float32", "require")} | inputs_of(op, given)
+        refuse(
+            [name for name in options if name not in FOR_BOTH],
+            "is for code, and cannot go with --output",
+        )
+        options = {name: options[name] for name in FOR_BOTH} | inputs_of(op, given)
         verdict = verify_output(
             op.name, value_of(output), columns=columns, reading=reading, **options
         )
@@ -107,7 +113,7 @@ def command(
     raise SystemExit(0 if verdict.conforms else 1)
 
 
-def refuse(names: tuple[str, ...], reason: str) -> None:
+def refuse(names: Sequence[str], reason: str) -> None:
     context = click.get_current_context()
     for flag in context.command.params:
         if (

@@ -1,12 +1,17 @@
 """What can come back from an implementation, and how an output becomes an array."""
 
+import math
 import reprlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from maskshap.conformance.law import Case
 
 from maskshap.checks import LARGEST
 
@@ -28,6 +33,13 @@ class NoAnswer:
     unwritten: bool = False  # it said so by NotImplementedError, which rejects no input
 
 
+@dataclass(frozen=True)
+class NotNumbers:
+    """An output that is no array of real numbers."""
+
+    shown: str
+
+
 class Fault(Exception):
     """A whole batch is lost: the implementation hung, crashed or broke the protocol."""
 
@@ -36,28 +48,53 @@ class Late(Fault):
     """The time for a batch ran out."""
 
 
-def read_output(output: Any, shape: tuple[int, ...], finite: bool) -> Any:
-    """The output as floats of this shape, or a `NoAnswer` that says why it is not."""
-    if isinstance(output, Skipped | NoAnswer):
+class Caller:
+    """A way to put calls to the code under test: as a function, a worker process or a command."""
+
+    starts_each_batch = False  # whether every batch costs the start of a process
+    renamed: Mapping[str, str] = {}  # from an input to the parameter of another name that gets it
+
+    def ask(self, cases: Sequence["Case"], timeout: float) -> list[Any]:
+        """One output for each case, as `copied` gives it. Raises Fault if the batch is lost."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """End the code's process, if it has one. The next batch starts another."""
+
+
+def copied(output: Any) -> Any:
+    """Copy an output into an array of floats, or a dict of them, as the code may reuse a buffer."""
+    if output is None or isinstance(output, Skipped | NoAnswer | NotNumbers):
         return output
-    if output is None:
-        return NoAnswer(f"Nothing came back. Finish the code, so that it returns {named(shape)}.")
+    if isinstance(output, Mapping) and output.keys() & {"values", "predictions"}:
+        return {str(name): copied(part) for name, part in output.items()}
     values = as_floats(output)
+    return NotNumbers(reprlib.repr(output)) if values is None else values
+
+
+def read_output(output: Any, shape: tuple[int, ...], finite: bool = True) -> Any:
+    """The output as floats of this shape, or a `NoAnswer` that says why it is not."""
+    values = copied(output)
+    if isinstance(values, Skipped | NoAnswer):
+        return values
     if values is None:
-        return NoAnswer(f"The output must be {named(shape)}, but it is {reprlib.repr(output)}.")
-    if values.size == 1 and np.prod(shape) == 1:
+        return NoAnswer(f"Nothing came back. Finish the code, so that it returns {named(shape)}.")
+    if not isinstance(values, np.ndarray):
+        shown = values.shown if isinstance(values, NotNumbers) else reprlib.repr(values)
+        return NoAnswer(f"The output must be {named(shape)}, but it is {shown}.")
+    if values.size == 1 and math.prod(shape) == 1:
         values = values.reshape(shape)  # R cannot tell a number from a list of one
     if values.shape != shape:
         return NoAnswer(f"The output must be {named(shape)}, but it is {named(values.shape)}.")
-    if finite and (unusable := ~(np.abs(values) <= LARGEST)).any():
-        place = np.argwhere(unusable)[0].tolist()
+    if finite and not (usable := np.abs(values) <= LARGEST).all():
+        place = np.argwhere(~usable)[0].tolist()
         value = str(values[tuple(place)]).replace("nan", "NaN")
         return NoAnswer(f"The output has {value}{f' at {place}' if place else ''}.")
     return values
 
 
 def as_floats(output: Any) -> Any:
-    """None unless every cell is a real number; numpy alone would also take "1.5" and True."""
+    """The output as floats, or None. Unlike numpy, this refuses "1.5" and True."""
     if type(output) is np.ndarray and output.dtype.kind in "iuf":
         return output.astype(float)
     try:

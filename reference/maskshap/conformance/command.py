@@ -1,54 +1,64 @@
-"""Asking a command: a batch of JSON Lines on its stdin, and as many on its stdout."""
+"""Call a command: a batch of JSON Lines on its stdin, and as many on its stdout."""
 
 import json
 import os
-import signal
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO, Any, NoReturn
+from unittest import SkipTest
 
 from maskshap.checks import InputError
 from maskshap.conformance import wire
-from maskshap.conformance.answers import Fault, Late, NoAnswer, Skipped
+from maskshap.conformance.answers import Caller, Fault, Late, NoAnswer, Skipped, copied
 from maskshap.conformance.law import Case
-from maskshap.conformance.model import as_text
+from maskshap.conformance.worker import ending, stop
 
 MOST_BYTES = 32_000_000  # the answers to the largest batch take about 15 MB
-KINDS = {"output", "error", "skipped"}
+FIELDS = {"output", "error", "skipped"}  # an answer has one of them
 
 
-def ask_command(
-    words: Sequence[str], operation: str, model_as: str, cases: Sequence[Case], timeout: float
-) -> list[Any]:
-    """One answer for each case, from one process."""
-    ids = [f"{case.id}#{number}" for number, case in enumerate(cases, 1)]
-    requests = "".join(
-        wire.dumps({"id": id, "operation": operation, "inputs": inputs_of(case, model_as)}) + "\n"
-        for id, case in zip(ids, cases, strict=True)
-    )
-    lines = [line for line in run(words, requests, timeout).split("\n") if line.strip()]
-    answers = [read_answer(line, id) for line, id in zip(lines, ids, strict=False)]
-    if len(lines) != len(ids):
-        raise Fault(
-            f"The command wrote {len(lines)} lines for {len(ids)} requests. "
-            "Answer each line of stdin with one line on stdout."
+class Command(Caller):
+    """Starts the command once for each batch."""
+
+    starts_each_batch = True
+
+    def __init__(self, words: Sequence[str], operation: str) -> None:
+        self.words, self.operation = words, operation
+
+    def ask(self, cases: Sequence[Case], timeout: float) -> list[Any]:
+        inputs = {case: inputs_as_json(case) for case in dict.fromkeys(cases)}
+        asked = [case for case in cases if isinstance(inputs[case], str)]
+        ids = [f"{case.id}#{number}" for number, case in enumerate(asked, 1)]
+        requests = "".join(
+            f'{{"id": {json.dumps(id)}, "operation": "{self.operation}", "inputs": {inputs[c]}}}\n'
+            for id, c in zip(ids, asked, strict=True)
         )
-    return answers
+        lines = [line for line in run(self.words, requests, timeout).split("\n") if line.strip()]
+        outputs = [read_answer(line, id) for line, id in zip(lines, ids, strict=False)]
+        if len(lines) != len(ids):
+            raise Fault(
+                f"The command wrote {len(lines)} lines for {len(ids)} requests. "
+                "Answer each line of stdin with one line on stdout."
+            )
+        answered = iter(outputs)
+        return [next(answered) if isinstance(inputs[c], str) else inputs[c] for c in cases]
 
 
-def inputs_of(case: Case, model_as: str) -> dict[str, Any]:
+def inputs_as_json(case: Case) -> str | Skipped:
+    """The inputs of a request. The case is skipped if its model does not fit the format."""
     inputs = dict(case.inputs)
-    if model_as:
-        inputs["model"] = as_text(case.model, model_as, case.data.shape[1])
-    return inputs
+    if library := case.declared.model_as:
+        try:
+            inputs["model"] = case.model.as_text(library, case.data.shape[1])
+        except SkipTest as skip:
+            return Skipped(str(skip))
+    return wire.dumps(inputs)
 
 
 def run(words: Sequence[str], requests: str, timeout: float) -> str:
-    """The command's stdout. Files stand in for pipes, so neither side can block the other."""
+    """Run the command and return its stdout. With files for pipes, neither side can block."""
     with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
         stdin.write(requests.encode())
         stdin.seek(0)
@@ -64,7 +74,7 @@ def run(words: Sequence[str], requests: str, timeout: float) -> str:
         try:
             watch(process, [stdout, stderr], timeout)
         except Fault as fault:
-            raise type(fault)(f"{fault}{last_words(stderr)}") from None
+            raise type(fault)(f"{fault}{end_of(stderr)}") from None
         finally:
             stop(process)
         stdout.seek(0)
@@ -90,38 +100,28 @@ def watch(process: subprocess.Popen[bytes], outputs: list[IO[bytes]], timeout: f
         time.sleep(0.005)
 
 
-def ending(status: int) -> str:
-    return f"signal {-status}" if status < 0 else f"exit status {status}"
-
-
-def stop(process: subprocess.Popen[bytes]) -> None:
-    """End the command and all that it started."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-    else:
-        with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for zombies
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
-
-
-def last_words(stderr: IO[bytes]) -> str:
+def end_of(stderr: IO[bytes]) -> str:
+    """The last lines of stderr, as a sentence of a message."""
     stderr.seek(max(0, stderr.seek(0, os.SEEK_END) - 1000))
     lines = stderr.read(1000).decode(errors="replace").strip().splitlines()[-6:]
     return "\n".join([" Its stderr ends:", *lines]) if lines else ""
 
 
 def read_answer(line: str, id: str) -> Any:
+    """The output in one line of stdout. Raises Fault if the line breaks the protocol."""
     start = repr(line[:80]) + ("..." if len(line) > 80 else "")
     try:
         answer = json.loads(line, parse_constant=refuse_bare)
-        kinds = KINDS & answer.keys()
-        output = wire.numbers(answer.get("output"))
+        found = FIELDS & answer.keys()
+        output = answer.get("output")
+        if any(f'"{word}"' in line for word in wire.SPELT):  # or a long table is walked in vain
+            output = wire.numbers(output)
     except (ValueError, AttributeError, RecursionError):
         raise Fault(
             f"The command wrote a line that is not a JSON object: {start}. "
             "Send banners and logs to stderr, and keep each answer on one line."
         ) from None
-    if "id" not in answer or len(kinds) != 1:
+    if "id" not in answer or len(found) != 1:
         raise Fault(
             f'An answer needs "id" and one of "output", "error" and "skipped", but it is {start}.'
         )
@@ -130,9 +130,9 @@ def read_answer(line: str, id: str) -> Any:
             f'The answer to "{id}" was due, but the id is {json.dumps(answer["id"])[:80]}. '
             "Answer every request, in order, and copy its id."
         )
-    if "error" in kinds:
+    if "error" in found:
         return NoAnswer(f"It reported an error: {str(answer['error'])[:500]}", refused=True)
-    return Skipped(str(answer["skipped"])[:500]) if "skipped" in kinds else output
+    return Skipped(str(answer["skipped"])[:500]) if "skipped" in found else copied(output)
 
 
 def refuse_bare(word: str) -> NoReturn:

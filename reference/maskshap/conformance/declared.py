@@ -1,19 +1,25 @@
-"""What an implementation declares of itself: its precision, and the inputs that it covers."""
+"""What an implementer declares: the code's precision, the inputs it covers, its known failures."""
 
 import math
 import re
-from collections.abc import Callable, Iterable
+import tomllib
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.conformance.law import Case
-from maskshap.conformance.model import class_axis
+
+if TYPE_CHECKING:
+    from maskshap.conformance.law import Case
+
+KNOWN_FAILURES_VERSION = 1
 
 
-def first_array(case: Case) -> np.ndarray:
+def first_array(case: "Case") -> np.ndarray:
     return next(value for value in case.inputs.values() if isinstance(value, np.ndarray))
 
 
@@ -22,8 +28,8 @@ class Count:
     """Something that can be counted in a case, if its operation has one of these inputs."""
 
     inputs: tuple[str, ...]
-    of: Callable[[Case], float]
-    unasked: float = math.inf  # a case with more comes only if this count is declared
+    of: Callable[["Case"], float]
+    most_undeclared: float = math.inf  # a case with more is tried only if this count is declared
 
 
 TABLES = ("data", "masked", "a")
@@ -37,13 +43,13 @@ COUNTS = {
     "terms": Count(("model",), lambda case: len(case.model.terms)),
     "trees": Count(("model",), lambda case: len(case.model.trees)),
     # Right code that lists every coalition would fill the machine's memory on a wider model.
-    "features": Count(("model",), lambda case: case.data.shape[1], unasked=13),
-    # The protocol began without these two, so an older adapter would misread them.
-    "classes": Count(("model",), lambda case: sum(class_axis(case.model)), unasked=0),
+    "features": Count(("model",), lambda case: case.data.shape[1], most_undeclared=13),
+    # An adapter that was written for plain trees would misread these two.
+    "classes": Count(("model",), lambda case: sum(case.model.class_axis), most_undeclared=0),
     "categories": Count(
         ("model",),
         lambda case: sum(bool(codes) for t in case.model.trees for codes in t.categories),
-        unasked=0,
+        most_undeclared=0,
     ),
 }
 RANGE = re.compile(r"(?P<only>\d{1,9})|(?P<low>\d{1,9})?\.\.(?P<high>\d{1,9})?")
@@ -51,29 +57,30 @@ RANGE = re.compile(r"(?P<only>\d{1,9})|(?P<low>\d{1,9})?\.\.(?P<high>\d{1,9})?")
 
 @dataclass(frozen=True)
 class Declared:
+    """What is declared of the code under test. Every case carries it, for the laws to read."""
+
     float32: bool = False
     covers: dict[str, tuple[float, float]] = field(default_factory=dict)  # least and most
+    model_as: str = ""  # the library in whose format a command gets its models
+    fixed_seed: bool = False  # the code repeats its random draws on purpose
 
-    def lacks(self, case: Case) -> list[str]:
-        """What must still be declared for the case to be in this implementation's suite."""
+    def lacks(self, case: "Case") -> list[str]:
+        """The counts that must still be declared for this case to be tried."""
         if "model" not in case.inputs:
             return []
-        undeclared = {name: c for name, c in COUNTS.items() if name not in self.covers}
-        return [
-            name
-            for name, c in undeclared.items()
-            if c.unasked < math.inf and c.of(case) > c.unasked
-        ]
+        limited = {name: c for name, c in COUNTS.items() if c.most_undeclared < math.inf}
+        over = [name for name, count in limited.items() if count.of(case) > count.most_undeclared]
+        return [name for name in over if name not in self.covers]
 
-    def narrowed(self, case: Case) -> Case:
-        """A drawn table to be grouped, cut to the columns that are covered."""
+    def narrowed(self, case: "Case") -> "Case":
+        """The case with its table cut to the number of columns that is covered."""
         most = self.covers.get("columns", (0, math.inf))[1]
         if not 0 < most < case.data.shape[1]:
             return case
         by_column = case.inputs.keys() & {"data", "scales"}
         return case.but(**{name: case.inputs[name][..., : int(most)] for name in by_column})
 
-    def excludes(self, case: Case) -> str:
+    def excludes(self, case: "Case") -> str:
         """Why the case is skipped, or ""."""
         for name, (low, high) in self.covers.items():
             if not low <= COUNTS[name].of(case) <= high:
@@ -105,7 +112,7 @@ def read_covers(entries: Iterable[str], inputs: Iterable[str]) -> dict[str, tupl
     return covers
 
 
-def fits_float32(case: Case) -> bool:
+def fits_float32(case: "Case") -> bool:
     """Whether float32 keeps each column's values apart, four digits of its spread, and squares."""
     if "model" in case.inputs:
         return True  # a value's tolerance grows with the size of the predictions
@@ -118,3 +125,31 @@ def fits_float32(case: Case) -> bool:
                 if len(np.unique(column.astype(np.float32))) < len(np.unique(column)):
                     return False
     return True
+
+
+def read_known(
+    path: Path, operation: str, operations: Iterable[str], ids: Sequence[str]
+) -> dict[str, str]:
+    """Read a file of known failures. Returns the reason for each id that the operation lists."""
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not TOML: {error}.") from None
+    version, ours = tables.pop("version", None), KNOWN_FAILURES_VERSION
+    if type(version) is int and version > ours:
+        raise InputError(
+            f"{path} has version {version}, but this maskshap reads version {ours}. "
+            "Upgrade maskshap."
+        )
+    if version != ours:
+        raise InputError(f'{path} must begin with the line "version = {ours}".')
+    where = f" for {path}"
+    entries = {checks.find(name, operations, "operation", where): t for name, t in tables.items()}
+    own = entries.get(operation, {})
+    if not isinstance(own, dict) or not all(isinstance(reason, str) for reason in own.values()):
+        raise InputError(
+            f'Under [{operation}] in {path}, write each entry as "id" = "reason", quotes and all.'
+        )
+    return {checks.find(id, ids, "law or vector", where): why for id, why in own.items()}

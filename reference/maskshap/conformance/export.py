@@ -8,10 +8,10 @@ from unittest import SkipTest
 
 import numpy as np
 
-from maskshap.conformance.tree import Tree, from_the_root
+from maskshap.conformance.model import CaseTree, from_the_root
 
 
-def one_class_each(trees: Sequence[Tree]) -> tuple[list[Tree], int]:
+def one_class_each(trees: Sequence[CaseTree]) -> tuple[list[CaseTree], int]:
     """A booster has a tree for each class in turn. Returns those, and the number of classes."""
     if trees[0].value.ndim == 1:
         return list(trees), 1
@@ -19,11 +19,11 @@ def one_class_each(trees: Sequence[Tree]) -> tuple[list[Tree], int]:
     return apart, trees[0].value.shape[1]
 
 
-def categorical(trees: Sequence[Tree]) -> set[int]:
+def categorical(trees: Sequence[CaseTree]) -> set[int]:
     return {int(t.feature[node]) for t in trees for node, codes in enumerate(t.categories) if codes}
 
 
-def xgboost_json(trees: Sequence[Tree], columns: int) -> str:
+def xgboost_json(trees: Sequence[CaseTree], columns: int) -> str:
     members, classes = one_class_each(trees)
     coded = categorical(trees)
     booster = {
@@ -49,7 +49,7 @@ def xgboost_json(trees: Sequence[Tree], columns: int) -> str:
     return json.dumps({"learner": learner, "version": [2, 1, 0]})
 
 
-def xgboost_tree(tree: Tree, columns: int) -> dict[str, Any]:
+def xgboost_tree(tree: CaseTree, columns: int) -> dict[str, Any]:
     # XGBoost sends the listed categories right, so the children of such a split trade places.
     listed = np.array([bool(tree.codes(node)) for node in range(len(tree.left))])
     tree = replace(
@@ -95,7 +95,7 @@ def just_above(thresholds: Any) -> Any:
     return np.where(nearest > thresholds, nearest, np.nextafter(nearest, np.float32(np.inf)))
 
 
-def lightgbm_text(trees: Sequence[Tree], columns: int) -> str:
+def lightgbm_text(trees: Sequence[CaseTree], columns: int) -> str:
     members, classes = one_class_each(trees)
     head = {
         "version": "v4",
@@ -115,7 +115,7 @@ def lines(fields: dict[str, Any]) -> str:
     return "".join(f"{name}={text}\n" for name, text in words.items())
 
 
-def lightgbm_tree(tree: Tree) -> dict[str, Any]:
+def lightgbm_tree(tree: CaseTree) -> dict[str, Any]:
     inner, leaves = np.flatnonzero(tree.left != -1), np.flatnonzero(tree.left == -1)
     number = np.empty(len(tree.left), dtype=int)  # splits count up from 0, and leaves down from −1
     number[inner], number[leaves] = np.arange(len(inner)), -1 - np.arange(len(leaves))
@@ -150,7 +150,7 @@ def bitset(codes: tuple[int, ...]) -> list[int]:
     return [sum(2 ** (c % 32) for c in codes if c // 32 == w) for w in range(max(codes) // 32 + 1)]
 
 
-def whole_counts(tree: Tree) -> Any:
+def whole_counts(tree: CaseTree) -> Any:
     """LightGBM weighs branches by counts of rows. Only their ratios matter."""
     counts = tree.weight.astype(float)
     while (counts % 1).any() and counts.max() < 2**31:
@@ -160,7 +160,7 @@ def whole_counts(tree: Tree) -> Any:
     return counts.astype(int)
 
 
-def sklearn_forest(trees: Sequence[Tree], columns: int) -> Any:
+def sklearn_forest(trees: Sequence[CaseTree], columns: int) -> Any:
     """sklearn has no way to build a tree by hand, so a fitted one is refilled as pickle would."""
     from sklearn.ensemble import RandomForestRegressor
 
@@ -187,7 +187,7 @@ def sklearn_forest(trees: Sequence[Tree], columns: int) -> Any:
     return forest
 
 
-def depth(tree: Tree) -> int:
+def depth(tree: CaseTree) -> int:
     levels = np.zeros(len(tree.left), dtype=int)
     for node in from_the_root(tree):
         if tree.left[node] != -1:

@@ -1,13 +1,17 @@
 """A law is data: an id, a sentence, a level, and a check of inputs against outputs."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from maskshap.conformance.declared import Declared
+
 MOST_ITEMS = 12  # of a list that is shown
+
+Inputs: TypeAlias = dict[str, Any]  # of one call, by name
 
 
 class Level(StrEnum):
@@ -46,9 +50,12 @@ class Case:
     level: Level = Level.REQUIRED
     expected: Any = None  # a stored vector's answer
     tolerance: Any = 0.0  # of that answer
-    hard: bool = False  # large or extreme, so that a refusal or slowness is excused
+    hard: bool = False  # tried last and in one call only, and slowness is excused
+    extreme: bool = False  # so large or so unusual that an error is excused too
     precision: Precision = FLOAT64
+    declared: Declared = field(default_factory=Declared)
     repeat: int = 0  # tells apart calls that have the same inputs
+    process: int = 0  # calls with the same number above 0 are the first that a new process gets
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -62,29 +69,41 @@ class Case:
 
 
 class Broken(AssertionError):
-    """What a check raises."""
+    """What a check raises if its law does not hold.
+
+    A law that calls the code itself gives the `calls` whose inputs the failure should show.
+    `lines` are further lines of the failure, each with a name.
+    """
 
     def __init__(
-        self, problem: str, expected: Any = None, got: Any = None, cause: str = ""
+        self,
+        problem: str,
+        expected: Any = None,
+        got: Any = None,
+        cause: str = "",
+        calls: Sequence[Case] = (),
+        lines: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(problem)
         self.problem, self.expected, self.got, self.cause = problem, expected, got, cause
+        self.calls, self.lines = list(calls), dict(lines or {})
 
 
 class Undecided(Exception):
-    """What a check raises if its search is too long to finish. The case is then not judged."""
+    """What a check raises if it cannot judge the case, which then counts as skipped."""
 
 
-Check: TypeAlias = Callable[..., None]
+Check: TypeAlias = Callable[..., str | None]  # it may return a report, which is shown on a pass
 Condition: TypeAlias = Callable[[Case], bool]
-Relatives: TypeAlias = Callable[[Case], list[Case]]
+FurtherCalls: TypeAlias = Callable[[Case], list[Case]]
 
 
 @dataclass(frozen=True)
 class Law:
-    """`check(case, output, *outputs of the cases in also(case))` holds wherever `where(case)`.
+    """`check(case, output, *outputs of the calls in also(case))` holds wherever `where(case)`.
 
-    A `feat` is a convention only in that its input need not be answered. A wrong answer fails.
+    - With `may_refuse`, a convention's input need not be answered, but a wrong answer fails.
+    - With `calls_code`, the check is `check(case, run)`, and makes its own calls through a `Run`.
     """
 
     id: str
@@ -92,18 +111,23 @@ class Law:
     level: Level
     check: Check
     where: Condition | None = None
-    also: Relatives | None = None
-    feat: bool = False
+    also: FurtherCalls | None = None
+    may_refuse: bool = False
+    calls_code: bool = False
 
     @property
     def page(self) -> str:
         """The name of the law's page in specs/formulas/."""
         return self.id.partition(".")[0]
 
+    @property
+    def needs_more_calls(self) -> bool:
+        return bool(self.also or self.calls_code)
+
     def applies(self, case: Case) -> bool:
         """A hard case meets only required laws of one call, and an optional one only its level."""
         if case.hard:
-            fair = self.level is Level.REQUIRED and not self.also
+            fair = self.level is Level.REQUIRED and not self.needs_more_calls
         elif case.level is Level.REQUIRED:
             fair = self.level is not Level.REFUSAL
         else:
@@ -115,7 +139,7 @@ class Law:
 
 
 class Book(list[Law]):
-    """The laws of one module, in the order in which they are written."""
+    """A list of laws, in the order in which they are written."""
 
     def law(
         self,
@@ -123,17 +147,18 @@ class Book(list[Law]):
         level: Level = Level.REQUIRED,
         *,
         where: Condition | None = None,
-        also: Relatives | None = None,
-        feat: bool = False,
+        also: FurtherCalls | None = None,
+        may_refuse: bool = False,
+        calls_code: bool = False,
     ) -> Callable[[Check], Check]:
-        """Enter a check in the book. Its docstring is the law's sentence."""
+        """Add a check to the list, as a law. Its docstring is the law's sentence."""
 
-        def enter(check: Check) -> Check:
+        def add(check: Check) -> Check:
             sentence = " ".join((check.__doc__ or "").split())
-            self.append(Law(id, sentence, level, check, where, also, feat))
+            self.append(Law(id, sentence, level, check, where, also, may_refuse, calls_code))
             return check
 
-        return enter
+        return add
 
 
 def agree(got: Any, expected: Any, within: Any) -> bool:
@@ -142,7 +167,12 @@ def agree(got: Any, expected: Any, within: Any) -> bool:
 
 
 def close_cells(got: Any, expected: Any, within: Any) -> Any:
-    return np.isclose(got, expected, rtol=0, atol=within, equal_nan=True)
+    """For each cell, whether it is that close. This is `np.isclose` at a fifth of the cost."""
+    with np.errstate(invalid="ignore"):
+        near = np.abs(np.subtract(got, expected, dtype=float)) <= within
+    if near.all():
+        return near
+    return near | np.equal(got, expected) | (np.isnan(got) & np.isnan(expected))
 
 
 def require(holds: Any, problem: str, expected: Any = None, got: Any = None) -> None:
@@ -151,7 +181,7 @@ def require(holds: Any, problem: str, expected: Any = None, got: Any = None) -> 
 
 
 def require_close(what: str, got: Any, expected: Any, within: Any) -> None:
-    """Of a table too large to show, the failure gives the worst cell alone."""
+    """Break the law unless all cells are that close. Of a long array, show only the worst."""
     wrong = ~close_cells(got, expected, within)
     if not wrong.any():
         return

@@ -4,9 +4,9 @@ import os
 import shlex
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,20 +14,16 @@ from unittest import SkipTest
 
 from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.conformance import hard
-from maskshap.conformance.command import ask_command
-from maskshap.conformance.declared import Declared, read_covers
-from maskshap.conformance.function import ask_function, has_alarm
-from maskshap.conformance.judge import Ask, Judge
-from maskshap.conformance.known import read_known
-from maskshap.conformance.law import FLOAT32, Case, Law, Level
+from maskshap.conformance.answers import Caller
+from maskshap.conformance.command import Command
+from maskshap.conformance.declared import Declared, read_covers, read_known
+from maskshap.conformance.function import Function, has_alarm
+from maskshap.conformance.judge import Judge, Ruling, pairs_of
+from maskshap.conformance.law import Case, Law, Level
 from maskshap.conformance.model import TEXT_FORMATS
-from maskshap.conformance.operations import OPERATIONS, Operation
-from maskshap.conformance.parameters import adapt
-from maskshap.conformance.ruling import Ruling
-from maskshap.conformance.schedule import hear_all, shrunk
-from maskshap.conformance.stored import stored_cases
-from maskshap.conformance.tally import Tally, passing
+from maskshap.conformance.operation import Operation
+from maskshap.conformance.operations import NAMES, find_operation
+from maskshap.conformance.results import LawResult, explained_failure, passing, results_of
 from maskshap.conformance.verdict import Verdict
 from maskshap.conformance.worker import Worker
 
@@ -35,6 +31,7 @@ Implementation: TypeAlias = Callable[..., Any] | str | Sequence[str | os.PathLik
 
 TIMEOUT = 120.0
 LONGEST = 1e6  # seconds; the system's timers overflow on much more
+SHRINKING = 20.0  # seconds; a command needs one start for each step, and R starts slowly
 
 
 def verify(
@@ -51,6 +48,7 @@ def verify(
     covers: Iterable[str] = (),
     model_as: str | None = None,
     quick: bool = False,
+    fixed_seed: bool = False,
 ) -> Verdict:
     """Hold an implementation to an operation's laws.
 
@@ -64,46 +62,56 @@ def verify(
     - `float32` declares that the answers have only that precision.
     - `covers` declares the inputs that it takes, such as `["columns=1", "rows=..1000"]`.
     - `model_as` gives a command each model as the text of an "xgboost" or "lightgbm" file.
+    - `fixed_seed` declares that it repeats its random draws on purpose, as a test's adapter may.
 
     >>> verdict = verify("sse", lambda data, groups: 0.0)
     >>> verdict.conforms, verdict.failed
     (False, ['sse.pairs', 'sse.vectors'])
     """
     op = find_operation(operation)
-    seed, levels = checks.whole(seed, "seed", least=0), binding_levels(require)
+    seed, binding = checks.whole(seed, "seed", least=0), binding_levels(require)
     timeout = min(checks.amount(timeout, "timeout", zero=False), LONGEST)
-    covers, model_as = checks.listed(covers), model_format(op, implementation, model_as)
-    implied = ["terms=0"] if model_as else []  # a booster has only trees
-    declared = Declared(float32, read_covers([*covers, *implied], op.inputs))
-    stored = stored_cases(op.name)
-    named = stored + op.hard_cases(seed)
-    ids = [item.id for item in op.laws] + [item.id for item in named]
-    known = read_known(Path(known_failures), op.name, ids) if known_failures else {}
-    lacking = {c: declared.lacks(c) for c in named + op.seeded_cases(seed)}
-    cases = [c for c in lacking if not lacking[c]]
-    if op.makes_groups:  # or a method for one column would meet hardly any case
-        cases = [c if c in stored else declared.narrowed(c) for c in cases]
-    if quick:
-        cases = [c for c in cases if not c.hard]
-    if callable(implementation) and not has_alarm():
-        cases = [c for c in cases if not hard.may_never_end(c)]
-    if float32:
-        cases = [op.at(FLOAT32, c) for c in cases]
-    wanted, cases = chosen(op, cases, law, case)
-    if not any(w.level in levels and w.applies(c) for w in wanted for c in cases):
-        levels = set(Level)  # to name an optional law or case is to require it
+    # What a rerun must repeat, by the name of its argument.
+    options: dict[str, Any] = {
+        "float32": float32,
+        "covers": list(checks.listed(covers)),
+        "model_as": model_as,
+        "fixed_seed": fixed_seed,
+    }
+    declared = declared_by(op, implementation, **options)
 
-    tally = Tally(op, levels, known)
-    again = Rerun(op.name, implementation, seed, float32, tuple(covers), model_as)
-    with asker(op, implementation, model_as, timeout) as (ask, renamed):
-        judge = Judge(op, ask, declared, batched=is_command(implementation))
-        complete = hear_all(judge, tally, wanted, cases, timeout)
-        results = shrunk(judge, tally, timeout, again.of)
-    notes = [f"The input {name} went to the parameter {to}." for name, to in renamed.items()]
-    if not complete and any(c.hard for c in cases):
+    named = op.stored_cases + op.named_cases(seed, declared)
+    ids = [w.id for w in op.laws] + [c.id for c in named] + op.hard_ids
+    known = read_known(Path(known_failures), op.name, NAMES, ids) if known_failures else {}
+    undeclared: set[str] = set()
+    prepare = partial(prepared, op, implementation, declared, undeclared)
+    cases = prepare([*named, *op.seeded_cases(seed)])
+    if case:
+        choices = [*(c.id for c in cases), *([] if quick else op.hard_ids)]
+        case = checks.find(case, choices, "case", f" for {op.name}")
+        cases = [c for c in cases if c.id == case] + prepare(op.hard_cases(seed, only=case))
+    wanted = chosen_laws(op, law, cases, case)
+    if not any(w.level in binding and w.applies(c) for w in wanted for c in cases):
+        binding = set(Level)  # to name an optional law or case is to require it
+
+    with closing(caller_of(op, implementation, timeout)) as code:
+        judge = Judge(op, code, timeout)
+        judge.try_ordinary(wanted, [c for c in cases if not c.hard], binding)
+        results = results_of(wanted, judge.rulings, binding, known, judge.faults)
+        complete = not any(result.fails for result in results)
+        if complete:
+            if not (quick or case):
+                cases += prepare(op.hard_cases(seed))
+            judge.try_hard(wanted, [c for c in cases if c.hard])
+            results = results_of(wanted, judge.rulings, binding, known, judge.faults)
+        rerun = partial(rerun_of, op.name, implementation, seed, options)
+        results = with_failures_explained(judge, results, rerun)
+
+    notes = [f"The input {name} went to the parameter {to}." for name, to in code.renamed.items()]
+    if op.hard and not (complete or quick or case):
         notes.append("The hard cases are tried only once the ordinary ones pass.")
-    if (undeclared := sorted(set[str]().union(*lacking.values()))) and not (law or case):
-        flags = " ".join(f"--covers {name}" for name in undeclared)
+    if undeclared and not (law or case):
+        flags = " ".join(f"--covers {name}" for name in sorted(undeclared))
         notes.append(f"More kinds of model are tried if you declare them: {flags}")
     # A part of the suite can clear only a case, or a law that it ran on all its cases.
     ran_whole = [w.id for w in wanted if complete and not (case or quick)]
@@ -153,10 +161,6 @@ def laws(operation: str, *, require: Iterable[str] = ()) -> list[LawTest]:
     return [LawTest(op.name, law.id) for law in op.laws if law.level in levels]
 
 
-def find_operation(name: str) -> Operation:
-    return OPERATIONS[checks.find(name, OPERATIONS, "operation")]
-
-
 def binding_levels(require: Iterable[str]) -> set[Level]:
     names = [require] if isinstance(require, str) else require
     return {Level.REQUIRED, *(checks.find(name, list(Level), "level") for name in names)}
@@ -166,83 +170,117 @@ def is_command(implementation: Implementation) -> bool:
     return isinstance(implementation, list | tuple)
 
 
-def model_format(op: Operation, implementation: Implementation, name: str | None) -> str:
-    if name is None:
-        return ""
-    if "model" not in op.inputs or not is_command(implementation):
-        raise InputError(
-            "Only a command that explains a model can be given it in another format.",
-            "A function calls model.to_xgboost, model.to_lightgbm or model.to_sklearn.",
-        )
-    return checks.find(name, TEXT_FORMATS, "format of model")
+def declared_by(
+    op: Operation,
+    implementation: Implementation,
+    float32: bool,
+    covers: list[str],
+    model_as: str | None,
+    fixed_seed: bool,
+) -> Declared:
+    """Check the implementer's declarations against the operation."""
+    if fixed_seed and "fixed_seed" not in op.declarations:
+        raise InputError(f"{op.name} has no seed to declare.", "Leave out the fixed seed.")
+    if model_as is not None:
+        if "model" not in op.inputs or not is_command(implementation):
+            raise InputError(
+                "Only a command that explains a model can be given it in another format.",
+                "A function calls model.to_xgboost, model.to_lightgbm or model.to_sklearn.",
+            )
+        model_as = checks.find(model_as, TEXT_FORMATS, "format of model")
+        covers = [*covers, "terms=0"]  # a booster has only trees
+    return Declared(float32, read_covers(covers, op.inputs), model_as or "", fixed_seed)
 
 
-@contextmanager
-def asker(
-    op: Operation, implementation: Implementation, model_as: str, timeout: float
-) -> Iterator[tuple[Ask, dict[str, str]]]:
-    """How to ask, and the parameters that get an input of another name."""
-    words = implementation if isinstance(implementation, list | tuple) else ()
-    if callable(implementation):
-        adapter = adapt(implementation, op.inputs)
-        yield partial(ask_function, adapter), adapter.renamed
-    elif isinstance(implementation, str) and " " not in implementation:
-        with closing(Worker(implementation, op.name, timeout)) as worker:
-            yield worker, worker.renamed
-    elif words and all(isinstance(word, str | os.PathLike) for word in words):
-        yield partial(ask_command, [os.fspath(word) for word in words], op.name, model_as), {}
-    else:
-        raise InputError(
-            f"implementation = {implementation!r} is neither a function nor a command.",
-            'Pass a function, "module:function", or a list of words such as ["Rscript", "my.R"].',
-        )
+def prepared(
+    op: Operation,
+    implementation: Implementation,
+    declared: Declared,
+    undeclared: set[str],
+    cases: Iterable[Case],
+) -> list[Case]:
+    """Fit cases to the declarations. Drop those that need another, and add it to `undeclared`."""
+    kept = []
+    for case in cases:
+        lacking = declared.lacks(case)
+        undeclared.update(lacking)
+        if lacking or (may_never_end(case) and callable(implementation) and not has_alarm()):
+            continue
+        if op.makes_groups and case not in op.stored_cases:
+            case = declared.narrowed(case)  # or a method for one column would meet hardly any case
+        case = replace(case, declared=declared)
+        kept.append(op.in_float32(case) if declared.float32 else case)
+    return kept
 
 
-def chosen(
-    op: Operation, cases: list[Case], law_id: str | None, case_id: str | None
-) -> tuple[list[Law], list[Case]]:
-    wanted = op.laws
-    if law_id:
-        law_id = checks.find(law_id, [law.id for law in wanted], "law", f" for {op.name}")
-        wanted = [law for law in wanted if law.id == law_id]
-    if case_id:
-        case_id = checks.find(case_id, [case.id for case in cases], "case", f" for {op.name}")
-        cases = [case for case in cases if case.id == case_id]
-    if not any(law.applies(case) for law in wanted for case in cases):
+def may_never_end(case: Case) -> bool:
+    """Whether right code that walks through all coalitions, or all orders, would take for ever."""
+    many_features = "model" in case.inputs and case.data.shape[1] > 8
+    return case.hard and (many_features or len(case.inputs.get("worth", ())) > 2**8)
+
+
+def chosen_laws(
+    op: Operation, law_id: str | None, cases: list[Case], case_id: str | None
+) -> list[Law]:
+    """All of the operation's laws, or the one that was named."""
+    if not cases:
+        raise InputError(f"{case_id} is tried only if you declare its kind, with --covers.")
+    if not law_id:
+        return op.laws
+    law_id = checks.find(law_id, [law.id for law in op.laws], "law", f" for {op.name}")
+    wanted = [law for law in op.laws if law.id == law_id]
+    if case_id and not pairs_of(wanted, cases):
         raise InputError(f"{law_id} does not apply to {case_id}. Leave out one of the two.")
-    return wanted, cases
+    return wanted
 
 
-@dataclass(frozen=True)
-class Rerun:
-    """What it takes to get the same failure again."""
+def caller_of(op: Operation, implementation: Implementation, timeout: float) -> Caller:
+    if callable(implementation):
+        return Function(implementation, op.inputs)
+    if isinstance(implementation, str) and " " not in implementation:
+        return Worker(implementation, op.inputs, timeout)
+    words = implementation if isinstance(implementation, list | tuple) else ()
+    if words and all(isinstance(word, str | os.PathLike) for word in words):
+        return Command([os.fspath(word) for word in words], op.name)
+    raise InputError(
+        f"implementation = {implementation!r} is neither a function nor a command.",
+        'Pass a function, "module:function", or a list of words such as ["Rscript", "my.R"].',
+    )
 
-    operation: str
-    implementation: Implementation
-    seed: int
-    float32: bool
-    covers: tuple[str, ...]
-    model_as: str
 
-    def of(self, ruling: Ruling) -> str:
-        """The command that runs this law on this case alone; a call, if no command can."""
-        law, case = ruling.law.id, ruling.case.id
-        words = ["maskshap", "verify", self.operation, "--law", law, "--case", case]
-        words += ["--seed", str(self.seed)]
-        options = f'law="{law}", case="{case}", seed={self.seed}'
-        if self.float32:
-            words.append("--float32")
-            options += ", float32=True"
-        if self.covers:
-            words += [word for entry in self.covers for word in ("--covers", entry)]
-            options += f", covers={list(self.covers)}"
-        if self.model_as:
-            words += ["--model-as", self.model_as]
-        if isinstance(self.implementation, list | tuple):
-            return shlex.join([*words, "--", *map(str, self.implementation)])
-        if name := importable(self.implementation):
-            return shlex.join([*words, "--python", name])
-        return f'verify("{self.operation}", your_function, {options})'
+def with_failures_explained(
+    judge: Judge, results: list[LawResult], rerun: Callable[[Ruling], str]
+) -> list[LawResult]:
+    """Name each failure's cause. Shrink those that fail the verdict, and say how to rerun them."""
+    failing = [result.shown for result in results if result.shown and result.fails]
+    smallest = {r.law: r for r in judge.shrunk(failing, min(judge.timeout, SHRINKING))}
+    explained = []
+    for result in results:
+        if shown := smallest.get(result.law, result.shown):
+            failure = explained_failure(judge.operation, shown, judge.rulings)
+            result = replace(result, failure=replace(failure, rerun=rerun(shown) * result.fails))
+        explained.append(result)
+    return explained
+
+
+def rerun_of(
+    operation: str, implementation: Implementation, seed: int, options: dict[str, Any], on: Ruling
+) -> str:
+    """The command that runs this law on this case alone; or a call, if no command can."""
+    law, case = on.law.id, on.case.id
+    words = ["maskshap", "verify", operation, "--law", law, "--case", case, "--seed", str(seed)]
+    arguments = f'law="{law}", case="{case}", seed={seed}'
+    for name, value in options.items():
+        if value:
+            flag = f"--{name.replace('_', '-')}"
+            for item in checks.listed(value):
+                words += [flag] if item is True else [flag, str(item)]
+            arguments += f", {name}={value!r}"
+    if isinstance(implementation, list | tuple):
+        return shlex.join([*words, "--", *map(str, implementation)])
+    if name := importable(implementation):
+        return shlex.join([*words, "--python", name])
+    return f'verify("{operation}", your_function, {arguments})'
 
 
 def importable(function: Implementation) -> str:

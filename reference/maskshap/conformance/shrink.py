@@ -8,8 +8,8 @@ import numpy as np
 
 from maskshap.conformance import wire
 from maskshap.conformance.law import Case
-from maskshap.conformance.model import Model, Monomial, features_read, parts
-from maskshap.conformance.tree import pruned
+from maskshap.conformance.model import CaseModel, Monomial, features_read, parts, pruned
+from maskshap.conformance.shared.columns import ranks
 from maskshap.formulas.arrays import Rows
 
 MOST_NUMBERS = 2000  # a larger case is shown as it is: it fails for its size, and shrinks slowly
@@ -17,7 +17,7 @@ NOT_BY_RECORD = ("background", "worth", "scales")
 
 
 def numbers_in(case: Case) -> int:
-    model = case.inputs.get("model", Model())
+    model = case.inputs.get("model", CaseModel())
     in_model = sum(1 + len(t.features) for t in model.terms) + sum(
         7 * len(t.left) for t in model.trees
     )
@@ -78,8 +78,8 @@ def fewer_columns(case: Case) -> Iterator[Case]:
             yield case.but(**narrow, model=without_column(case.model, j))
 
 
-def without_column(model: Model, j: int) -> Model:
-    return Model(
+def without_column(model: CaseModel, j: int) -> CaseModel:
+    return CaseModel(
         tuple(Monomial(t.coefficient, t.features - (t.features > j)) for t in model.terms),
         tuple(replace(t, feature=t.feature - (t.feature > j)) for t in model.trees),
     )
@@ -105,24 +105,20 @@ def smaller_model(case: Case) -> Iterator[Case]:
         return
     terms, trees = case.model.terms, case.model.trees
     models = parts(case.model)
-    models += [Model(tuple(terms[i] for i in kept), trees) for kept in subsets(len(terms))]
-    models += [Model(terms, tuple(trees[i] for i in kept)) for kept in subsets(len(trees))]
+    models += [CaseModel(tuple(terms[i] for i in kept), trees) for kept in subsets(len(terms))]
+    models += [CaseModel(terms, tuple(trees[i] for i in kept)) for kept in subsets(len(trees))]
     for i, tree in enumerate(trees):
         for node in np.flatnonzero(tree.left != -1)[:16]:
             for simpler in (pruned(tree, cut=node), pruned(tree, cut=-1, node=node)):
-                models.append(Model(terms, (*trees[:i], simpler, *trees[i + 1 :])))
+                models.append(CaseModel(terms, (*trees[:i], simpler, *trees[i + 1 :])))
     for model in models:
         yield case.but(model=model)
 
 
 def rounder(case: Case) -> Iterator[Case]:
-    if any(tree.categories for tree in case.inputs.get("model", Model()).trees):
+    if any(tree.categories for tree in case.inputs.get("model", CaseModel()).trees):
         return  # other codes may be ones that no tree has seen
     for name, value in arrays_of(case).items():
         if value.dtype.kind == "f":
             for plainer in (np.apply_along_axis(ranks, 0, value), value.round(), value.round(1)):
                 yield case.but(**{name: plainer + 0.0})  # the sum turns −0.0 into 0.0
-
-
-def ranks(values: Any) -> Any:
-    return np.unique(values, return_inverse=True)[1]

@@ -5,17 +5,17 @@ import json
 import textwrap
 from collections import Counter
 from dataclasses import dataclass
-from importlib import metadata
 from typing import Any
 
 from tabulate import tabulate
 
+from maskshap import __version__
 from maskshap.conformance.law import MOST_ITEMS, Level
-from maskshap.conformance.result import LawResult
+from maskshap.conformance.results import LawResult
 
 VERSION = 1  # of as_dict
 COLUMNS = ("law", "level", "result", "passed", "failed", "skipped")
-MOST_LESSONS = 3  # further failures mostly repeat the first ones
+MOST_SHOWN = 3  # further failures mostly repeat the first ones
 MOST_CALLS = 3  # beyond the first, of a law that compares many
 
 
@@ -50,7 +50,7 @@ class Verdict:
         """What `--json` prints."""
         return {
             "version": VERSION,
-            "maskshap": metadata.version("maskshap"),
+            "maskshap": __version__,
             "operation": self.operation,
             "seed": self.seed,
             "whole": self.whole,
@@ -67,12 +67,12 @@ class Verdict:
         return self.conforms
 
     def __repr__(self) -> str:
-        return "\n\n".join([table(self, "simple"), *remarks(self), headline(self)])
+        return "\n\n".join([law_table(self, "simple"), *remarks(self), headline(self)])
 
     def _repr_html_(self) -> str:
         blocks = "".join(f"<pre>{html.escape(remark)}</pre>" for remark in remarks(self))
         title = f"<p><strong>{html.escape(headline(self))}</strong></p>"
-        return f"<div>{title}{table(self, 'html')}{blocks}</div>"
+        return f"<div>{title}{law_table(self, 'html')}{blocks}</div>"
 
 
 def help_for(operation: str) -> str:
@@ -105,7 +105,7 @@ def headline(verdict: Verdict) -> str:
     return f"{verdict.operation}: {said}. Required laws: {tally}."
 
 
-def table(verdict: Verdict, style: str) -> str:
+def law_table(verdict: Verdict, style: str) -> str:
     rows = [
         (r.law.id, r.law.level, r.status, len(r.passed), len(r.failed), len(r.skips))
         for r in verdict.outcomes
@@ -121,11 +121,11 @@ def remarks(verdict: Verdict) -> list[str]:
     for result in failed:
         if result.failure and result.failure.ruling:
             by_case.setdefault(result.failure.ruling.case.id, result)
-    lessons = [
-        lesson(result, verdict.operation) for result in list(by_case.values())[:MOST_LESSONS]
+    shown_in_full = [
+        in_full(result, verdict.operation) for result in list(by_case.values())[:MOST_SHOWN]
     ]
     notes = []
-    if more := len(failed) - len(faults) - len(lessons):
+    if more := len(failed) - len(faults) - len(shown_in_full):
         how = "--json, or as_dict()" if verdict.in_hand else "--law ID, or law=ID"
         notes.append(f"{more} more failed. To see more, add {how} in Python.")
     if not any(result.law.id.endswith(".answers") for result in failed):
@@ -140,7 +140,13 @@ def remarks(verdict: Verdict) -> list[str]:
         for id in verdict.unexpected_passes
     ]
     notes += verdict.notes
-    return [*dict.fromkeys(faults), *lessons, *(["\n".join(notes)] if notes else [])]
+    reports = [report for result in verdict.outcomes for report in result.reports]
+    return [
+        *dict.fromkeys(faults),
+        *shown_in_full,
+        *reports,
+        *(["\n".join(notes)] if notes else []),
+    ]
 
 
 def departure(result: LawResult) -> str:
@@ -153,8 +159,8 @@ def departure(result: LawResult) -> str:
     return f'Not required, and not met: the convention "{result.law.sentence}" ({cases})'
 
 
-def lesson(result: LawResult, operation: str) -> str:
-    """One failure, told so that it can be mended."""
+def in_full(result: LawResult, operation: str) -> str:
+    """One failure, with all that it takes to mend it."""
     law, fields = result.law, result.failure.as_dict() if result.failure else {}
     lines = [("law", law.sentence), ("problem", fields["problem"])]
     first, *others = fields.get("inputs", [{}])
@@ -163,9 +169,10 @@ def lesson(result: LawResult, operation: str) -> str:
         changed = (f"{name} = {shown(v)}" for name, v in inputs.items() if v != first[name])
         lines.append((f"call {number}", ", ".join(changed) or "the same"))
     lines += [(name, shown(fields[name])) for name in ("expected", "got") if name in fields]
+    lines += fields.get("details", {}).items()
     lines += [("rows grouped", fields.get("groups")), ("likely cause", fields.get("cause"))]
     lines += [("fails on", some(result.failed)), ("rerun", fields.get("rerun"))]
-    if law.feat:
+    if law.may_refuse:
         lines.append(("note", "This input may be refused, but not answered wrongly."))
     lines.append(("help", help_for(operation)))
     width = max(len(name) for name, _ in lines) + 4

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from maskshap.conformance.model import Model, Monomial
-from maskshap.conformance.tree import Tree
+from maskshap.conformance.model import CaseModel, CaseTree, Monomial
 
 SPELT = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 SPELT |= {"NA": math.nan, "Inf": math.inf, "-Inf": -math.inf}  # as R's jsonlite writes them
@@ -27,7 +26,7 @@ def plain(value: Any) -> Any:
         return {name: plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
-    if isinstance(value, Tree) and not value.categories:
+    if isinstance(value, CaseTree) and not value.categories:
         return plain({name: nodes for name, nodes in vars(value).items() if name != "categories"})
     if is_dataclass(value):
         return plain(vars(value))
@@ -49,6 +48,11 @@ def numbers(value: Any) -> Any:
     return SPELT.get(value, value) if isinstance(value, str) else value
 
 
+def floats(value: Any) -> Any:
+    """Nested lists as an array. numpy itself reads "NaN" and "Infinity"."""
+    return np.array(value, dtype=float)
+
+
 def read_inputs(fields: Mapping[str, Any]) -> dict[str, Any]:
     """A request's inputs as a Python implementation gets them."""
     return {name: read_input(name, value) for name, value in fields.items()}
@@ -58,19 +62,19 @@ def read_input(name: str, value: Any) -> Any:
     if name == "model":
         return read_model(value)
     if isinstance(value, list):
-        return np.array(numbers(value), dtype=np.intp if name in ("groups", "scales") else float)
+        return np.array(value, np.intp) if name in ("groups", "scales") else floats(value)
     return numbers(value)
 
 
-def read_model(fields: Mapping[str, Any]) -> Model:
+def read_model(fields: Mapping[str, Any]) -> CaseModel:
     terms = (
         Monomial(float(t["coefficient"]), np.array(t["features"], np.intp)) for t in fields["terms"]
     )
-    return Model(tuple(terms), tuple(map(read_tree, fields["trees"])))
+    return CaseModel(tuple(terms), tuple(map(read_tree, fields["trees"])))
 
 
-def read_tree(fields: Mapping[str, Any]) -> Tree:
+def read_tree(fields: Mapping[str, Any]) -> CaseTree:
     whole = {key: np.array(fields[key]) for key in ("left", "right", "feature", "missing_left")}
     real = {key: np.array(numbers(fields[key]), float) for key in ("threshold", "weight", "value")}
     categories = tuple(tuple(map(int, codes)) for codes in fields.get("categories", ()))
-    return Tree(**whole, **real, categories=categories)
+    return CaseTree(**whole, **real, categories=categories)

@@ -1,4 +1,4 @@
-"""Asking a Python function in a process of its own, which can exit, hang or print without harm.
+"""Call a Python function in a process of its own, which can exit, hang or print without harm.
 
 `Worker` is this side. `serve` is the other, where the function is imported.
 """
@@ -7,6 +7,7 @@ import io
 import os
 import pickle
 import pkgutil
+import signal
 import subprocess
 import sys
 import threading
@@ -14,47 +15,41 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from maskshap.checks import InputError
-from maskshap.conformance.answers import Fault
-from maskshap.conformance.command import ending, stop
-from maskshap.conformance.function import call, too_late
-from maskshap.conformance.law import Case
-from maskshap.conformance.operations import OPERATIONS
-from maskshap.conformance.parameters import adapt
+from maskshap.conformance.answers import Caller, Fault
+from maskshap.conformance.function import adapt, call, too_late
+
+if TYPE_CHECKING:
+    from maskshap.conformance.law import Case
 
 # With -P, a file of the user's cannot stand in for a module that maskshap needs.
 START = [sys.executable, "-P", "-c", "from maskshap.conformance.worker import serve; serve()"]
 
 
-class Worker:
-    """Starts at the first question, and again after it was lost. Close it when done."""
+class Worker(Caller):
+    """Starts its process at the first batch, and again after it was lost or closed."""
 
-    def __init__(self, name: str, operation: str, timeout: float) -> None:
+    def __init__(self, name: str, inputs: Sequence[str], timeout: float) -> None:
         module, _, attribute = name.rpartition(":")
         if not module or not attribute or module.endswith(".py") or "/" in module:
             raise InputError(
                 f'"{name}" is not of the form MODULE:FUNCTION.',
                 "For the function f in mine.py, in the current folder, write mine:f.",
             )
-        self.name, self.operation, self.timeout = name, operation, timeout
-        self.renamed: dict[str, str] = {}
+        self.name, self.inputs, self.timeout = name, inputs, timeout
         self.process: subprocess.Popen[bytes] | None = None
 
-    def __call__(self, cases: Sequence[Case], timeout: float) -> list[Any]:
-        if not self.process:
-            self.start()
-        answers = []
-        # A timer for the batch, as for a command. It ends the process, and so any wait on it.
-        with Deadline(self.process, timeout) as deadline:
-            for case in cases:
-                answers.append(self.exchange(case, f"at work on {case.id}", deadline))
-        return answers
+    def ask(self, cases: Sequence["Case"], timeout: float) -> list[Any]:
+        process = self.process or self.start()
+        with Deadline(process, timeout) as deadline:
+            self.send(process, [case.inputs for case in cases])
+            return [self.receive(process, f"at work on {case.id}", deadline) for case in cases]
 
-    def start(self) -> None:
+    def start(self) -> subprocess.Popen[bytes]:
         path = os.pathsep.join(folder or str(Path.cwd()) for folder in sys.path)
-        self.process = subprocess.Popen(
+        self.process = process = subprocess.Popen(
             [*START[:1], *(["-B"] if sys.dont_write_bytecode else []), *START[1:]],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -62,55 +57,57 @@ class Worker:
             env=os.environ | {"PYTHONPATH": path, "PYTHONUNBUFFERED": "1"},
             start_new_session=True,
         )
-        self.echo = threading.Thread(target=echo, args=[self.process.stderr], daemon=True)
+        self.echo = threading.Thread(target=echo, args=[process.stderr], daemon=True)
         self.echo.start()
-        with Deadline(self.process, self.timeout) as deadline:
-            reply = self.exchange((self.name, self.operation), "being imported", deadline)
+        with Deadline(process, self.timeout) as deadline:
+            self.send(process, (self.name, self.inputs))
+            reply = self.receive(process, "being imported", deadline)
         if isinstance(reply, InputError):
             raise reply
-        self.renamed.update(reply)
+        self.renamed = reply
+        return process
 
-    def exchange(self, message: Any, doing: str, deadline: "Deadline") -> Any:
-        assert self.process
-        assert self.process.stdin
-        assert self.process.stdout
+    def send(self, process: subprocess.Popen[bytes], message: Any) -> None:
+        assert process.stdin
+        with suppress(OSError):  # if the process has ended, `receive` says how
+            send(message, process.stdin)
+
+    def receive(self, process: subprocess.Popen[bytes], doing: str, deadline: "Deadline") -> Any:
+        assert process.stdout
         try:
-            send(message, self.process.stdin)
-            return pickle.load(self.process.stdout)  # from our own code, in `serve`
+            return pickle.load(process.stdout)  # from our own code, in `serve`
         except (EOFError, OSError, pickle.UnpicklingError):
-            status = self.close()
+            self.close()
         if deadline.passed:
             raise too_late(doing, deadline.seconds)
-        raise Fault(f"The function ended its process while {doing}, with {ending(status)}.")
+        status = ending(process.returncode)
+        raise Fault(f"The function ended its process while {doing}, with {status}.")
 
-    def close(self) -> int:
-        """End the process and all that it started. Returns its exit status."""
+    def close(self) -> None:
         process, self.process = self.process, None
         if not process:
-            return 0
+            return
         assert process.stdin
         assert process.stdout
         with suppress(OSError):
             process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
-            process.wait(timeout=1)  # time to end by itself, and to tell its status
+            process.wait(timeout=1)  # time to end by itself, and so to give its own exit status
         stop(process)
         process.stdout.close()
         self.echo.join(timeout=1)
-        return process.returncode
 
 
 class Deadline:
-    """Stops a process that takes too long."""
+    """Stops a process that takes too long, which also ends any wait for its output."""
 
-    def __init__(self, process: subprocess.Popen[bytes] | None, seconds: float) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], seconds: float) -> None:
         self.process, self.seconds, self.passed = process, seconds, False
-        self.timer = threading.Timer(seconds, self.ring)
+        self.timer = threading.Timer(seconds, self.expire)
 
-    def ring(self) -> None:
+    def expire(self) -> None:
         self.passed = True
-        if self.process:
-            stop(self.process)
+        stop(self.process)
 
     def __enter__(self) -> "Deadline":
         self.timer.start()
@@ -120,8 +117,22 @@ class Deadline:
         self.timer.cancel()
 
 
+def ending(status: int) -> str:
+    return f"signal {-status}" if status < 0 else f"exit status {status}"
+
+
+def stop(process: subprocess.Popen[bytes]) -> None:
+    """End the process and all that it started."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for zombies
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
 def echo(printed: IO[bytes]) -> None:
-    """All that the function prints goes to our stderr."""
+    """Copy all that the function prints to our stderr."""
     with io.TextIOWrapper(printed, errors="replace") as text:
         while line := text.readline(10_000):
             sys.stderr.write(line)
@@ -133,22 +144,21 @@ def send(message: Any, pipe: IO[bytes]) -> None:
 
 
 def serve() -> None:
-    """Talk through copies of descriptors 0 and 1, out of the way of the function."""
-    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    """Answer batches until stdin ends. The function itself can reach neither stdin nor stdout."""
+    batches, outputs = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    name, operation = pickle.load(questions)
-    op = OPERATIONS[operation]
+    name, input_names = pickle.load(batches)
     try:
-        adapter = adapt(load(name), op.inputs)
+        adapter = adapt(load(name), input_names)
     except InputError as error:
-        send(error, answers)
+        send(error, outputs)
         return
-    send(adapter.renamed, answers)
+    send(adapter.renamed, outputs)
     with suppress(EOFError), warnings.catch_warnings(action="ignore"):
         while True:
-            case = pickle.load(questions)
-            send(op.read(case, call(adapter, case)), answers)
+            for inputs in pickle.load(batches):
+                send(call(adapter, inputs), outputs)
 
 
 def load(name: str) -> Callable[..., Any]:

@@ -2,8 +2,8 @@
 
 from xml.etree import ElementTree as ET
 
-from maskshap.conformance.result import LawResult
-from maskshap.conformance.verdict import Verdict, lesson
+from maskshap.conformance.results import LawResult
+from maskshap.conformance.verdict import Verdict, in_full
 from maskshap.report.text import printable
 
 
@@ -30,5 +30,5 @@ def junit(verdict: Verdict) -> bytes:
 
 def details(result: LawResult, operation: str) -> str:
     if result.failure:
-        return lesson(result, operation)
+        return in_full(result, operation)
     return f"No case was judged: {result.skips[0].reason}"

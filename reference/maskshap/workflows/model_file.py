@@ -11,8 +11,7 @@ import numpy as np
 
 from maskshap.checks import Floats, InputError
 from maskshap.conformance import wire
-from maskshap.conformance.model import Model
-from maskshap.conformance.tree import Tree
+from maskshap.conformance.model import CaseModel, CaseTree
 from maskshap.models import forms, from_lightgbm, from_xgboost
 
 CURE = (
@@ -23,7 +22,7 @@ CURE = (
 
 @dataclass(frozen=True)
 class GivenModel:
-    model: Model
+    model: CaseModel
     names: tuple[str, ...] = ()  # of the features, if the file has them
     booster: forms.Forest | None = None
 
@@ -45,8 +44,8 @@ class GivenModel:
 
 
 def read_model(given: Any) -> GivenModel:
-    """`given` is a path, the parsed JSON, or a case's `Model`."""
-    if isinstance(given, Model):
+    """`given` is a path, the parsed JSON, or a case's `CaseModel`."""
+    if isinstance(given, CaseModel):
         return GivenModel(given)
     is_path = isinstance(given, str | os.PathLike)
     name = os.fspath(given) if is_path else f"This {type(given).__name__}"
@@ -79,14 +78,14 @@ def from_booster(forest: forms.Forest | None, names: list[str]) -> GivenModel:
     if forest is None:
         raise ValueError("Its leaves are linear, or hold vectors.")
     trees = tuple(as_case_tree(tree, len(forest.offset)) for tree in forest.trees)
-    return GivenModel(Model(trees=trees), tuple(names), forest)
+    return GivenModel(CaseModel(trees=trees), tuple(names), forest)
 
 
-def as_case_tree(tree: forms.Tree, classes: int) -> Tree:
+def as_case_tree(tree: forms.Tree, classes: int) -> CaseTree:
     value = np.zeros((len(tree.left), classes))
     value[:, tree.output] = tree.value[:, 0]
     nodes = range(len(tree.left)) if tree.categories else ()
-    return Tree(
+    return CaseTree(
         tree.left,
         tree.right,
         tree.feature,

@@ -10,27 +10,17 @@ import pandas as pd
 
 from maskshap import checks
 from maskshap.checks import InputError, quoted
-from maskshap.conformance.given import array_inputs, checked
-from maskshap.conformance.in_hand import judge_in_hand
+from maskshap.conformance.in_hand import array_inputs, checked, judge_in_hand
 from maskshap.conformance.law import FLOAT32, FLOAT64, Case
-from maskshap.conformance.lawbook.space import NOMINAL, NUMERIC, ORDINAL
-from maskshap.conformance.operations import Operation
-from maskshap.conformance.runner import binding_levels, find_operation
+from maskshap.conformance.operation import Operation
+from maskshap.conformance.operations import find_operation
+from maskshap.conformance.runner import binding_levels
+from maskshap.conformance.shared.replay import NOMINAL, NUMERIC, ORDINAL
 from maskshap.conformance.verdict import Verdict
 from maskshap.files import read_table
 from maskshap.files.options import Reading
 from maskshap.table import frames
 from maskshap.workflows.model_file import read_model
-
-# What may hold labels. Those in one list are numbered together.
-LABELLED = {
-    "mixed_mdav": [["data", "output"]],
-    "pram": [["data", "output"]],
-    "sse": [["groups"]],
-    "smallest_class": [["masked"]],
-    "l_diversity": [["masked"], ["sensitive"]],
-    "t_closeness": [["masked"], ["sensitive"]],
-}
 
 
 def verify_output(
@@ -145,7 +135,7 @@ def with_labels_numbered(
 ) -> dict[str, Any]:
     """Labels are numbered from 0, in their own order if they have one, and else as they come."""
     changed: dict[str, Any] = {}
-    for names in (names for names in LABELLED.get(op.name, []) if set(names) <= given.keys()):
+    for names in (names for names in op.labelled if set(names) <= given.keys()):
         try:
             parts = [pd.DataFrame(given[name]) for name in names]
         except ValueError:
@@ -153,7 +143,7 @@ def with_labels_numbered(
         if len({part.shape[1] for part in parts}) > 1:
             continue  # the law `answers` reports the output's shape
         scales = [scale_of(cells) for _, cells in parts[0].items()]
-        if names == ["sensitive"] and given.get("ordered") and NOMINAL in scales:
+        if names == ("sensitive",) and given.get("ordered") and NOMINAL in scales:
             raise InputError(
                 "The sensitive labels have no order.", "Give numbers, or ordered=false."
             )

@@ -3,7 +3,7 @@ from math import comb
 
 import numpy as np
 
-from maskshap.conformance.model import Model
+from maskshap.conformance.model import CaseModel
 from tests.conformance.broken.register import broken, learnt_by_heart
 from tests.conformance.literal import LITERAL_FORMULAS as RIGHT
 
@@ -115,7 +115,7 @@ def shared_evenly(model, data, background):
 def tree_path_with(change):
     def explain(model, data):
         trees = tuple(replace(tree, **change(tree)) for tree in model.trees)
-        return RIGHT["tree_path_shap"](Model(trees=trees), data)
+        return RIGHT["tree_path_shap"](CaseModel(trees=trees), data)
 
     return explain
 
@@ -175,6 +175,6 @@ def factorials_in_32_bits(worth):
 
 @broken("tree_path_shap", "tree-path.answers")
 def adapter_drops_the_last_tree(model, data):
-    converted = Model(trees=model.trees[:-1] or model.trees)
+    converted = CaseModel(trees=model.trees[:-1] or model.trees)
     values = RIGHT["tree_path_shap"](converted, data)
     return {"values": values, "predictions": converted.predict(data)}

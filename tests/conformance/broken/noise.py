@@ -1,6 +1,7 @@
 import numpy as np
 
 from tests.conformance.broken.register import broken
+from tests.conformance.literal import DRAWS
 
 
 def rng():
@@ -103,6 +104,46 @@ def a_quarter_of_the_draws_reused(data, scale):
     return data + np.resize(pool, data.shape)
 
 
-@broken("laplace_noise", "laplace.fresh")
+@broken("laplace_noise", "laplace.fresh", "fixed seed inside the call")
 def seeded_inside_each_call(data, scale):
     return data + rng().laplace(0, scale, data.shape)
+
+
+@broken("laplace_noise", "laplace.every-cell")
+def last_batch_left_bare(data, scale):
+    noise = rng().laplace(0, scale, data.shape)
+    noise[len(data) // 2**16 * 2**16 or len(data) :] = 0
+    return data + noise
+
+
+@broken("laplace_noise", "laplace.every-cell")
+def zeros_taken_for_missing(data, scale):
+    return np.where(data == 0, 0, data + rng().laplace(0, scale, data.shape))
+
+
+@broken("laplace_noise", "laplace.independence")
+def centred_to_keep_the_means(data, scale):
+    noise = rng().laplace(0, scale, data.shape)
+    return data + noise - noise.mean(axis=0)
+
+
+@broken("laplace_noise", "laplace.distinct")
+def second_half_mirrors_the_first(data, scale):
+    half = rng().laplace(0, scale, (len(data) // 2 + 1, data.shape[1]))
+    return data + np.vstack([half, -half[::-1]])[: len(data)]
+
+
+@broken("laplace_noise", "laplace.across-calls")
+def seeded_from_one_of_16(data, scale):
+    return data + np.random.default_rng(DRAWS.integers(16)).laplace(0, scale, data.shape)
+
+
+@broken("laplace_noise", "laplace.across-calls")
+def gentler_on_short_tables(data, scale):
+    return data + DRAWS.laplace(0, scale / 3 if len(data) < 30 else scale, data.shape)
+
+
+@broken("gaussian_noise", "gaussian.scale")
+def variance_of_each_10000_rows(data, variance_ratio):
+    blocks = np.split(data, range(10_000, len(data), 10_000))
+    return np.vstack([DRAWS.normal(b, b.std(axis=0) * variance_ratio**0.5) for b in blocks])

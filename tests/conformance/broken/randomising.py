@@ -5,8 +5,8 @@ import numpy as np
 from tests.conformance.broken.explaining import banzhaf_weights, shapley
 from tests.conformance.broken.noise import rng
 from tests.conformance.broken.register import broken
+from tests.conformance.literal import DRAWS, each_column_by_pram, rank_swap
 from tests.conformance.literal import LITERAL_FORMULAS as RIGHT
-from tests.conformance.literal import each_column_by_pram, rank_swap
 
 
 def pram_where(stays, data):
@@ -44,8 +44,30 @@ def coins_repeated_after(lag):
     return pram
 
 
-for lag in (1, 16):
+for lag in (1, 16, 1000):
     broken("pram", "pram.independence")(coins_repeated_after(lag))
+
+
+def pram_with(stay_draws, label_draws, data, keep, by_step=False):
+    m = data.max(axis=0) + 1
+    pick = np.floor(label_draws * (m - 1))
+    new = (data + 1 + pick) % m if by_step else pick + (pick >= data)
+    return np.where(stay_draws < np.maximum(keep, 1 / m), data, new)
+
+
+@broken("pram", "pram.independence")
+def columns_share_the_draw_of_the_label(data, keep):
+    return pram_with(DRAWS.random(data.shape), DRAWS.random((len(data), 1)), data, keep)
+
+
+@broken("pram", "pram.independence")
+def columns_share_the_draw_of_the_step(data, keep):
+    return pram_with(DRAWS.random(data.shape), DRAWS.random((len(data), 1)), data, keep, True)
+
+
+@broken("pram", "pram.across-calls")
+def the_same_cells_stay_in_each_call(data, keep):
+    return pram_with(rng().random(data.shape), DRAWS.random(data.shape), data, keep)
 
 
 @broken("pram", "pram.floor")
@@ -53,7 +75,7 @@ def keep_taken_at_its_word(data, keep):
     return pram_where(rng().random(data.shape) < keep, data)
 
 
-@broken("pram", "pram.fresh")
+@broken("pram", "pram.fresh", "fixed seed")
 def pram_seeded_inside(data, keep):
     return each_column_by_pram(data, keep, rng())
 
@@ -89,12 +111,18 @@ def reach_rounded_down_to_0(data, percent):
     return rank_swap(data, percent, rng()) if len(data) * percent >= 100 else data
 
 
+@broken("rank_swap", "rank-swap.whole-reach")
+def half_the_reach_on_each_side(data, percent):
+    return rank_swap(data, percent / 2, rng())
+
+
+@broken("rank_swap", "rank-swap.independence")
 @broken("rank_swap", "rank-swap.even")
 def one_draw_for_all_columns(data, percent):
     return np.hstack([rank_swap(column[:, None], percent, rng()) for column in data.T])
 
 
-@broken("rank_swap", "rank-swap.fresh")
+@broken("rank_swap", "rank-swap.fresh", "fixed seed")
 def swaps_seeded_inside(data, percent):
     return rank_swap(data, percent, rng())
 

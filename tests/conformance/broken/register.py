@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from maskshap.conformance import wire
-from maskshap.conformance.stored import stored_cases
 from tests.conformance.literal import LITERAL_FORMULAS as RIGHT
+from tests.conformance.literal import OPERATIONS
 
 BROKEN = []
 
@@ -22,7 +22,7 @@ def broken(operation, law, cause=""):
 
 
 def learnt_by_heart(operation):
-    answers = {wire.dumps(case.inputs) for case in stored_cases(operation)}
+    answers = {wire.dumps(case.inputs) for case in OPERATIONS[operation].stored_cases}
 
     def right_only_on_the_vectors(**inputs):
         known = wire.dumps(inputs) in answers
@@ -31,7 +31,7 @@ def learnt_by_heart(operation):
     return right_only_on_the_vectors
 
 
-def is_well_told(broken):
+def is_well_worded(broken):
     """A failure is told in sentences. It shows what was expected and what came, or neither."""
     is_prose = re.fullmatch(r"[^a-z].*[a-z].*\.", broken.problem) and "None" not in broken.problem
     return bool(is_prose) and (broken.expected is None) == (broken.got is None)

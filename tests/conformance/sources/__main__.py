@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from maskshap.conformance.stored import FOLDER
+from maskshap.conformance.operation import VECTORS
 from tests.conformance.sources.files import SOURCES, text_of
 
 for operation in SOURCES:
-    (Path(str(FOLDER)) / f"{operation}.json").write_text(text_of(operation), encoding="utf-8")
+    (Path(str(VECTORS)) / f"{operation}.json").write_text(text_of(operation), encoding="utf-8")

@@ -5,8 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from maskshap.conformance.model import Model, Monomial
-from maskshap.conformance.tree import leaf, split
+from maskshap.conformance.model import CaseModel, Monomial, leaf, split
 from tests.conformance.sources import exact
 from tests.conformance.sources.vector import EXACT, PUBLISHED, column, refusal, vector
 
@@ -51,11 +50,11 @@ GAMES = [
 
 
 def forest(*trees):
-    return Model(trees=trees)
+    return CaseModel(trees=trees)
 
 
 def linear(*weights):
-    return Model(terms=tuple(Monomial(float(w), np.array([j])) for j, w in enumerate(weights)))
+    return CaseModel(terms=tuple(Monomial(float(w), np.array([j])) for j, w in enumerate(weights)))
 
 
 def stump(threshold, values, weights=(1, 1), missing_left=0):

@@ -6,7 +6,7 @@ import numpy as np
 
 from maskshap.conformance import wire
 from maskshap.conformance.law import Case, Level
-from maskshap.conformance.operations import OPERATIONS
+from tests.conformance.literal import OPERATIONS
 from tests.conformance.sources import disclosure, explaining, masking, measures
 from tests.conformance.sources.vector import FLAGS
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from maskshap.conformance.lawbook.noise import LONG
+from maskshap.conformance.shared.chance import LONG
 from tests.conformance.sources import exact
 from tests.conformance.sources.vector import EXACT, column, refusal, scattered, vector
 
@@ -149,6 +149,8 @@ RANK_SWAP = [
            data=TABLE // 30, percent=20),
     vector("many-columns", "Enough draws to see whether they are even.",
            data=np.tile(column(3, 1, 4, 0, 2), 300), percent=60),
+    vector("long-columns", "Enough swaps to see how far they go, and that the columns differ.",
+           data=np.arange(200)[:, None] * [1, 7] % 200, percent=10),
     refusal("negative", "A negative reach.", data=TABLE, percent=-5),
 ]  # fmt: skip
 

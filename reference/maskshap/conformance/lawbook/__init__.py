@@ -1,1 +1,1 @@
-"""The laws. No check calls the code in `formulas/`, so that code is held to them like any other."""
+"""The former homes of some helpers, kept until their callers have moved."""

@@ -1,0 +1,3 @@
+from .runner import laws as laws
+from .runner import verify as verify
+from .verdict import Verdict as Verdict
