@@ -19,8 +19,8 @@ class Effort:
     dense: int = 5_000  # the most rows for an assignment among all pairs
     matched: int = 40_000  # the most rows for any assignment
     guessed: int = 5_000  # members, and outsiders of a control, whose secrets are guessed
-    remasked: int = 3_000  # records whose halves are masked again
-    fewest_cuts: int = 6  # of those records into two halves
+    remasked: int = 5_000  # records whose halves are masked again
+    fewest_cuts: int = 8  # of those records into two halves
     most_cuts: int = 24  # while a gate is undecided
     extras: bool = True  # whether to give the figures that no gate uses
 

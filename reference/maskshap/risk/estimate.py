@@ -10,7 +10,6 @@ import numpy as np
 from maskshap.checks import amount
 
 Z = 1.96  # standard errors on each side of a 95% interval
-LEAST_BASELINE = 1e-9  # below it, there is no error left for the release to remove
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,7 @@ class Estimate:
     baseline: float  # on outsiders, or of a blind guess
     variance: float  # of their difference
     splits: int = 1
+    floor: float = 1e-9  # a smaller baseline counts as this, as there is little left to learn
 
     @property
     def value(self) -> float:
@@ -40,7 +40,7 @@ class Estimate:
 
     def _share(self, standard_errors: float) -> float:
         gain = self.baseline - self.error + standard_errors * math.sqrt(self.variance)
-        return float(np.clip(gain / max(self.baseline, LEAST_BASELINE), -1, 1))
+        return float(np.clip(gain / max(self.baseline, self.floor), -1, 1))
 
     def __str__(self) -> str:
         return f"{self.value:z.2f} ({self.low:z.2f} to {self.high:z.2f})"
@@ -53,7 +53,13 @@ class Estimate:
         error, baseline, variance = (
             amount(stored[n], n) for n in ("error", "baseline", "variance")
         )
-        return cls(error, baseline, variance, int(stored["splits"]))
+        return cls(
+            error,
+            baseline,
+            variance,
+            int(stored["splits"]),
+            amount(stored.get("floor", cls.floor), "floor", zero=False),
+        )
 
 
 def pooled(estimates: Iterable[Estimate]) -> Estimate:
@@ -70,4 +76,5 @@ def pooled(estimates: Iterable[Estimate]) -> Estimate:
         baseline=float(np.mean([one.baseline for one in each])),
         variance=float(max(claimed, shown) / len(each)),
         splits=sum(one.splits for one in each),
+        floor=each[0].floor,
     )

@@ -14,6 +14,7 @@ from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.attackers import quantiles
 from maskshap.formulas.extras.diversity import FEW
+from maskshap.formulas.extras.inference import LEAST_BASELINE
 from maskshap.risk import attackers
 from maskshap.risk.classes import among
 from maskshap.risk.compared import (
@@ -125,13 +126,13 @@ class Pool:
         shares = np.minimum(totals(ones, sides[0] | sides[1]), FULL_WEIGHT)[in_both]
         shares, sizes = shares / shares.sum(), sizes[:, in_both]
         sums = np.array([totals(inside, sides[0]), totals(outside, sides[1])])[:, in_both]
+        error, baseline = map(float, (sums / sizes) @ shares)
         if secret.is_amount:
             spread = np.concatenate([inside[sides[0]], outside[sides[1]]]).var()
-        else:
-            smoothed = (sums + 0.5) / (sizes + 1)  # three hits out of three are no certainty
-            spread = smoothed * (1 - smoothed)
-        error, baseline = (sums / sizes) @ shares
-        return Estimate(float(error), float(baseline), float((shares**2 * spread / sizes).sum()))
+            return Estimate(error, baseline, float((spread / sizes).sum()))
+        smoothed = (sums + 0.5) / (sizes + 1)  # three hits out of three are no certainty
+        variance = (shares**2 * smoothed * (1 - smoothed) / sizes).sum()
+        return Estimate(error, baseline, float(variance), floor=LEAST_BASELINE)
 
 
 def strata_of(secret: SoughtSecret, truth: Floats) -> Indices:

@@ -25,6 +25,7 @@ from maskshap.table.released import ReleasedColumn
 Remask: TypeAlias = Callable[[Indices], Sequence[ReleasedColumn]]  # masks these rows of the table
 
 CLASSES = 20  # that a sample has room for, however large they are
+SCARCE = 10  # people; a half may hide a label that fewer hold, though the real file shows it
 ENOUGH = 20  # people of a small group, such as those with a rare answer, that a sample takes in
 
 
@@ -99,19 +100,22 @@ class Shadows:
         halves: tuple[Answered, Answered],
         first: Flags,
     ) -> Floats:
-        """The guesses at members' secrets, taken from the real file for labels that a half lost.
+        """The guesses at members' secrets, from the real file for scarce labels that a half lost.
 
         Six people's diagnosis is three people's in a half, so the half may hide it as too rare
         while the real file shows it.
         """
         if secret.is_amount:
             return guesses
-        in_real_file = np.intersect1d(secret.shown, secret.labels)
+        truth = self.pool.truths[secret.name]
+        holders = np.bincount(np.searchsorted(secret.labels, truth), self.pool.weights)
+        scarce = secret.labels[holders[: len(secret.labels)] < SCARCE]
+        in_real_file = np.intersect1d(secret.shown, scarce)
         for half, members in zip(halves, (first, ~first), strict=True):
             lost = np.setdiff1d(in_real_file, half.shown[secret.name])
             if len(lost):
                 real = self._real.guesses[secret.name][attacker]
-                concerned = np.isin(self.pool.truths[secret.name], lost) | np.isin(real, lost)
+                concerned = np.isin(truth, lost) | np.isin(real, lost)
                 guesses = np.where(members & concerned, real, guesses)
         return guesses
 

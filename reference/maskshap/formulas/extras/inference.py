@@ -13,16 +13,19 @@ from maskshap.formulas.arrays import Table, Vector
 from maskshap.formulas.extras.attackers import quantiles
 
 RARE = 0.1  # a yes-or-no secret is rare if at most this share has one of its values
+LEAST_BASELINE = 0.1  # a label that is guessed nine times in ten for outsiders is hardly a secret
 FLAGGED = 0.25  # the share of people whom an attacker suspects of the rare value
 
 
-def advantage(error: float, baseline: float) -> float:
+def advantage(error: float, baseline: float, floor: float = 0) -> float:
     """The share of the outsiders' error, the baseline, that goes away for members.
 
-    >>> advantage(0.125, 0.5)
-    0.75
+    For a label, the `floor` is `LEAST_BASELINE`. One error in 200 that goes away is then no leak:
+
+    >>> advantage(0.125, 0.5), round(advantage(0, 0.005, LEAST_BASELINE), 2)
+    (0.75, 0.05)
     """
-    return 1 - error / baseline
+    return (baseline - error) / max(baseline, floor)
 
 
 def nearest_class(x: Vector, rows: Table) -> NDArray[np.bool_]:
