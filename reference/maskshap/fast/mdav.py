@@ -83,13 +83,21 @@ class Left:
         return np.asarray(self.X[rows[0]])
 
     def take_nearest(self, point: Floats) -> Indices:
+        return self.take(self.nearest(point, self.k))
+
+    def nearest(self, point: Floats, count: int, *, in_order: bool = False) -> Indices:
+        """The slots of so many rows nearest to `point`."""
         rough = self._screen(point)
-        kth = screen.kth_at_most(rough, self.k)
+        kth = screen.kth_at_most(rough, count)
         slots = self._passing(rough <= kth + 2 * self._slack(kth))
-        if len(slots) > self.k:
+        if len(slots) > count or in_order:
             rows = self.rows[slots]
             near = self._distances(rows, point)
-            slots = slots[np.lexsort((rows, near))[: self.k]]
+            slots = slots[np.lexsort((rows, near))[:count]]
+        return slots
+
+    def take(self, slots: Indices) -> Indices:
+        """Take the rows in these slots out of play, and return them."""
         rows = self.rows[slots]
         for slot in sorted(slots.tolist(), reverse=True):
             self._vacate(slot)

@@ -40,8 +40,8 @@ class MixedLeft(Left):
         self.placed_unit = np.where(self.is_nominal, np.inf, unit)
         super().__init__(X, k, unit)
 
-    def take_nearest(self, point: Floats) -> Indices:
-        rows = super().take_nearest(point)
+    def take(self, slots: Indices) -> Indices:
+        rows = super().take(slots)
         np.subtract.at(self.counts, (self.lines, self.labels.take(rows, axis=1)), 1)
         return rows
 

@@ -13,22 +13,26 @@ from maskshap import checks
 from maskshap.checks import InputError
 from maskshap.fast.classes import Indices, aggregate, classes
 from maskshap.fast.mixed import centres
+from maskshap.maskings.diverse import Secrets
 from maskshap.maskings.merging import Shortfall, merged
 from maskshap.maskings.space import RowSpace
 from maskshap.maskings.traits import Options
 from maskshap.table.coded import CodedTable
 
-Method = Callable[[RowSpace, int, Options], Indices]  # each row's group, numbered from 0
+Method = Callable[[RowSpace, int, Secrets | None, Options], Indices]  # groups numbered from 0
 
 
 def microaggregate(method: Method, table: CodedTable, k: int, options: Options) -> CodedTable:
+    """Form groups of k people by `method`, and replace each row by its group's centre."""
     X, k, gaps = table.values, group_size(k, len(table)), table.missing
     shortfall = Shortfall(k, table.person, options)
-    space = RowSpace.of(X, table.scales)
+    space, secrets = RowSpace.of(X, table.scales), shortfall.secrets
     groups, formed = np.empty(len(X), np.intp), 0
     for rows in _strata(gaps, k):
         part = space.part(rows, always=X.shape[1])
-        own = method(part, k, options) if len(rows) >= k else np.zeros(len(rows), np.intp)
+        own = np.zeros(len(rows), np.intp)
+        if len(rows) >= k:
+            own = method(part, k, secrets and secrets.take(rows), options)
         groups[rows] = formed + own
         formed += int(own.max()) + 1
     groups = merged(space, groups, shortfall, options.progress)

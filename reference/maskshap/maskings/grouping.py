@@ -1,7 +1,7 @@
 """Microaggregation: similar rows form groups, and each row gives way to its group's centre."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from maskshap import checks
 from maskshap.checks import InputError
 from maskshap.fast import mdav as fast_mdav
 from maskshap.fast.blocks import blocks
-from maskshap.fast.classes import Indices, aggregate
+from maskshap.fast.classes import Indices, aggregate, classes
 from maskshap.fast.mixed import centres
 from maskshap.fast.mixed_mdav import mixed_mdav_steps
 from maskshap.fast.mondrian import mondrian_groups
@@ -23,6 +23,7 @@ from maskshap.formulas.extras.mixed_mondrian import mixed_mondrian_groups
 from maskshap.formulas.extras.refined_mdav import NEIGHBOURS, refinements
 from maskshap.formulas.zscores import z_units
 from maskshap.maskings.direct import mask_frame
+from maskshap.maskings.diverse import Secrets, diverse_mdav_steps, diverse_mondrian_groups
 from maskshap.maskings.forming import Method, group_size, microaggregate
 from maskshap.maskings.space import RowSpace
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
@@ -87,7 +88,7 @@ def mdav(
         raise InputError(f"trace = {trace!r} cannot be called. Pass a function, such as print.")
     unit = z_units(values) if standardize else np.ones(values.shape[1])
     space, options = RowSpace.of_numbers(values, unit), Options(None, block_size, progress)
-    groups = _mdav_groups(space, group_size(k, len(values)), options, trace)
+    groups = _mdav_groups(space, group_size(k, len(values)), None, options, trace)
     return checks.like(X, aggregate(values, groups))
 
 
@@ -119,21 +120,32 @@ def refined_mdav(X: Any, k: int, *, progress: bool = False) -> Any:
         return mask_frame(X, REFINED_MDAV, group_size(k, len(X)), progress=progress)
     values = checks.table(X)
     space = RowSpace.of_numbers(values, z_units(values))
-    groups = _refined_groups(space, group_size(k, len(values)), Options(progress=progress))
+    groups = _refined_groups(space, group_size(k, len(values)), None, Options(progress=progress))
     return checks.like(X, aggregate(values, groups))
 
 
 def _mdav_groups(
-    space: RowSpace, k: int, options: Options, trace: Callable[[Group], object] | None = None
+    space: RowSpace,
+    k: int,
+    secrets: Secrets | None,
+    options: Options,
+    trace: Callable[[Group], object] | None = None,
 ) -> Indices:
     X, unit = space.X, space.unit
-    steps: Callable[..., Iterable[Indices]] = partial(mixed_mdav_steps, scales=space.scales)
-    if space.is_numeric:  # only the formula lists a group's rows by distance, as a trace shows them
-        steps = fast_mdav.mdav_steps if trace is None else literal_mdav.mdav_steps
+
+    def steps(block: Indices) -> Iterable[Indices]:
+        if secrets is not None:
+            return diverse_mdav_steps(replace(space, X=X[block]), k, secrets.take(block))
+        if not space.is_numeric:
+            return mixed_mdav_steps(X[block], k, space.scales, unit)
+        if trace is not None:  # only the formula lists a group's rows by distance
+            return literal_mdav.mdav_steps(X[block], k, unit)
+        return fast_mdav.mdav_steps(X[block], k, unit)
+
     formed = (
         (block[members], step == len(block) // k)
         for block in _blocks(space, k, options.block_size)
-        for step, members in enumerate(steps(X[block], k, unit=unit), start=1)
+        for step, members in enumerate(steps(block), start=1)
     )
     counted = tracked(formed, "MDAV", " groups", len(X) // k, shown=options.progress)
     groups = np.empty(len(X), np.intp)
@@ -157,16 +169,23 @@ def _blocks(space: RowSpace, k: int, block_size: int | None) -> Iterable[Indices
     return np.split(np.argsort(block, stable=True), np.bincount(block).cumsum()[:-1])
 
 
-def _mondrian_groups(space: RowSpace, k: int, _: Options) -> Indices:
+def _mondrian_groups(space: RowSpace, k: int, secrets: Secrets | None, _: Options) -> Indices:
+    if secrets is not None:
+        return diverse_mondrian_groups(space, k, secrets)
     if space.is_numeric:
         return mondrian_groups(space.X, k)
     return mixed_mondrian_groups(space.X, k, space.scales)
 
 
-def _refined_groups(space: RowSpace, k: int, options: Options) -> Indices:
-    start = _mdav_groups(space, k, Options(progress=options.progress))
+def _refined_groups(space: RowSpace, k: int, secrets: Secrets | None, options: Options) -> Indices:
+    start = _mdav_groups(space, k, secrets, Options(progress=options.progress))
     Z = points(space.X, space.scales, space.unit)
-    sweeps = refinements(Z, start, k, nearest_rows(Z, NEIGHBOURS))
+    if secrets is None:
+        sweeps = refinements(Z, start, k, nearest_rows(Z, NEIGHBOURS))
+    else:
+        # Swaps between rows with the same secrets keep every group diverse, but a move might not.
+        # A row moves only out of a group of more than k, and none has more than all the rows.
+        sweeps = refinements(Z, start, len(Z), _nearest_alike(Z, secrets))
     groups = start
     for refined in tracked(sweeps, "Refining", " sweeps", shown=options.progress):
         groups = refined
@@ -174,6 +193,15 @@ def _refined_groups(space: RowSpace, k: int, options: Options) -> Indices:
         return groups
     # The search measures from the mean of a group's points, but a label is what is released.
     return min(start, groups, key=partial(_squared_error, space))
+
+
+def _nearest_alike(Z: checks.Floats, secrets: Secrets) -> Indices:
+    """For each row, the nearest ones that have its secrets. Itself stands in for any it lacks."""
+    near = np.arange(len(Z)).repeat(NEIGHBOURS).reshape(len(Z), -1)
+    _, kind, sizes = classes(secrets.codes)
+    for rows in np.split(np.argsort(kind, stable=True), sizes.cumsum()[:-1]):
+        near[rows, : len(rows)] = rows[nearest_rows(Z[rows], NEIGHBOURS)]
+    return near
 
 
 def _squared_error(space: RowSpace, groups: Indices) -> float:

@@ -1,4 +1,4 @@
-"""Merging groups until each has k rows, k people, l values of each secret, and is t-close.
+"""Merging groups until each has k people, gives no secret away, and is l-diverse and t-close.
 
 A union of groups that meet these demands meets them too, so groups whose centres coincide, or are
 rounded to the same row, do no harm.
@@ -14,6 +14,7 @@ from maskshap.fast.classes import Indices
 from maskshap.fast.mixed import centres
 from maskshap.fast.secrets import Spread
 from maskshap.formulas.extras.mixed import Scale, centre
+from maskshap.maskings.diverse import Secrets
 from maskshap.maskings.space import RowSpace
 from maskshap.maskings.traits import Options
 from maskshap.table.progress import tracked
@@ -27,8 +28,8 @@ class Shortfall:
     """How far sets of rows are from meeting the demands. Demands that none can meet are refused."""
 
     def __init__(self, k: int, people: Indices | None, options: Options) -> None:
-        self.k, self.t = k, options.t
-        self.secrets: list[Spread] = []
+        self.k, self.t, self.secrets = k, options.t, Secrets.of(options)
+        self.sensitive: list[Spread] = []
         self.varieties: list[tuple[Spread, int]] = []  # columns, and the values that each needs
         if people is not None:
             self._need(Spread(people.astype(float)), "k", k, "people")
@@ -36,7 +37,7 @@ class Shortfall:
             for column, x in zip(
                 options.sensitive.columns, options.sensitive.values.T, strict=True
             ):
-                self.secrets.append(spread := Spread(x, ordered=not column.is_nominal))
+                self.sensitive.append(spread := Spread(x, ordered=not column.is_nominal))
                 if options.l is not None:
                     self._need(spread, "l", options.l, f'different values of "{column.name}"')
 
@@ -55,8 +56,10 @@ class Shortfall:
         lacking = np.maximum(1 - sizes / self.k, 0)
         for spread, least in self.varieties:
             lacking += np.maximum(1 - spread.distinct(rows, sets) / least, 0)
+        if self.secrets is not None:
+            lacking += self.secrets.count_given_away(rows, sets) / 2  # one value of two is lacking
         if self.t is not None:
-            for spread in self.secrets:
+            for spread in self.sensitive:
                 lacking += np.maximum(spread.distance(rows, sets) - self.t + MARGIN, 0)
         return np.asarray(lacking * sizes)
 
