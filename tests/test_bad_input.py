@@ -24,7 +24,6 @@ GOOD = np.array([[0, 5, 1], [1, 3, 9], [4, 4, 2], [7, 0, 3], [8, 1, 6]])
 BAD_TABLES = [
     ([[1, 2], [3, np.nan]], "X has NaN in row 1, column 1. Fill"),
     ([[1, None], [3, 4]], "X has NaN in row 0, column 1"),
-    (pd.DataFrame({"a": pd.array([1, None], "Int64"), "b": 1.5}), 'NaN in row 1, column "a"'),
     ([[1, 2], [-np.inf, 4]], "X has infinity in row 1, column 0"),
     ([[1, 2], [1e200, 4]], "too large to square. Rescale"),
     ([[1, 2], [3, "4"]], "X has text, '4', in row 1, column 1. Convert"),
@@ -49,6 +48,12 @@ def test_a_bad_table_is_refused_with_its_cause(table, message):
     for function in [*MASKINGS.values(), *(partial(f, masked=GOOD) for f in MEASURES)]:
         with pytest.raises(InputError, match=message):
             function(table)
+
+
+@pytest.mark.parametrize("function", LOW_RANK)
+def test_a_missing_cell_of_a_frame_is_named_where_it_cannot_be_taken(function):
+    with pytest.raises(InputError, match='NaN in row 1, column "a"'):
+        function(pd.DataFrame({"a": pd.array([1, None], "Int64"), "b": 1.5}), 1)
 
 
 @pytest.mark.parametrize("function", GROUPING + LOW_RANK)

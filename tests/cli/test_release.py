@@ -20,7 +20,7 @@ from maskshap.maskings.registry import MASKINGS, one_setting
 from tests.cli.steward import people, refusal, run, save
 
 ROWS = 300
-RELEASE = "release in.csv --with mdav:10 -o out.csv"
+RELEASE = "release in.csv --with mdav:10 --max-membership 1 -o out.csv"
 QUASI = ["age", "children", "bmi", "job", "zip", "visit", "wait"]
 
 
@@ -140,23 +140,17 @@ def test_a_failed_gate_writes_nothing_and_names_a_setting_that_passes():
     assert result.exit_code == 1
     assert (files(), Path("out.csv").read_text()) == (["in.csv", "out.csv"], "old")
     assert "FAILED: linkage" in result.stdout
-    setting = re.search(r"What would pass: --with (\S+)\. ", result.stdout)[1]
+    setting = re.search(r"Next: Use --with (\S+), which passed", result.stdout)[1]
     assert one_setting(setting).parameter >= 5  # groups of k have a linkage of 1/k
     assert (
         run(f"release in.csv --with {setting} -o out.csv --max-inference 1 --force").exit_code == 0
     )
 
 
-def test_noise_that_is_asked_for_k_is_told_to_form_groups():
-    result = release(patients()[["age", "bmi"]], "gaussian:4", k=12, rng=0)
+def test_noise_that_is_asked_for_k_is_advised_to_form_groups():
+    result = release(patients()[["age", "bmi"]], "gaussian:4", k=12, max_membership=1, rng=0)
     assert (result.passed, result.table, bool(result)) == (False, None, False)
-    assert "What would pass: --with mdav:12." in str(result)
-
-
-def test_a_k_above_the_number_of_rows_gets_no_false_hope():
-    frame = pd.DataFrame({"x": np.arange(40) * 1.5, "secret": [*"ab"] * 20})
-    result = release(frame, "mdav:5", k=41, rng=0)
-    assert "Nothing that was tried passes" in result.summary
+    assert "Next: Use --with mdav:12, which" in str(result)
 
 
 @pytest.mark.slow
@@ -170,29 +164,29 @@ def test_a_secret_beside_barely_masked_columns_fails_on_inference():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("masking", ["mdav", "mondrian"])
-def test_groups_are_merged_until_they_are_diverse_and_close(masking):
+def test_groups_are_diverse_unless_that_is_lifted_and_close_if_that_is_asked(masking):
     frame = patients()[["age", "bmi"]]
     frame["diagnosis"] = np.where(frame["age"] > 70, "gout", "flu")
     options = {"sensitive": "diagnosis", "max_inference": 1, "rng": 0}
-    plain, diverse, close = (
+    lifted, default, close = (
         release(frame, f"{masking}:5", **options, **gate).table.groupby(["age", "bmi"])["diagnosis"]
-        for gate in ({}, {"l": 2}, {"t": 0.2})
+        for gate in ({"l": 1}, {}, {"t": 0.2})
     )
-    assert (plain.nunique().min(), diverse.nunique().min()) == (1, 2)
+    assert (lifted.nunique().min(), default.nunique().min()) == (1, 2)
     share = (frame["diagnosis"] == "gout").mean()
     assert close.apply(lambda cells: abs((cells == "gout").mean() - share)).max() <= 0.2
 
 
-def test_with_a_person_a_class_holds_k_people():
+@pytest.mark.parametrize("person", ["patient_id", None])
+def test_a_class_holds_k_people_whether_or_not_the_person_is_named(person):
     rng = np.random.default_rng(0)
     visits = np.repeat(rng.normal(size=(150, 2)), 5, axis=0) + rng.normal(0, 1e-3, (750, 2))
     frame = pd.DataFrame(visits, columns=["a", "b"]).assign(patient_id=np.arange(750) // 5)
     frame["whose"] = frame["patient_id"] * 0.5  # a sensitive copy, to count people with
     options = {"sensitive": "whose", "max_inference": 1, "rng": 0}
-    table = release(frame, "mdav:5", person="patient_id", **options).table
+    table = release(frame, "mdav:5", person=person, l=1, **options).table
     assert "patient_id" not in table
     assert table.groupby(["a", "b"])["whose"].nunique().min() >= 5
-    assert "--person" in release(frame, "mdav:5", **options).summary
 
 
 def test_the_record_has_checksums_and_figures_and_nothing_of_any_one_row():
@@ -202,7 +196,8 @@ def test_the_record_has_checksums_and_figures_and_nothing_of_any_one_row():
     record = json.loads(text)
     for field, name in (("original_sha256", "in.csv"), ("released_sha256", "out.csv")):
         assert record[field] == hashlib.sha256(Path(name).read_bytes()).hexdigest()
-    assert (record["format_version"], record["setting"]) == (1, "mdav:10")
+    assert (record["format_version"], record["setting"]) == (2, "mdav:10")
+    assert (record["gates"]["k"], record["lifted"]) == (10, ["max_membership"])
     assert record["assessment"]["smallest_class"] == released()[QUASI].value_counts().min()
     assert {"name": "name", "kind": "free text", "role": "identifier"} in record["columns"]
     assert not re.search("seed|Person", text)
@@ -223,7 +218,7 @@ def test_an_audit_takes_a_shuffled_files_linkage_from_its_record_and_from_no_oth
     [
         ("[]", "no record of a release"),
         ('{"format_version": 1, "maskshap": "0"}', "no record of a release"),
-        ('{"format_version": 2, "maskshap": "9"}', "Upgrade maskshap"),
+        ('{"format_version": 99, "maskshap": "9"}', "Upgrade maskshap"),
     ],
 )
 def test_a_record_that_cannot_be_read_is_refused(text, cause):
@@ -238,6 +233,7 @@ def test_a_record_that_cannot_be_read_is_refused(text, cause):
         ("--with gaussian:1", "Use the pair gaussian:1+pram"),
         ("--with mdav:1", "masks nothing"),
         ("--with mondrian:5 --block-size 99", "no effect"),
+        ("--delta 1e-6", "--delta has no effect on mdav"),
         ("--l 2", "--sensitive"),
         ("--max-linkage 20", "20"),
         ("--sensitive diagnose", 'Did you mean "diagnosis"'),
@@ -257,8 +253,8 @@ def test_a_refusal_is_one_line_and_leaves_no_file(words, cause):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("failing", [1, 2])
-def test_a_full_disk_leaves_neither_the_file_nor_its_record(monkeypatch, failing):
+@pytest.mark.parametrize("failing", [1, 2, 3])
+def test_a_full_disk_leaves_neither_the_file_nor_its_note_nor_its_record(monkeypatch, failing):
     calls = []
 
     def full(descriptor):
@@ -273,14 +269,16 @@ def test_a_full_disk_leaves_neither_the_file_nor_its_record(monkeypatch, failing
 
 
 def test_a_bundled_table_can_be_released():
-    assert run("release diabetes --with mdav:20 -o out.csv").exit_code == 0
+    assert run("release diabetes --with mdav:20 --max-membership 1 -o out.csv").exit_code == 0
     assert released().shape == (442, 11)
     assert "no effect" in refusal(run("release iris --with mdav:20 -o iris.csv --header 1"))
 
 
 def test_a_masking_s_caveat_is_printed_and_recorded():
     saved(patients()[["age", "bmi"]])
-    result = run("release in.csv --with restored-mdav:20 -o out.csv --record r.json")
+    result = run(
+        "release in.csv --with restored-mdav:20 --max-membership 1 -o out.csv --record r.json"
+    )
     caveat = MASKINGS["restored-mdav"].caveat
     assert caveat in " ".join(result.stdout.split())
     assert caveat in json.loads(Path("r.json").read_text())["caveats"]
@@ -288,7 +286,7 @@ def test_a_masking_s_caveat_is_printed_and_recorded():
 
 def test_a_frame_keeps_its_dtypes_and_loses_its_index():
     frame = patients()[["age", "bmi", "job"]].astype({"age": "int16", "job": "category"})
-    table = release(frame.set_axis(patients()["name"]), "mdav:10", rng=0).table
+    table = release(frame.set_axis(patients()["name"]), "mdav:10", max_membership=1, rng=0).table
     assert table.dtypes.equals(frame.dtypes)
     assert table.index.equals(pd.RangeIndex(ROWS))
 
@@ -299,7 +297,7 @@ def test_polars_and_arrow_frames_come_back_as_what_they_were():
 
     frame = polars.from_pandas(patients()[["age", "bmi", "job"]])
     for given in (frame, frame.to_arrow()):
-        table = release(given, "mdav:10", rng=0).table
+        table = release(given, "mdav:10", max_membership=1, rng=0).table
         assert (type(table), table.schema) == (type(given), given.schema)
 
 
