@@ -1,10 +1,14 @@
 """Shapley values by the literal formulas, and small tables to try them on."""
 
+from functools import cache
+
 import numpy as np
 
 from maskshap.formulas.games import baseline_game, interventional_game
+from maskshap.formulas.interactions import interaction_values
 from maskshap.formulas.shapley import shapley_values
-from maskshap.formulas.tree_path import Tree, tree_path_game
+from maskshap.formulas.tree_path import tree_path_game
+from maskshap.models.tree import Tree
 
 GAMES = {"baseline": baseline_game, "interventional": interventional_game}
 
@@ -19,8 +23,11 @@ def by_equation_1(f, X, background, game="interventional"):
 
 
 def solved(v, n):
-    worths = {}
-    return shapley_values(lambda S: worths[S] if S in worths else worths.setdefault(S, v(S)), n)
+    return shapley_values(cache(v), n)
+
+
+def matrix(v, n):
+    return np.array(interaction_values(cache(v), n), float)
 
 
 def tree_path_values(trees, X):

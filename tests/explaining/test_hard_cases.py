@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+from sklearn import ensemble
+from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import GammaRegressor, LinearRegression, PoissonRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from maskshap import explain
 from maskshap.explaining import GAMES
+from maskshap.models import predictor
 from tests.explaining.oracle import assert_close, by_equation_1, classes, table
 
 
@@ -139,3 +142,52 @@ def test_the_three_games_differ_on_one_tree(game, by_root):
     tree = DecisionTreeRegressor().fit(X, 8 * X.prod(axis=1))
     found = explain(tree, [[1, 1]], game=game, background=X)
     assert_close(found.values[0], by_root[tree.tree_.feature[0]])
+
+
+@pytest.mark.usefixtures("no_enumeration")
+@pytest.mark.parametrize(
+    ("model", "link"),
+    [
+        (HistGradientBoostingRegressor(loss="poisson", max_iter=3), np.log),
+        (HistGradientBoostingRegressor(loss="gamma", max_iter=3), np.log),
+        (HistGradientBoostingRegressor(max_iter=3), np.array),
+        (GradientBoostingRegressor(n_estimators=3, random_state=0), np.array),
+        (PoissonRegressor(), np.log),
+        (GammaRegressor(), np.log),
+    ],
+)
+def test_a_regressors_raw_scores_are_those_before_its_link(model, link):
+    X, y = table()
+    model = clone(model).fit(X, np.exp(y / 4))
+    found = explain(model, X[:3], game="interventional", background=X[3:9], raw=True)
+    assert_close(found.values, by_equation_1(lambda Z: link(model.predict(Z)), X[:3], X[3:9]))
+
+
+def test_poisson_boosting_has_a_tree_path_on_the_log_scale():
+    X = column(0, 1).repeat(20, axis=0)
+    model = HistGradientBoostingRegressor(loss="poisson", learning_rate=1, max_iter=9)
+    found = explain(model.fit(X, 1 + 3 * X[:, 0]), [[1]], game="tree_path", raw=True)
+    assert [found.base_values[0], found.values[0, 0]] == pytest.approx([np.log(2)] * 2, rel=1e-5)
+
+
+@pytest.mark.peers
+@pytest.mark.usefixtures("no_enumeration")
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("gamma", [1e9, 30])
+def test_the_nodes_that_xgboost_has_pruned_count_for_nothing(gamma, game):
+    import xgboost
+
+    X, y = table()
+    options = {"tree_method": "exact", "gamma": gamma, "n_estimators": 9, "n_jobs": 1}
+    model = xgboost.XGBRegressor(**options).fit(X, y)
+    found = explain(model, X, game=game, background=X, interactions=True)
+    assert found.interactions.any() == found.values.any() == (gamma == 30)
+    np.testing.assert_allclose(found.base_values + found.values.sum(1), model.predict(X), atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", [ensemble.RandomForestRegressor, ensemble.ExtraTreesClassifier])
+def test_a_forest_is_checked_against_what_its_predict_gives(kind):
+    X, y = table()
+    X[::7, 0] = np.nan
+    model = kind(3, random_state=0).fit(X, classes(y, 3), sample_weight=np.arange(60) + 1)
+    assert_close(predictor(model)(X), getattr(model, "predict_proba", model.predict)(X))

@@ -18,6 +18,7 @@ from sklearn.tree import DecisionTreeRegressor
 from maskshap import InputError, explain
 from maskshap.explaining import GAMES, by_form, predictions_needed
 from maskshap.models import from_sklearn
+from maskshap.table import progress
 from tests.explaining.oracle import assert_close, by_enumeration, classes, people
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -61,8 +62,11 @@ def test_whole_numbers_stay_whole_for_a_model_that_spells_them():
 
 @pytest.mark.parametrize("samples", [None, 20])
 def test_values_that_miss_the_users_own_prediction_are_refused(samples):
+    def hidden(Z, model=as_text()):  # noqa: B008
+        return model.predict(Z)
+
     with pytest.raises(InputError, match=r"predicts (12\.0|11\.9)\d* for row 0 .* dtype category"):
-        explain(as_text(), PAIRS[4:5], background=PAIRS[:5], samples=samples)  # 2 becomes 2.0
+        explain(hidden, PAIRS[4:5], background=PAIRS[:5], samples=samples)  # 2 becomes 2.0
     with pytest.raises(InputError, match="its own row alone"):
         explain(lambda Z: Z["plan"] / Z["plan"].sum(), PAIRS, background=PAIRS, samples=samples)
 
@@ -281,7 +285,8 @@ def test_the_predictions_needed_are_those_that_enumeration_makes():
 
 
 @pytest.mark.parametrize("core", [FOREST, SVR(), SVR(kernel="poly")])
-def test_progress_is_shown_on_request_alone(core, capsys):
+def test_progress_is_shown_on_request_alone(core, capsys, monkeypatch):
+    monkeypatch.setattr(progress, "PATIENCE", 0)
     model = clone(core).fit(PAIRS, PRICES)
     explain(model, PAIRS, background=PAIRS)
     assert capsys.readouterr() == ("", "")

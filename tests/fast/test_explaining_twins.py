@@ -9,22 +9,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maskshap.fast import coalitions, frontier, groves, leaf_games, rbf, sweep, trees, twigs
+from maskshap.fast import by_leaf, by_walk, coalitions, leaf_games, nodes, rbf, trees
 from maskshap.fast.products import product_values
+from maskshap.fast.slices import Work
+from maskshap.fast.terms import Terms
+from maskshap.formulas.games import interventional_game
 from maskshap.formulas.shapley import shapley_values
 from maskshap.formulas.tree_path import tree_path_game
-from maskshap.models.forms import Forest, Rbf, Tree
-from tests.explaining.oracle import assert_close, by_equation_1, tree_path_values
+from maskshap.models.forms import Forest, Rbf
+from maskshap.models.tree import Tree
+from tests.explaining.oracle import assert_close, matrix
 
 rngs = st.integers(0, 2**32).map(np.random.default_rng)
 
 TINY_BLOCKS = {
-    trees: {"_HELD_CELLS": 300, "_GROVE_NODES": 16},
-    groves: {"_COMPARED_CELLS": 20},
-    twigs: {"_BATCH_TWIGS": 2, "_BATCH_LOOK_UPS": 1, "_PATTERN_CELLS": 50, "_LOOKED_UP_CELLS": 13},
-    leaf_games: {"_COUNTED_CELLS": 2},
-    sweep: {"_CELLS": 50},
-    frontier: {"_STEPS": 20},
+    trees: {"_HELD_CELLS": 300, "_JOINED_NODES": 16},
+    nodes: {"_COMPARED_CELLS": 20},
+    by_leaf: {"_SOLVED_CELLS": 13, "_TABLE_CELLS": 2000, "_LOOKED_UP_CELLS": 13},
+    leaf_games: {"_COUNTED_CELLS": 2, "_FEW_ROWS": 0},
+    by_walk: {"_STEPS": 20},
     rbf: {"_FACTORS": 9, "_HELD_BACKGROUND_ROWS": 2},
     coalitions: {"_BATCH_ROWS": 4, "_HELD_WORTHS": 9},
 }
@@ -40,16 +43,28 @@ def both_ways(work):
     yield answer
 
 
-def by_every_method(work):
-    """Walked, divided, by the tables of single leaves, and by those of twigs."""
-    answers = [work()]
-    for limit, rows in ((0, 8), (2, 0.01), (18, 8), (18, 0.01)):
+def by_every_method(work, walks=True):
+    """Solved for each row, by the tables of leaves and of subtrees, walked, and divided."""
+    ways = [(18, 99), (18, 2), (18, 0.01)] + [(0, 16), (2, 0.01)] * walks
+    for limit, rows in ways:
         with (
             patch.object(trees, "_most_conditions", return_value=limit),
-            patch.object(twigs, "_ROWS_FOR_A_PATTERN", rows),
+            patch.object(by_leaf, "_ROWS_FOR_A_PATTERN", rows),
         ):
-            answers += both_ways(work)
-    return answers
+            yield from list(both_ways(work))
+
+
+def forest_values(forest, X, *background, pairs=False):
+    terms = Terms(X.shape[1], pairs)
+    return trees.forest_values(forest, np.arange(terms.n), terms, X, *background, work=Work())
+
+
+def assert_terms(found, matrices, atol):
+    """The values, and any pairs, of (rows, terms) are those of the literal matrices."""
+    n = matrices.shape[1]
+    np.testing.assert_allclose(found[:, :n], matrices.sum(axis=2), rtol=0, atol=atol)
+    if found.shape[1] > n:
+        np.testing.assert_allclose(Terms(n, True).matrices(found), matrices, rtol=0, atol=atol)
 
 
 def random_tree(rng, features):
@@ -85,17 +100,18 @@ def random_forest(rng, features, rows):
     return Forest(members, np.array([0.0, 5.0]), np.float32), literal, cells(rng, rows, features)
 
 
-@given(rngs, st.integers(1, 4), st.sampled_from([1, 5, 11]))
-def test_tree_path_equals_the_literal_game(rng, features, rows):
+@given(rngs, st.integers(1, 4), st.sampled_from([1, 5, 11]), st.booleans())
+def test_tree_path_equals_the_literal_game(rng, features, rows, pairs):
     forest, literal, X = random_forest(rng, features, rows)
-    expected, expected_base = tree_path_values(literal, X)
-    for values, base in by_every_method(lambda: trees.path_values(forest, X, np.arange(features))):
-        np.testing.assert_allclose(values[..., 1], expected, rtol=0, atol=1e-12)
-        assert base[1] == pytest.approx(expected_base + 5)
+    expected = np.array([sum(matrix(tree_path_game(t, x), features) for t in literal) for x in X])
+    mean = 5 + sum(tree_path_game(tree, X[0])(frozenset()) for tree in literal)
+    for values, base in by_every_method(lambda: forest_values(forest, X, pairs=pairs), False):
+        assert_terms(values[..., 1], expected, 1e-12)
+        assert base[1] == pytest.approx(mean)
 
 
-@given(rngs, st.integers(1, 4), st.sampled_from([1, 5, 11]), st.sampled_from([1, 3]))
-def test_a_forest_with_a_background_equals_the_literal_game(rng, features, rows, others):
+@given(rngs, st.integers(1, 4), st.sampled_from([1, 5, 11]), st.sampled_from([1, 3]), st.booleans())
+def test_a_forest_with_a_background_equals_the_literal_game(rng, features, rows, others, pairs):
     forest, literal, X = random_forest(rng, features, rows)
     background, everyone = cells(rng, others, features), frozenset(range(features))
     copies = rng.integers(1, 3, others)
@@ -103,10 +119,11 @@ def test_a_forest_with_a_background_equals_the_literal_game(rng, features, rows,
     def f(Z):
         return np.array([5 + sum(tree_path_game(t, z)(everyone) for t in literal) for z in Z])
 
-    expected = by_equation_1(f, X, background.repeat(copies, axis=0))
-    inputs = forest, X, background, copies / copies.sum(), np.arange(features)
-    for values in by_every_method(lambda: trees.background_values(*inputs)):
-        np.testing.assert_allclose(values[..., 1], expected, rtol=0, atol=1e-12)
+    games = [interventional_game(f, x, background.repeat(copies, axis=0)) for x in X]
+    expected = np.array([matrix(v, features) for v in games])
+    inputs = forest, X, background, copies / copies.sum()
+    for values, _ in by_every_method(lambda: forest_values(*inputs, pairs=pairs)):
+        assert_terms(values[..., 1], expected, 1e-12)
 
 
 @pytest.mark.parametrize("n", [10, 17, 40, 70])
@@ -123,15 +140,16 @@ def test_a_path_of_many_players_shares_its_leaf_equally(n):
         weight=np.where(node % 2, 1.0, 9.0),
         value=1.0 * (node == 2 * n)[:, None],
     )
-    forest, X, players = Forest([chain], np.zeros(1), np.float64), np.ones((2, n)), np.arange(n)
-    X[1, -1] = 0
-    for limit in (0, 12):
+    forest, X = Forest([chain], np.zeros(1), np.float64), np.ones((9, n))
+    X[1:, -1] = 0
+    for rows, limit in ((2, 0), (9, 12)):
         with patch.object(trees, "_most_conditions", return_value=limit):
-            values, base = trees.path_values(forest, X, players)
-            found = trees.background_values(forest, X, 0 * X[:1], np.ones(1), players)
-        assert_close(values[0, :, 0], np.full(n, (1 - 0.9**n) / n))
-        assert_close([base[0], values[1].sum()], [0.9**n, -(0.9**n)])
-        assert_close(found[..., 0], [np.full(n, 1 / n), np.zeros(n)])
+            values, base = forest_values(forest, X[:rows], pairs=rows > n / 5)
+            found, _ = forest_values(forest, X[:rows], 0 * X[:1], np.ones(1), pairs=True)
+        assert_close(values[0, :n, 0], np.full(n, (1 - 0.9**n) / n))
+        assert_close([base[0], values[1, :n].sum()], [0.9**n, -(0.9**n)])
+        assert_close(found[:2, :n, 0], [np.full(n, 1 / n), np.zeros(n)])
+        assert_close(found[0, n:, 0], np.full(n * (n - 1) // 2, 1 / (2 * (n - 1))))
 
 
 def test_a_player_at_whose_splits_both_rows_turn_alike_gets_exactly_0():
@@ -140,17 +158,27 @@ def test_a_player_at_whose_splits_both_rows_turn_alike_gets_exactly_0():
     background = cells(rng, 3, 4)
     X[:, 0], background[:, 0] = 0.25, 0.75
     forest = replace(forest, trees=[replace(t, value=t.value / 7) for t in forest.trees])
-    inputs = forest, X, background, np.full(3, 1 / 3), np.arange(4)
-    for values in by_every_method(lambda: trees.background_values(*inputs)):
+    inputs, (i, j) = (forest, X, background, np.full(3, 1 / 3)), Terms(4, True).members
+    for values, _ in by_every_method(lambda: forest_values(*inputs, pairs=True)):
         assert values.any()
-        assert not values[:, 0].any()
+        assert not values[:, (i == 0) | (j == 0)].any()
 
 
-@given(rngs, st.integers(1, 7))
-def test_a_product_game_equals_equation_1(rng, n):
+@given(rngs, st.integers(1, 6))
+def test_a_product_game_equals_the_literal_game(rng, n):
     a, b = rng.choice([0, 1e-9, 0.3, 1], n), rng.choice([1e-9, 0.3, 0.9, 1], n)
+    Phi = matrix(lambda S: np.where([j in S for j in range(n)], a, b).prod(), n)
+    found, (i, j) = product_values(np.array([a, b]), pairs=True), Terms(n, True).members
+    np.testing.assert_allclose(found[n:], Phi[i, j][n:], rtol=1e-12, atol=1e-16)
     expected = shapley_values(lambda S: np.where([j in S for j in range(n)], a, b).prod(), n)
-    np.testing.assert_allclose(product_values(np.array([a, b])), expected, rtol=1e-12)
+    np.testing.assert_allclose(found[:n], expected, rtol=1e-12)
+
+
+def literal_matrices(f, X, background):
+    """(rows, features, features, outputs), for two outputs."""
+    outputs = [lambda Z, k=k: f(Z)[:, k] for k in range(2)]
+    found = [[matrix(interventional_game(g, x, background), len(x)) for x in X] for g in outputs]
+    return np.stack(found, axis=-1)
 
 
 @given(rngs, st.integers(1, 5), st.sampled_from([1e-3, 1, 1e4]), st.sampled_from([0, 1e9]))
@@ -162,9 +190,10 @@ def test_an_rbf_model_equals_the_literal_game(rng, features, gamma, offset):
     def f(Z):
         return np.exp(-gamma * ((Z[:, None] - centres) ** 2).sum(axis=2)) @ model.weights
 
-    expected = by_equation_1(f, X, background)
-    for values in both_ways(lambda: rbf.rbf_values(model, X, background)):
-        np.testing.assert_allclose(values, expected, rtol=0, atol=1e-13)
+    expected = literal_matrices(f, X, background)
+    inputs = model, np.arange(features), Terms(features, True), X, background, np.full(4, 1 / 4)
+    for values in both_ways(lambda: rbf.rbf_values(*inputs, work=Work())):
+        assert_terms(values, expected, 1e-13)
 
 
 @given(rngs, st.integers(1, 5), st.integers(1, 5))
@@ -174,6 +203,6 @@ def test_enumeration_equals_the_literal_game(rng, features, others):
     def f(Z):
         return np.column_stack([Z.max(axis=1), np.sin(Z.prod(axis=1))])
 
-    players = np.arange(features)
-    for values in both_ways(lambda: coalitions.enumerated_values(f, X, background, players)):
-        assert_close(values, by_equation_1(f, X, background))
+    expected, inputs = literal_matrices(f, X, background), (f, X, background, np.arange(features))
+    for values in both_ways(lambda: coalitions.enumerated_values(*inputs, pairs=True)):
+        assert_terms(values, expected, 1e-12)

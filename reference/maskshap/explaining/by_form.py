@@ -5,86 +5,88 @@ from collections.abc import Iterator
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.explaining.answers import Answer
 from maskshap.explaining.games import Background, means
-from maskshap.explaining.problem import Problem
+from maskshap.explaining.problem import Answer, Problem
 from maskshap.fast.coalitions import differing
 from maskshap.fast.rbf import rbf_values
-from maskshap.fast.slices import Progress, part_of, slices
-from maskshap.fast.trees import background_values, path_values
+from maskshap.fast.slices import Work, slices
+from maskshap.fast.terms import Terms
+from maskshap.fast.trees import forest_values
 from maskshap.models.forms import Forest, Linear, Rbf
 from maskshap.models.unpacking import Unpacked
 
 _HELD_FEATURES = 2**22  # cells, of rows that may have become thousands of one-hot features
 
 
-def tree_path(problem: Problem, model: Unpacked, forest: Forest, progress: Progress) -> Answer:
-    values = np.zeros((*problem.X.shape, len(forest.offset)))
+def tree_path(
+    problem: Problem, model: Unpacked, forest: Forest, terms: Terms, work: Work
+) -> Answer:
+    values = np.empty((len(problem.X), len(terms), len(forest.offset)))
     for rows, X in _features(problem, model, problem.X):
-        tick = part_of(progress, len(X) / len(values))
-        found, base = path_values(forest, X, model.players, tick)
-        values[rows, : found.shape[1]] = found
+        part = work.part(len(X) / len(values))
+        values[rows], base = forest_values(forest, model.players, terms, X, work=part)
     values *= model.scale
     return Answer(values, base * model.scale + model.shift, _gross(model))
 
 
 def with_background(
-    problem: Problem, model: Unpacked, background: Background, base: Floats, progress: Progress
+    problem: Problem,
+    model: Unpacked,
+    background: Background,
+    base: Floats,
+    terms: Terms,
+    work: Work,
 ) -> Answer:
+    values = np.zeros((len(problem.X), len(terms), base.size))
     if isinstance(model.form, Linear):
-        values, gross = _linear(problem, model, model.form, background)
-        progress(1)
+        gross = _fill_linear(values, problem, model, model.form, background)
     else:
-        values, gross = np.zeros((*problem.X.shape, base.size)), _gross(model)
+        gross = _gross(model)
         # The values are an average over the background, so its parts add up.
         for others, theirs in _features(problem, model, background.cells):
-            shares = background.shares[others]
             for rows, X in _features(problem, model, problem.X):
-                tick = part_of(progress, len(X) / len(values) * len(theirs) / len(background.cells))
-                found = _solve(model.form, model, X, theirs, shares, tick)
-                values[rows, : found.shape[1]] += found
-    values[~differing(problem.X, background.cells)] = 0
+                part = work.part(len(X) / len(values) * len(theirs) / len(background.cells))
+                given = model.players, terms, X, theirs, background.shares[others]
+                if isinstance(model.form, Rbf):
+                    values[rows] += rbf_values(model.form, *given, work=part)
+                else:
+                    values[rows] += forest_values(model.form, *given, work=part)[0]
+    plays, (i, j) = differing(problem.X, background.cells), terms.members
+    if not plays.all():
+        values[~(plays[:, i] & plays[:, j])] = 0
     values *= model.scale
     return Answer(values, base.ravel(), gross)
 
 
-def _solve(
-    form: Rbf | Forest, model: Unpacked, X: Floats, theirs: Floats, shares: Floats, tick: Progress
-) -> Floats:
-    if isinstance(form, Rbf):
-        return rbf_values(form, X, theirs, shares, players=model.players, progress=tick)
-    return background_values(form, X, theirs, shares, model.players, tick)
-
-
-def _linear(
-    problem: Problem, model: Unpacked, form: Linear, background: Background
-) -> tuple[Floats, float]:
-    """Each feature gives its column weight · (x − mean)."""
-    mean = np.zeros(len(model.players))
+def _fill_linear(
+    values: Floats, problem: Problem, model: Unpacked, form: Linear, background: Background
+) -> float:
+    """Give each feature weight · (x − mean), and pairs nothing. Returns the answer's `gross`."""
+    mean, gross = np.zeros(len(model.players)), 0.0
     for others, theirs in _features(problem, model, background.cells):
         shares = background.shares[others]
         mean += means(theirs, shares) * (shares.sum() / background.shares.sum())
-    values, gross = np.zeros((*problem.X.shape, form.weights.shape[1])), 0.0
     for rows, X in _features(problem, model, problem.X):
         for player in np.unique(model.players):
-            team = model.players == player
-            values[rows, player] = (X[:, team] - mean[team]) @ form.weights[team]
+            own = model.players == player
+            values[rows, player] = (X[:, own] - mean[own]) @ form.weights[own]
         gross = max(gross, ((np.abs(X) + np.abs(mean)) @ form.gross * np.abs(model.scale)).max())
-    return values, gross
+    return gross
 
 
 def _features(problem: Problem, model: Unpacked, cells: Floats) -> Iterator[tuple[slice, Floats]]:
     """The form's features, for some rows at a time."""
     for rows in slices(len(cells), _HELD_FEATURES // model.width):
         with problem.f.failing("transform its rows"):
-            features = model.features(problem.table(cells[rows]))
+            features = model.features(problem.for_model(cells[rows]))
         yield rows, features
 
 
 def _gross(model: Unpacked) -> float:
+    """About the largest sum that the model could make, were none of its parts to cancel."""
     if isinstance(model.form, Forest):
         leaves = (np.abs(tree.value).max() for tree in model.form.trees)
-        terms = np.abs(model.form.offset).max() + sum(leaves) / len(model.form.offset)
+        total = np.abs(model.form.offset).max() + sum(leaves) / len(model.form.offset)
     else:
-        terms = np.abs(model.form.weights).sum(axis=0).max()
-    return float(terms * np.abs(model.scale).max())
+        total = np.abs(model.form.weights).sum(axis=0).max()
+    return float(total * np.abs(model.scale).max())

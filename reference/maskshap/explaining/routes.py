@@ -1,6 +1,8 @@
 """`explain`, which takes the fastest exact route that a model has."""
 
-from collections.abc import Iterator
+import os
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,16 +11,17 @@ import numpy as np
 from maskshap import checks
 from maskshap.checks import InputError, Seed
 from maskshap.explaining import by_form, by_prediction
-from maskshap.explaining.answers import Answer, missed_rows, require_sums
 from maskshap.explaining.games import GAMES
-from maskshap.explaining.problem import Problem, pose
+from maskshap.explaining.problem import Answer, Problem, pose
 from maskshap.explaining.result import Explanation
-from maskshap.fast.slices import Progress, silent
-from maskshap.models.calling import Predictor, predictor
+from maskshap.fast.slices import Work
+from maskshap.fast.terms import Terms
+from maskshap.models.calling import Predictor, fitted_names, predictor
 from maskshap.models.forms import Forest
-from maskshap.models.layers import layers
-from maskshap.models.libraries import library_of
-from maskshap.models.library import RAW
+from maskshap.models.library import RAW, library_of
+from maskshap.models.steps import layers
+
+_MOST_INTERACTIONS = 2**28  # numbers, which take 2 GB
 
 
 def explain(
@@ -32,6 +35,8 @@ def explain(
     samples: int | None = None,
     rng: Seed = None,
     progress: bool = False,
+    interactions: bool = False,
+    jobs: int = 1,
 ) -> Explanation:
     """The exact Shapley values of a model's prediction for each row of X.
 
@@ -45,24 +50,39 @@ def explain(
 
     `weights` are those of the background's rows. `samples` runs KernelSHAP on that many random
     coalitions instead, and adds standard errors. `progress` shows a bar on stderr.
+    `interactions` adds each row's matrix of interaction values. `jobs` is the number of threads,
+    or −1 for one on each core.
 
     >>> explain(lambda X: X[:, 0] * X[:, 1], [[3, 2]], background=[[1, 1]]).values
     array([[3., 2.]])
     """
     game, f = checks.find(game, GAMES, "game"), predictor(model, raw=raw)
     generator = checks.generator(rng)
-    samples = None if samples is None else by_prediction.sample_size(samples, game)
+    samples = None if samples is None else by_prediction.sample_size(samples, game, interactions)
+    jobs = (os.cpu_count() or 1) if jobs == -1 else checks.whole(jobs, "jobs", most=1024)
     problem = pose(f, X, game, background, weights)
-    with _bar(progress) as advance:
-        answer = _solve(problem, samples, generator, advance)
-    outputs = problem.predictions.shape[1:]
-    shape = problem.X.shape + outputs
+    (rows, width), outputs = problem.X.shape, problem.predictions.shape[1:]
+    if interactions and problem.predictions.size * width**2 > _MOST_INTERACTIONS:
+        raise InputError(
+            f"The interactions of {rows:,} row(s) of {width:,} features would take "
+            f"{8 * problem.predictions.size * width**2 / 1e9:,.1f} GB, and 2 GB is the limit.",
+            "Explain fewer rows at a time.",
+        )
+    terms = Terms(width, pairs=bool(interactions))
+    with _bar(progress) as done:
+        answer = _solve(problem, terms, samples, generator, Work(jobs, done))
+    found = np.add(answer.values, 0.0, out=answer.values)  # turns −0.0 into 0.0
+    names = checks.column_names(problem.table.like) or fitted_names(f.owner)
+    shape = (rows, width, *outputs)
     return Explanation(
-        values=np.ascontiguousarray(answer.values.reshape(shape)) + 0.0,  # turns −0.0 into 0.0
-        base_values=np.full((len(problem.X), *outputs), answer.base.reshape(outputs)),
-        data=problem.coding.shown(problem.X),
-        feature_names=problem.names,
+        values=np.ascontiguousarray(found[:, :width]).reshape(shape),
+        base_values=np.full((rows, *outputs), answer.base.reshape(outputs)),
+        data=problem.table.shown(),
+        feature_names=[str(name) for name in names or (f"x{j}" for j in range(width))],
         standard_errors=None if answer.errors is None else answer.errors.reshape(shape),
+        interactions=terms.matrices(found).reshape(rows, width, *shape[1:])
+        if terms.pairs
+        else None,
     )
 
 
@@ -77,29 +97,29 @@ def predictions_needed(
 
 
 def _solve(
-    problem: Problem, samples: int | None, rng: np.random.Generator, progress: Progress
+    problem: Problem, terms: Terms, samples: int | None, rng: np.random.Generator, work: Work
 ) -> Answer:
     """A fast route's answer is believed only if it adds up to the model's own predictions."""
     model = problem.f.unpacked(problem.X.shape[1]) if samples is None else None
     if problem.background is None:
         if model is not None and isinstance(model.form, Forest):
-            answer = by_form.tree_path(problem, model, model.form, progress)
-            if not len(missed_rows(problem, answer)):
+            answer = by_form.tree_path(problem, model, model.form, terms, work)
+            if not len(problem.missed_rows(answer)):
                 return answer
         raise _needs_trees(problem)
     base = problem.base(problem.background)
     if model is not None:
-        answer = by_form.with_background(problem, model, problem.background, base, progress)
-        if not len(missed_rows(problem, answer)):
+        answer = by_form.with_background(problem, model, problem.background, base, terms, work)
+        if not len(problem.missed_rows(answer)):
             return answer
     try:
-        answer = by_prediction.solve(problem, problem.background, base, samples, rng, progress)
+        answer = by_prediction.solve(problem, problem.background, base, terms, samples, rng, work)
     except InputError as error:
         if error.code != "too-many-coalitions":
             raise
-        cure = f"{str(error).removeprefix(error.cause).strip()} {_other_way(problem)}"
-        raise InputError(error.cause, cure.strip(), code=error.code) from None
-    require_sums(problem, answer)
+        ways = f"{str(error).removeprefix(error.cause).strip()} {_other_way(problem)}"
+        raise InputError(error.cause, ways.strip(), code=error.code) from None
+    problem.require_sums(answer)
     return answer
 
 
@@ -126,13 +146,22 @@ def _other_way(problem: Problem) -> str:
 
 
 @contextmanager
-def _bar(shown: bool) -> Iterator[Progress]:
+def _bar(shown: bool) -> Iterator[Callable[[float], object]]:
+    """A function to call with each share of the work that gets done, from any thread."""
     if not shown:
-        yield silent
+        yield lambda share: None
         return
-    from tqdm import tqdm
+    from maskshap.table.progress import tracked
 
-    with tqdm(total=1, bar_format="Explaining {l_bar}{bar}| {elapsed}<{remaining}") as bar:
-        # A fast route that is not believed has filled the bar already.
-        yield lambda share: bar.update(min(share, 1 - bar.n))
-        bar.update(1 - bar.n)
+    percents, lock = iter(tracked(range(100), "Explaining", "%", shown=True)), threading.Lock()
+    owed = 0.0
+
+    def done(share: float) -> None:
+        nonlocal owed
+        with lock:
+            whole, owed = divmod(owed + 100 * share, 1)
+            for _ in range(int(whole)):
+                next(percents, None)  # a fast route that is not believed has filled the bar already
+
+    yield done
+    done(1.01)

@@ -1,6 +1,7 @@
 """The interventional game of any model, played in batches: many coalitions to one prediction."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from math import comb
 from typing import TypeAlias
 
@@ -64,20 +65,40 @@ def worths(
 
 
 def enumerated_values(
-    f: Model, X: Floats, background: Floats, players: Indices, shares: Floats | None = None
+    f: Model,
+    X: Floats,
+    background: Floats,
+    players: Indices,
+    shares: Floats | None = None,
+    pairs: bool = False,
 ) -> Floats:
-    """Eq. 1 over all coalitions of the players, as (rows, players, outputs)."""
+    """Eq. 1 over all coalitions of the players, as (rows, terms, outputs)."""
     n = len(players)
-    numbers = np.arange(2**n)
-    coalitions = np.column_stack([numbers >> i & 1 == 1 for i in range(n)])
-    by_size = np.array([1 / (n * comb(n - 1, size)) for size in range(n)])
-    weights = by_size[np.bitwise_count(numbers[: 2 ** (n - 1)])]
+    coalitions = np.column_stack([np.arange(2**n) >> i & 1 == 1 for i in range(n)])
 
-    def value(v: Floats, i: int) -> Floats:
-        pairs = v.reshape(*v.shape[:2], -1, 2, 2**i)
+    def solved(v: Floats) -> Floats:
         # Subtracting before weighting leaves an unused feature with exactly 0.
-        gains = pairs[..., 1, :] - pairs[..., 0, :]
-        return np.asarray(gains.reshape(*v.shape[:2], -1) @ weights)
+        values, of_pairs = [], []
+        for i in range(n):
+            gains = _gains(v, i)
+            values.append(gains @ _weights(n - 1))
+            if pairs:
+                of_pairs += [_gains(gains, j) @ _weights(n - 2) / 2 for j in range(i)]
+        return np.stack(values + of_pairs, axis=1)
 
-    parts = worths(f, X, background, players, coalitions, shares)
-    return np.concatenate([np.stack([value(v, i) for i in range(n)], axis=1) for v in parts])
+    return np.concatenate(
+        [solved(v) for v in worths(f, X, background, players, coalitions, shares)]
+    )
+
+
+def _gains(v: Floats, i: int) -> Floats:
+    """v(S ∪ {i}) − v(S), for the coalitions S of the other players, along the last axis."""
+    halves = v.reshape(*v.shape[:2], -1, 2, 2**i)
+    return np.asarray((halves[..., 1, :] - halves[..., 0, :]).reshape(*v.shape[:2], -1))
+
+
+@lru_cache(2)
+def _weights(others: int) -> Floats:
+    """Eq. 1's weight for each coalition of so many other players."""
+    by_size = np.array([1 / ((others + 1) * comb(others, size)) for size in range(others + 1)])
+    return np.asarray(by_size[np.bitwise_count(np.arange(2**others))])

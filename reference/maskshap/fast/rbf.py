@@ -11,7 +11,8 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.fast.classes import classes
 from maskshap.fast.products import FLOOR, product_values
-from maskshap.fast.slices import Progress, silent, slices
+from maskshap.fast.slices import Work, even_slices, slices
+from maskshap.fast.terms import Terms
 from maskshap.models.forms import Indices, Rbf
 
 _FACTORS = 2**16  # worked on at once, found by timing: more leave the processor's cache
@@ -20,22 +21,21 @@ _HELD_BACKGROUND_ROWS = 32
 
 def rbf_values(
     model: Rbf,
+    players: Indices,
+    terms: Terms,
     X: Floats,
     background: Floats,
-    shares: Floats | None = None,
+    shares: Floats,
     *,
-    players: Indices | None = None,
-    progress: Progress = silent,
+    work: Work,
 ) -> Floats:
-    """The interventional game's values, as (rows, players, outputs).
+    """The interventional game's values, as (rows, terms, outputs).
 
     `players` names the player behind each feature. Its factor is the product of its features'.
     """
-    players = np.arange(X.shape[1]) if players is None else players
     order = np.argsort(players, kind="stable")
-    playing, teams = np.unique(players[order], return_index=True)
+    playing, firsts = np.unique(players[order], return_index=True)
     X, background = X[:, order], background[:, order]
-    shares = np.full(len(background), 1 / len(background)) if shares is None else shares
     # A microaggregated table repeats each row k times, so equal rows are merged first.
     first, kind, _ = classes(model.centres)
     centres = model.centres[first][:, order]
@@ -43,29 +43,38 @@ def rbf_values(
     np.add.at(weights, kind, model.weights)
     first, kind, _ = classes(background)
     others, merged = background[first], np.bincount(kind, shares)
-    values = np.zeros((players.max() + 1, len(X), weights.shape[1]))
-    parts = slices(len(centres), _FACTORS // X.shape[1])
-    for part, held in product(parts, slices(len(others), _HELD_BACKGROUND_ROWS)):
-        s = np.ascontiguousarray(centres[part].T)
-        b = _factors(others[held], s, model.gamma, teams)
-        for rows in slices(len(X), _FACTORS // s.size):
-            ab = np.empty((2, len(teams), rows.stop - rows.start, s.shape[1]))
-            _factors(X[rows], s, model.gamma, teams, out=ab[0])
-            for other, share in enumerate(merged[held]):
-                ab[1] = b[:, other, None]
-                values[playing, rows] += product_values(ab) @ (share * weights[part])
-            progress(ab[0, 0].size * b.shape[1] / (len(X) * len(centres) * len(others)))
-    return values.transpose(1, 0, 2)
+    places = terms.places(playing)
+
+    def solve(ours: Floats) -> Floats:
+        values = np.zeros((len(terms), len(ours), weights.shape[1]))
+        parts = slices(len(centres), _FACTORS // X.shape[1])
+        for part, held in product(parts, slices(len(others), _HELD_BACKGROUND_ROWS)):
+            s = np.ascontiguousarray(centres[part].T)
+            b = _factors(others[held], s, model.gamma, firsts)
+            for rows in slices(len(ours), _FACTORS // s.size):
+                ab = np.empty((2, len(firsts), rows.stop - rows.start, s.shape[1]))
+                _factors(ours[rows], s, model.gamma, firsts, out=ab[0])
+                for other, share in enumerate(merged[held]):
+                    ab[1] = b[:, other, None]
+                    values[places, rows] += product_values(ab, terms.pairs) @ (
+                        share * weights[part]
+                    )
+                work.done(ab[0, 0].size * b.shape[1] / (len(X) * len(centres) * len(others)))
+        return values.transpose(1, 0, 2)
+
+    return np.concatenate(
+        list(work.map(solve, [X[part] for part in even_slices(len(X), work.jobs)]))
+    )
 
 
 def _factors(
-    X: Floats, s: Floats, gamma: float, teams: Indices, out: Floats | None = None
+    X: Floats, s: Floats, gamma: float, firsts: Indices, out: Floats | None = None
 ) -> Floats:
-    """The kernel's factors, as (players, rows, centres). `teams` are their first features."""
-    alone = len(teams) == len(s)
+    """The kernel's factors, as (players, rows, centres). `firsts` are their first features."""
+    alone = len(firsts) == len(s)
     powers = np.subtract(X.T[:, :, None], s[:, None, :], out=out if alone else None)
     powers *= powers
     if not alone:
-        powers = np.add.reduceat(powers, teams, axis=0, out=out)
+        powers = np.add.reduceat(powers, firsts, axis=0, out=out)
     powers *= -gamma
     return np.exp(np.maximum(powers, np.log(FLOOR), out=powers), out=powers)

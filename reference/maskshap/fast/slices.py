@@ -1,18 +1,39 @@
-"""Long work in short pieces, so that memory stays bounded."""
+"""Long work in short pieces, so that memory stays bounded and threads can share it."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
 
-Progress: TypeAlias = Callable[[float], object]  # is told each share of the work as it gets done
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
 
 
-def silent(share: float) -> None:
-    """The progress that nobody follows."""
+@dataclass(frozen=True)
+class Work:
+    """How a long computation runs: on how many threads, and who follows its progress."""
 
+    jobs: int = 1
+    done: Callable[[float], object] = lambda share: None  # is told each share as it gets done
 
-def part_of(progress: Progress, part: float) -> Progress:
-    """The progress of a job that makes up this part of the work."""
-    return lambda share: progress(share * part)
+    def part(self, size: float) -> "Work":
+        """A computation that makes up so much of this one."""
+        return Work(self.jobs, lambda share: self.done(share * size))
+
+    def map(self, solve: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
+        """The result for each piece, in order. numpy lets other threads run while it computes."""
+        if self.jobs == 1:
+            yield from map(solve, pieces)
+            return
+        running: deque[Future[Result]] = deque()
+        with ThreadPoolExecutor(self.jobs) as pool:
+            for piece in pieces:  # only a few wait, so an error or Ctrl-C ends the work soon
+                running.append(pool.submit(solve, piece))
+                if len(running) > self.jobs:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
 
 
 def slices(count: int, step: int) -> Iterator[slice]:
@@ -23,3 +44,8 @@ def slices(count: int, step: int) -> Iterator[slice]:
     """
     step = max(step, 1)
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def even_slices(count: int, pieces: int) -> Iterator[slice]:
+    """At most so many slices of about one size, which cover range(count)."""
+    return slices(count, -(-count // pieces))

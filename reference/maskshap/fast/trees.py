@@ -1,8 +1,7 @@
-"""TreeSHAP in all three games, by whichever exact method should cost least.
+"""TreeSHAP in all three games.
 
-A forest is a sum of leaves. Those with few players on their path go by tables (`twigs.py`), which
-pay off over many rows. The rest are walked: by `sweep.py` without a background, and by
-`frontier.py` with one.
+`by_leaf.py` solves each leaf's own game. With a background, its cost doubles with each player on
+a leaf's path. So the deep leaves then go to `by_walk.py`, as do all if there are few rows.
 """
 
 from collections.abc import Iterator
@@ -11,96 +10,117 @@ from itertools import product
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.fast import frontier, sweep, twigs
-from maskshap.fast.groves import Grove, Part, parts
-from maskshap.fast.slices import Progress, part_of, silent, slices
-from maskshap.models.forms import Forest, Indices
+from maskshap.fast import by_leaf, by_walk
+from maskshap.fast.nodes import Nodes, joined
+from maskshap.fast.slices import Work, even_slices, slices
+from maskshap.fast.terms import Terms
+from maskshap.models.forms import Cells, Forest, Indices
+from maskshap.models.tree import Tree
 
-_GROVE_NODES = 2**12  # found by timing; under 32 rows, a grove is larger still
+_JOINED_NODES = 2**14  # of the trees that are worked on at once, found by timing
 _HELD_CELLS = 2**25  # nodes × rows
-_START = 300_000  # nanoseconds, to set up a batch of tables
+_START = 200_000  # nanoseconds, to set up a batch of leaves
 
 
-def path_values(
-    forest: Forest, X: Floats, players: Indices, progress: Progress = silent
-) -> tuple[Floats, Floats]:
-    """The values of `tree_path`, as (rows, players, outputs), and its base value.
-
-    `players` names the player behind each feature.
-    """
-    values, base = np.zeros((len(X), players.max() + 1, len(forest.offset))), forest.offset.copy()
-    cells = forest.seen(X)
-    for part, tick in _parts(forest, players, len(X), progress):
-        base[part.outputs] += part.constant + part.grove.expected()
-        found, step = values[..., part.outputs], _HELD_CELLS // len(part.grove.value)
-        shallow, deep = _divided(part.grove, min(len(X), step), 0, found.shape[1])
-        for rows in slices(len(X), step):
-            if shallow:
-                twigs.add_values(found[rows], shallow, cells[rows])
-            if deep:
-                sweep.add_values(found[rows], deep, cells[rows])
-            tick(len(cells[rows]) / len(X))
-    return values, base
-
-
-def background_values(
+def forest_values(
     forest: Forest,
-    X: Floats,
-    background: Floats,
-    shares: Floats,
     players: Indices,
-    progress: Progress = silent,
-) -> Floats:
-    """The values of `interventional`, where each row of the background counts by its share."""
-    values = np.zeros((len(X), players.max() + 1, len(forest.offset)))
-    ours, theirs = forest.seen(X), forest.seen(background)
-    for part, tick in _parts(forest, players, max(len(X), len(shares)), progress):
-        found, step = values[..., part.outputs], _HELD_CELLS // len(part.grove.value)
-        shallow, deep = _divided(
-            part.grove, min(len(X), step), min(len(shares), step), found.shape[1]
-        )
-        for rows, others in product(slices(len(X), step), slices(len(shares), step)):
-            given = ours[rows], theirs[others], shares[others]
-            if shallow:
-                twigs.add_values(found[rows], shallow, *given)
-            if deep:
-                frontier.add_values(found[rows], deep, *given)
-            tick(len(ours[rows]) / len(X) * len(shares[others]) / len(shares))
-    return values
+    terms: Terms,
+    X: Floats,
+    background: Floats | None = None,
+    shares: Floats | None = None,
+    *,
+    work: Work,
+) -> tuple[Floats, Floats]:
+    """The values as (rows, terms, outputs), and the mean prediction by training weight.
+
+    The game is `tree_path` or, with a background whose rows count by their shares,
+    `interventional`. `players` names the player behind each feature.
+    """
+    ours, theirs = forest.seen(X), None if background is None else forest.seen(background)
+    all_nodes = sum(len(tree.left) for tree in forest.trees)
+    rows = max(len(X), 0 if shares is None else len(shares))
+    most_nodes = min(_JOINED_NODES, max(_HELD_CELLS // 2 // rows, _JOINED_NODES // 16))
+
+    def solve(trees: list[Tree]) -> tuple[Floats, Floats]:
+        values: dict[int, Floats] = {}  # (terms × outputs, rows), by the first of those outputs
+        mean = np.zeros(len(forest.offset))
+        for group in _groups(trees, most_nodes):
+            nodes, constant = joined(group, players, forest.precision)
+            output, outputs = group[0].output, len(constant)
+            mean[output : output + outputs] += constant + nodes.expected()
+            if output not in values:
+                values[output] = np.zeros((len(terms) * outputs, len(X)))
+            part = work.part(sum(len(tree.left) for tree in group) / all_nodes)
+            _add_values(values[output], nodes, terms, ours, theirs, shares, part)
+        found = np.zeros((len(X), len(terms), len(mean)))
+        for output, block in values.items():
+            outputs = len(block) // len(terms)
+            found[..., output : output + outputs] = block.T.reshape(len(X), -1, outputs)
+        return found, mean
+
+    shared_out = [forest.trees[part] for part in even_slices(len(forest.trees), work.jobs)]
+    answers = work.map(solve, shared_out or [[]])
+    values, mean = next(answers)
+    for more, their_mean in answers:
+        values += more
+        mean += their_mean
+    return values, forest.offset + mean
 
 
-def _parts(
-    forest: Forest, players: Indices, rows: int, progress: Progress
-) -> Iterator[tuple[Part, Progress]]:
-    nodes = sum(len(tree.left) for tree in forest.trees)
-    size = min(max(_GROVE_NODES, 32 * _GROVE_NODES // rows), _HELD_CELLS // rows)
-    for part in parts(forest, players, max(size, _GROVE_NODES // 4)):
-        yield part, part_of(progress, len(part.grove.value) / nodes)
+def _groups(trees: list[Tree], nodes: int) -> Iterator[list[Tree]]:
+    """Trees that add to the same outputs, about so many nodes at a time, and at least one tree."""
+    for output in sorted({tree.output for tree in trees}):
+        alike = [tree for tree in trees if tree.output == output]
+        group = np.cumsum([len(tree.left) for tree in alike]) // nodes
+        for number in np.unique(group):
+            yield [alike[i] for i in np.flatnonzero(group == number)]
 
 
-def _divided(grove: Grove, rows: int, others: int, players: int) -> tuple[Grove | None, ...]:
-    """The leaves that go by table and those that are walked, each as a grove, if there are any."""
-    pays = ~grove.is_split & grove.value.any(axis=1)
-    limit = _most_conditions(grove, grove.conditions[pays], rows, others, players)
-    shallow, deep = pays & (grove.conditions <= limit), pays & (grove.conditions > limit)
-    if shallow.any() and grove.conditions.max() > limit:
-        return grove.only(shallow), grove.only(deep) if deep.any() else None
-    return grove if shallow.any() else None, grove if deep.any() else None
-
-
-def _most_conditions(
-    grove: Grove, conditions: Indices, rows: int, others: int, players: int
-) -> int:
-    """The most conditions that a leaf may have to go by table. Costs are rough nanoseconds."""
-    n, outputs = np.arange(twigs.MOST_CONDITIONS + 1), grove.value.shape[1]
-    leaves = np.bincount(conditions, minlength=len(n))[: len(n)]
-    each = twigs.cost(n, rows, players, outputs) + 4 * others
-    by_table = np.cumsum(leaves * each + _START * (leaves > 0))
-    rest = len(conditions) - leaves.cumsum()
-    if others:
-        steps = np.array([frontier.steps(grove.trees, count) for count in rest])
-        walked = steps * rows * others * (35 + 6 * outputs)
+def _add_values(
+    values: Floats,
+    nodes: Nodes,
+    terms: Terms,
+    X: Cells,
+    background: Cells | None,
+    shares: Floats | None,
+    work: Work,
+) -> None:
+    """Add some trees' part to the values, a slice of the rows and of the background at a time."""
+    step = max(_HELD_CELLS // len(nodes), 1)
+    if not len(nodes.paying):
+        work.done(1)
+    elif background is None or shares is None:
+        for rows in slices(len(X), step):
+            by_leaf.add_values(values[:, rows], nodes, terms, X[rows])
+            work.done(len(X[rows]) / len(X))
     else:
-        splits = rest + np.minimum(rest, grove.trees) * n  # a deep leaf brings its whole path
-        walked = splits * rows * (10 + (1 + 3 * outputs) * conditions.max(initial=0))
-    return int(np.argmin(by_table + walked + 2 * _START * (rest > 0)))
+        shallow, deep = _divided(nodes, min(len(X), step), min(len(shares), step))
+        for rows, others in product(slices(len(X), step), slices(len(shares), step)):
+            given = terms, X[rows], background[others], shares[others]
+            if shallow:
+                by_leaf.add_values(values[:, rows], shallow, *given)
+            if deep:
+                by_walk.add_values(values[:, rows], deep, *given)
+            work.done(len(X[rows]) / len(X) * len(shares[others]) / len(shares))
+
+
+def _divided(nodes: Nodes, rows: int, others: int) -> tuple[Nodes | None, Nodes | None]:
+    """The trees with only the leaves that are solved one by one, and with only those walked to."""
+    is_shallow = nodes.conditions[nodes.paying] <= _most_conditions(nodes, rows, others)
+    if is_shallow.all():
+        return nodes, None
+    if not is_shallow.any():
+        return None, nodes
+    return nodes.only(nodes.paying[is_shallow]), nodes.only(nodes.paying[~is_shallow])
+
+
+def _most_conditions(nodes: Nodes, rows: int, others: int) -> int:
+    """The most conditions that a leaf may have and not be walked to. Costs are nanoseconds."""
+    n = np.arange(by_leaf.MOST_CONDITIONS + 1)
+    leaves = np.bincount(nodes.conditions[nodes.paying], minlength=len(n))[: len(n)]
+    solved = np.cumsum(leaves * by_leaf.cost(n, rows, others) + _START * (leaves > 0))
+    rest = len(nodes.paying) - leaves.cumsum()
+    steps = np.array([by_walk.steps(nodes.trees, count) for count in rest])
+    walked = steps * rows * others * (35 + 6 * nodes.value.shape[1])
+    return int(np.argmin(solved + walked + 3 * _START * (rest > 0)))

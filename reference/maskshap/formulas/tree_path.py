@@ -1,6 +1,6 @@
 """TreeSHAP's game, which needs no background: the tree remembers its training rows."""
 
-from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -8,11 +8,10 @@ from maskshap.formulas.arrays import Rows, Vector
 from maskshap.formulas.shapley import Coalition, Game
 
 
-@dataclass(frozen=True)
-class Tree:
-    """One entry for each node. Node 0 is the root, and a leaf's `left` is −1."""
+class TreeArrays(Protocol):
+    """Any object with these arrays, which have an entry for each node. Node 0 is the root."""
 
-    left: Rows
+    left: Rows  # −1 at a leaf
     right: Rows
     feature: Rows
     threshold: Vector
@@ -21,15 +20,17 @@ class Tree:
     value: Vector  # read at leaves only
 
 
-def tree_path_game(tree: Tree, x: Vector) -> Game:
+def tree_path_game(tree: TreeArrays, x: Vector) -> Game:
     """Follow x at a split on a known feature. At any other, take both branches by weight.
 
         v(S) = E[f(x) | x_S]     (2024, section 2.1.1)
 
     A stump whose leaves 0 and 4 were trained with weights 1 and 3:
 
-    >>> nodes = [1, -1, -1], [2, -1, -1], [0] * 3, [0.5] * 3, [0] * 3, [4, 1, 3], [0, 0, 4]
-    >>> v = tree_path_game(Tree(*map(np.array, nodes)), np.array([1.0]))
+    >>> class Stump:
+    ...     left, right, feature, threshold = [1, -1, -1], [2, -1, -1], [0] * 3, [0.5] * 3
+    ...     missing_left, weight, value = [0] * 3, [4, 1, 3], [0, 0, 4]
+    >>> v = tree_path_game(Stump(), np.array([1.0]))
     >>> v(frozenset()), v(frozenset({0}))
     (3.0, 4.0)
     """

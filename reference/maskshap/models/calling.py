@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.models.layers import layers
-from maskshap.models.libraries import library_of
-from maskshap.models.library import RAW, Library, is_estimator
+from maskshap.models.library import RAW, Library, is_estimator, library_of
+from maskshap.models.steps import layers
 from maskshap.models.unpacking import Unpacked, unpack
 
 

@@ -1,6 +1,6 @@
 """The forms of model that have a fast exact route, as plain arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from maskshap.checks import Floats
 from maskshap.models.tree import Tree as Tree
+from maskshap.table import typed
 
 Indices: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -52,17 +53,18 @@ class Forest:
 Form: TypeAlias = Linear | Rbf | Forest
 
 
-def floats(rows: Any) -> Any:
-    """Rows as a float array or, if they are sparse, as a matrix that is quick to index."""
+def floats(rows: Any, labels: Mapping[int, Sequence[Any]] | None = None) -> Any:
+    """Rows as a float array or, if they are sparse, as a matrix that is quick to index.
+
+    With `labels`, a frame's categories become the codes that a booster's trees split on.
+    """
     if hasattr(rows, "toarray"):
         return rows.tocsc()
-    if hasattr(rows, "iloc"):  # numpy cannot convert the gaps of pandas' nullable dtypes
-        return rows.to_numpy(dtype=np.float64, na_value=np.nan)
-    return np.asarray(rows, dtype=np.float64)
+    return typed.as_floats(rows) if labels is None else typed.with_codes(rows, labels)
 
 
 @dataclass(frozen=True)
-class Reading:
+class Extracted:
     """A model's form, and how the model turns the rows that it gets into the form's features."""
 
     form: Form

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.models.forms import Forest, Reading, floats
+from maskshap.models.forms import Extracted, Forest, floats
 from maskshap.models.library import RAW, Library, is_exactly
 from maskshap.models.tree import Tree
 from maskshap.table import frames
@@ -45,13 +45,14 @@ class CatBoost(Library):
         return list(model.get_cat_feature_indices())
 
     def call(self, model: Any, method: str, rows: Any) -> Any:
+        rows = _with_whole_codes(model, rows)
         if method != RAW:
             return getattr(model, method)(rows)
         if is_exactly(model, "CatBoostRanker", "catboost"):
             return model.predict(rows)
         return model.predict(rows, prediction_type="RawFormulaVal")
 
-    def read(self, model: Any, method: str) -> Reading | None:
+    def read(self, model: Any, method: str) -> Extracted | None:
         if method not in (RAW, "predict") or not is_exactly(model, _OWN_CLASSES, "catboost"):
             return None
         if method == "predict" and (_has_link(model) or self.gives_labels(model)):
@@ -66,6 +67,18 @@ class CatBoost(Library):
             return _read(model, document)
         except _NoForm:
             return None
+
+
+def _with_whole_codes(model: Any, rows: Any) -> Any:
+    """CatBoost takes no float as a category. An array has them as soon as one column has a mean."""
+    codes = model.get_cat_feature_indices()
+    if not codes or not isinstance(rows, np.ndarray) or rows.dtype.kind != "f":
+        return rows
+    if (rows[:, codes] % 1).any():
+        return rows  # for CatBoost to refuse
+    cells = rows.astype(object)
+    cells[:, codes] = rows[:, codes].astype(np.int64)
+    return cells
 
 
 def _has_link(model: Any) -> bool:
@@ -117,7 +130,7 @@ class _Splits:
         return int(statistic["elements"][0]["cat_feature_index"])
 
 
-def _read(model: Any, document: dict[str, Any]) -> Reading:
+def _read(model: Any, document: dict[str, Any]) -> Extracted:
     info, (scale, bias) = document["features_info"], document["scale_and_bias"]
     numbers = [feature["flat_feature_index"] for feature in info.get("float_features", ())]
     splits = _Splits(info, list(numbers))
@@ -128,7 +141,7 @@ def _read(model: Any, document: dict[str, Any]) -> Reading:
         trees = [_nested(tree, splits, scale) for tree in document["trees"]]
     forest = Forest(trees, np.zeros(trees[0].value.shape[1]) + (bias or 0), np.float32)
     features = partial(_features, model, numbers, splits.shown_at)
-    return Reading(forest, features, np.array(splits.sources, np.intp))
+    return Extracted(forest, features, np.array(splits.sources, np.intp))
 
 
 def _features(model: Any, numbers: list[int], shown_at: list[tuple[int, int]], rows: Any) -> Floats:
@@ -141,7 +154,7 @@ def _features(model: Any, numbers: list[int], shown_at: list[tuple[int, int]], r
     if not shown_at:
         return np.asarray(X)
     tree, bit = np.array(shown_at, np.uint32).T
-    step = max(_HELD_LEAVES // model.tree_count_, 1)
+    rows, step = _with_whole_codes(model, rows), max(_HELD_LEAVES // model.tree_count_, 1)
     parts = (rows[start : start + step] for start in range(0, len(X), step))
     went_right = [model.calc_leaf_indexes(part)[:, tree] >> bit & 1 for part in parts]
     return np.hstack([X, np.vstack(went_right)])

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from maskshap.models.forms import Forest, Indices, Reading
-from maskshap.models.labels import coded
+from maskshap.models.forms import Extracted, Forest, Indices, floats
 from maskshap.models.library import RAW, Library, is_exactly
 from maskshap.models.tree import Tree
-from maskshap.table import frames
+from maskshap.table.typed import category_places
 
 _OWN_CLASSES = "Booster LGBMModel LGBMRegressor LGBMClassifier LGBMRanker"
 # Under these objectives, the prediction is the raw score.
@@ -41,7 +40,7 @@ class LightGBM(Library):
             return model.predict(rows, raw_score=True)
         return getattr(model, method)(rows)
 
-    def read(self, model: Any, method: str) -> Reading | None:
+    def read(self, model: Any, method: str) -> Extracted | None:
         is_raw = method in (RAW, "decision_function")
         if not is_exactly(model, _OWN_CLASSES, "lightgbm"):
             return None
@@ -58,7 +57,7 @@ class LightGBM(Library):
             rounds = len(forest.trees) / len(forest.offset)
             trees = [replace(tree, value=tree.value / rounds) for tree in forest.trees]
             forest = replace(forest, trees=trees)
-        return Reading(forest, partial(_features, booster.pandas_categorical or []))
+        return Extracted(forest, partial(_features, booster.pandas_categorical or []))
 
 
 def _booster(model: Any) -> Any:
@@ -67,13 +66,9 @@ def _booster(model: Any) -> Any:
 
 def _features(labels: Sequence[Sequence[Any]], rows: Any) -> Any:
     """The rows as LightGBM converts them. It lists labels for the columns of categories alone."""
-    places = []
-    if frames.is_frame(rows):
-        rows = frames.to_pandas(rows)
-        places = [j for j, dtype in enumerate(rows.dtypes) if dtype == "category"]
-    elif isinstance(rows, np.ndarray) and rows.dtype.kind in "iu":
+    if isinstance(rows, np.ndarray) and rows.dtype.kind in "iu":
         rows = rows.astype(np.float32)
-    X = coded(rows, dict(zip(places, labels, strict=False)))
+    X = floats(rows, dict(zip(category_places(rows), labels, strict=False)))
     return np.where(np.abs(X) <= _ZERO, 0, X) if isinstance(X, np.ndarray) else X
 
 

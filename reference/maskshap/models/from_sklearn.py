@@ -5,8 +5,15 @@ from typing import Any
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.models.forms import Linear, Rbf, Reading
-from maskshap.models.from_sklearn_trees import read_trees, sum_of_trees_method
+from maskshap.models.forms import Extracted, Linear, Rbf
+from maskshap.models.from_sklearn_trees import (
+    BOOSTED_REGRESSORS,
+    FORESTS,
+    mean_of_trees,
+    raw_scores,
+    read_trees,
+    sum_of_trees_method,
+)
 from maskshap.models.library import RAW, Library, is_exactly
 
 # Their `predict` is X · coef_ + intercept_. A GLM has those two as well, behind a link.
@@ -21,19 +28,37 @@ _LINEAR_CLASSIFIERS = (
     "LinearSVC LogisticRegression LogisticRegressionCV Perceptron RidgeClassifier "
     "RidgeClassifierCV SGDClassifier"
 )
+# Their raw scores are, and `predict` passes those through a link.
+_GLMS = "GammaRegressor PoissonRegressor TweedieRegressor"
+_ENCODERS = {"CategoricalNB", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
 
 
 class Sklearn(Library):
     def categories(self, model: Any) -> list[int]:
-        marks = getattr(model, "is_categorical_", None)
+        if _ENCODERS & {kind.__name__ for kind in type(model).__mro__}:
+            return list(range(model.n_features_in_))
+        marks = vars(model).get("is_categorical_")
         return [] if marks is None else np.flatnonzero(marks).tolist()
 
-    def read(self, model: Any, method: str) -> Reading | None:
+    def call(self, model: Any, method: str, rows: Any) -> Any:
+        if method == RAW and is_exactly(model, _GLMS):
+            return model._linear_predictor(rows)
+        if method == RAW and is_exactly(model, BOOSTED_REGRESSORS):
+            return raw_scores(model, rows)
+        is_own = method not in vars(model)  # a user may have put another method in its place
+        if is_own and is_exactly(model, FORESTS) and method == sum_of_trees_method(model):
+            return mean_of_trees(model, rows)
+        return super().call(model, method, rows)
+
+    def read(self, model: Any, method: str) -> Extracted | None:
+        if method == RAW and is_exactly(model, _GLMS):
+            return _linear(model)
+        if method == RAW and is_exactly(model, BOOSTED_REGRESSORS):
+            return read_trees(model)
         method = "decision_function" if method == RAW else method
         linear = {"predict": _LINEAR_REGRESSORS, "decision_function": _LINEAR_CLASSIFIERS}
         if is_exactly(model, linear.get(method, "")):
-            weights = _dense(model.coef_).T
-            return Reading(Linear(weights, np.abs(weights)))
+            return _linear(model)
         if method == "predict" and is_exactly(model, "KernelRidge"):
             centres = _dense(model.X_fit_)
             gamma = 1 / centres.shape[1] if model.gamma is None else model.gamma
@@ -48,14 +73,19 @@ class Sklearn(Library):
         return read_trees(model) if method == sum_of_trees_method(model) else None
 
 
-def _kernel(kernel: object, centres: Floats, weights: Floats, gamma: float) -> Reading | None:
+def _linear(model: Any) -> Extracted:
+    weights = _dense(model.coef_).T
+    return Extracted(Linear(weights, np.abs(weights)))
+
+
+def _kernel(kernel: object, centres: Floats, weights: Floats, gamma: float) -> Extracted | None:
     if kernel not in ("linear", "rbf"):
         return None
     if kernel == "linear" or len(centres) == 0:  # without support vectors, a model is constant
         # On unscaled columns these sums cancel by up to 14 digits, so they get extra ones.
         sums = np.einsum("sj,sk->jk", centres, weights, dtype=np.longdouble).astype(float)
-        return Reading(Linear(sums, np.abs(centres).T @ np.abs(weights)))
-    return Reading(Rbf(centres, weights, float(gamma)))
+        return Extracted(Linear(sums, np.abs(centres).T @ np.abs(weights)))
+    return Extracted(Rbf(centres, weights, float(gamma)))
 
 
 def _dense(array: Any) -> Floats:

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.models.forms import Forest, Reading, floats
+from maskshap.models.forms import Extracted, Forest, floats
 from maskshap.models.tree import Tree
 
+FORESTS = "RandomForestRegressor RandomForestClassifier ExtraTreesRegressor ExtraTreesClassifier"
+BOOSTED_REGRESSORS = "GradientBoostingRegressor HistGradientBoostingRegressor"
 _IDENTITY_LOSSES = ("squared_error", "absolute_error", "quantile")
 
 
@@ -29,7 +31,7 @@ def sum_of_trees_method(model: Any) -> str | None:
         ensemble.GradientBoostingClassifier: "decision_function",
         ensemble.HistGradientBoostingClassifier: "decision_function",
     }
-    if type(model) not in methods or getattr(model, "init", None) not in (None, "zero"):
+    if type(model) not in methods:
         return None
     if type(model) is ensemble.HistGradientBoostingRegressor and model.loss not in _IDENTITY_LOSSES:
         return None
@@ -38,16 +40,31 @@ def sum_of_trees_method(model: Any) -> str | None:
     return methods[type(model)]
 
 
-def read_trees(model: Any) -> Reading:
-    """The trees of a fitted model that has a `sum_of_trees_method`."""
+def raw_scores(model: Any, rows: Any) -> Any:
+    """A boosted regressor's sum of trees. Under a log link, it has no public method for that."""
+    predictions = model.predict(rows)
+    return np.log(predictions) if model.loss in ("poisson", "gamma") else predictions
+
+
+def mean_of_trees(forest: Any, rows: Any) -> Any:
+    """A forest's output, by its own trees. On few rows, `predict` takes several times as long."""
+    X = forest._validate_X_predict(rows)
+    total = sum(member.tree_.predict(X) for member in forest.estimators_)
+    return np.reshape(total, (X.shape[0], -1)) / len(forest.estimators_)
+
+
+def read_trees(model: Any) -> Extracted | None:
+    """A fitted model's trees. None if it starts from another model, or hides how it splits."""
     if hasattr(model, "_predictors"):
         return _histogram_boosting(model)
+    if getattr(model, "is_categorical_", None) is not None:  # from sklearn 1.10 on
+        return None
     if hasattr(model, "init_"):
-        return Reading(_boosting(model))
+        return Extracted(_boosting(model)) if model.init in (None, "zero") else None
     members = [member.tree_ for member in getattr(model, "estimators_", [model])]
     trees = [_tree(t, t.value.reshape(t.node_count, -1) / len(members)) for t in members]
     # sklearn rounds a row to float32, and then compares it with a float64 threshold.
-    return Reading(Forest(trees, np.zeros(trees[0].value.shape[1]), np.float32))
+    return Extracted(Forest(trees, np.zeros(trees[0].value.shape[1]), np.float32))
 
 
 def _boosting(model: Any) -> Forest:
@@ -73,7 +90,7 @@ def _tree(tree: Any, value: Floats, output: int = 0) -> Tree:
     )
 
 
-def _histogram_boosting(model: Any) -> Reading:
+def _histogram_boosting(model: Any) -> Extracted:
     trees = [
         _histogram_tree(member, output)
         for stage in model._predictors
@@ -81,10 +98,10 @@ def _histogram_boosting(model: Any) -> Reading:
     ]
     forest = Forest(trees, model._baseline_prediction.ravel(), np.float64)
     if model.is_categorical_ is None:
-        return Reading(forest)
+        return Extracted(forest)
     # Its own encoder numbers the categories, makes unknown ones NaN, and moves them to the front.
     sources = np.argsort(~model.is_categorical_, kind="stable")
-    return Reading(forest, lambda rows: floats(model._preprocessor.transform(rows)), sources)
+    return Extracted(forest, lambda rows: floats(model._preprocessor.transform(rows)), sources)
 
 
 def _histogram_tree(member: Any, output: int) -> Tree:

@@ -11,8 +11,7 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.models import binary_json
-from maskshap.models.forms import Forest, Reading
-from maskshap.models.labels import coded
+from maskshap.models.forms import Extracted, Forest, floats
 from maskshap.models.library import RAW, Library, is_exactly
 from maskshap.models.tree import Tree
 
@@ -48,7 +47,7 @@ class XGBoost(Library):
             return model.predict(rows, output_margin=True)
         return getattr(model, method)(rows)
 
-    def read(self, model: Any, method: str) -> Reading | None:
+    def read(self, model: Any, method: str) -> Extracted | None:
         if method not in (RAW, "predict") or not is_exactly(model, _OWN_CLASSES, "xgboost"):
             return None
         booster = _booster(model)
@@ -63,7 +62,7 @@ class XGBoost(Library):
             return None
         missing = getattr(model, "missing", None)
         forest = replace(forest, missing=np.nan if missing is None else missing)
-        return Reading(forest, partial(coded, labels=_labels(document)), blank=np.nan)
+        return Extracted(forest, partial(floats, labels=_labels(document)), blank=np.nan)
 
 
 def _booster(model: Any) -> Any:

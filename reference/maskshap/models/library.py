@@ -1,12 +1,21 @@
 """What maskshap needs to know of a library of models. Each `from_*.py` answers for one."""
 
 import sys
+from importlib import import_module
 from typing import Any
 
 from maskshap.checks import InputError
-from maskshap.models.forms import Reading
+from maskshap.models.forms import Extracted
 
 RAW = "raw scores"  # stands for a method: a model's output before its link function
+
+# A booster's wrapper is built on sklearn too, so sklearn comes last.
+_READERS = {
+    "xgboost": "XGBoost",
+    "lightgbm": "LightGBM",
+    "catboost": "CatBoost",
+    "sklearn": "Sklearn",
+}
 
 
 class Library:
@@ -51,9 +60,19 @@ class Library:
             raise InputError(f"model {name} has no raw scores.", "Drop raw=True.", code="no-scores")
         return model.decision_function(rows)
 
-    def read(self, model: Any, method: str) -> Reading | None:
+    def read(self, model: Any, method: str) -> Extracted | None:
         """The plain arrays behind a method, or None if it has no form that we know."""
         return None
+
+
+def library_of(model: Any) -> Library:
+    """The library that a model comes from. Its reader is imported only when it is needed."""
+    packages = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
+    for package, reader in _READERS.items():
+        if package in packages:
+            found: Library = getattr(import_module(f"maskshap.models.from_{package}"), reader)()
+            return found
+    return Library()
 
 
 def is_estimator(model: Any) -> bool:

@@ -1,16 +1,16 @@
-"""Follow each column of a table through a pipeline's steps."""
+"""Take a pipeline apart, and follow each column of a table through its steps."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from maskshap.models.forms import Flags, Indices
+from maskshap.models.forms import Indices
 from maskshap.models.library import is_exactly
 
 AFFINE_SCALERS = "MaxAbsScaler MinMaxScaler RobustScaler StandardScaler"
 _ONE_FOR_ONE = f"{AFFINE_SCALERS} Binarizer OrdinalEncoder PowerTransformer QuantileTransformer"
-_ENCODERS = "OneHotEncoder OrdinalEncoder TargetEncoder"
 _SELECTORS = (
     "GenericUnivariateSelect RFE RFECV SelectFdr SelectFpr SelectFromModel SelectFwe SelectKBest "
     "SelectPercentile SequentialFeatureSelector VarianceThreshold"
@@ -19,24 +19,39 @@ MIXED = -1  # the source of a feature that may depend on several columns
 
 
 @dataclass(frozen=True)
-class Trail:
-    """The features at some point of a pipeline, and where they come from."""
+class Layers:
+    """A model taken apart: the steps before its core, the core, and the scalers of its target."""
 
-    sources: Indices  # the table's column behind each feature
-    untouched: Flags  # whether the feature still holds that column's own values
-    categories: frozenset[int] = frozenset()  # the columns that an encoder has taken so far
+    transformers: list[Any]
+    core: Any
+    target_transformers: list[Any]
 
-    @classmethod
-    def of(cls, width: int) -> "Trail":
-        return cls(np.arange(width), np.ones(width, bool))
+    @property
+    def first(self) -> Any:
+        """The part that gets the user's rows, and so remembers their columns."""
+        if not self.transformers:
+            return self.core
+        return layers(self.transformers[0]).first
 
-    def taking(self, features: Any, *, changed: bool = False) -> "Trail":
-        untouched = self.untouched[features] & (not changed)
-        return Trail(self.sources[features], untouched, self.categories)
+    def transform(self, rows: Any) -> Any:
+        for transformer in self.transformers:
+            rows = transformer.transform(rows)
+        return rows
 
-    def with_categories(self, features: Any) -> "Trail":
-        columns = self.sources[features][self.untouched[features]]
-        return Trail(self.sources, self.untouched, self.categories | set(columns.tolist()))
+
+def layers(model: Any) -> Layers:
+    if is_exactly(model, "Pipeline") and steps(model):
+        *front, last = steps(model)
+        inner = layers(last)
+        return replace(inner, transformers=[*front, *inner.transformers])
+    if is_exactly(model, "TransformedTargetRegressor"):
+        inner = layers(model.regressor_)
+        return replace(inner, target_transformers=[model.transformer_, *inner.target_transformers])
+    if is_exactly(model, "GridSearchCV RandomizedSearchCV") and model.refit:
+        return layers(model.best_estimator_)
+    if is_exactly(model, "FrozenEstimator"):
+        return layers(model.estimator)
+    return Layers([], model, [])
 
 
 def steps(pipeline: Any) -> list[Any]:
@@ -44,40 +59,62 @@ def steps(pipeline: Any) -> list[Any]:
     return [step for _, step in pipeline.steps if step not in (None, "passthrough")]
 
 
-def follow(step: Any, trail: Trail) -> Trail | None:
-    """The trail after a fitted transformer, or None if we do not know what the step does."""
-    each = np.arange(len(trail.sources))
-    if is_exactly(step, _ENCODERS):
-        trail = trail.with_categories(each)
+def branches(step: Any) -> Iterator[tuple[Any, Indices, int]]:
+    """Each transformer of a ColumnTransformer, the columns that it takes, and how many it makes."""
+    unused = np.ones(step.n_features_in_, bool)
+    for name, transformer, chosen in step.transformers_:
+        # sklearn 1.6 warns when the remainder's own list of columns is read.
+        columns = np.flatnonzero(unused) if name == "remainder" else _places(step, chosen)
+        unused[columns] = False
+        outputs = step.output_indices_[name]
+        if count := outputs.stop - outputs.start:
+            yield transformer, columns, count
+
+
+def follow(transformers: list[Any], sources: Indices) -> Indices | None:
+    """The table's column behind each feature that these fitted steps make, if we know them all.
+
+    `sources` names the column behind each feature that goes into the first step.
+    """
+    for step in transformers:
+        if (after := _follow_step(step, sources)) is None:
+            return None
+        sources = after
+    return sources
+
+
+def _follow_step(step: Any, sources: Indices) -> Indices | None:
     if step == "passthrough" or (is_exactly(step, "FunctionTransformer") and step.func is None):
-        return trail
+        return sources
     if is_exactly(step, _SELECTORS):
-        return trail.taking(step.get_support())
+        return np.asarray(sources[step.get_support()])
     if is_exactly(step, "SimpleImputer"):
         # It drops a column that it found empty, and marks that with NaN. Fills may be text.
         kept = [step.keep_empty_features or fill == fill for fill in step.statistics_]
-        marks = step.indicator_.features_ if step.add_indicator else each[:0]
-        return _side_by_side([trail.taking(kept), trail.taking(marks, changed=True)])
+        marked = sources[step.indicator_.features_] if step.add_indicator else sources[:0]
+        return np.concatenate([sources[kept], marked])
     if is_exactly(step, "MissingIndicator"):
-        return trail.taking(step.features_, changed=True)
+        return np.asarray(sources[step.features_])
     if is_exactly(step, "Pipeline"):
-        return follow_all(steps(step), trail)
+        return follow(steps(step), sources)
+    if is_exactly(step, "FrozenEstimator"):
+        return _follow_step(step.estimator, sources)
     if is_exactly(step, "ColumnTransformer"):
-        return _column_transformer(step, trail)
+        parts = [_branch(part, sources[columns], count) for part, columns, count in branches(step)]
+        return np.concatenate(parts)
     if is_exactly(step, "FeatureUnion"):
-        parts = [follow(part, trail) for _, part in step.transformer_list if part != "drop"]
-        known = [part for part in parts if part is not None]
-        return _side_by_side(known) if len(known) == len(parts) else None
+        found = [_follow_step(part, sources) for _, part in step.transformer_list if part != "drop"]
+        known = [part for part in found if part is not None]
+        return np.concatenate(known) if len(known) == len(found) else None
     counts = _outputs_of_each(step)
-    return None if counts is None else trail.taking(np.repeat(each, counts), changed=True)
+    return None if counts is None else np.repeat(sources, counts)
 
 
-def follow_all(transformers: list[Any], trail: Trail) -> Trail | None:
-    for step in transformers:
-        if (after := follow(step, trail)) is None:
-            return None
-        trail = after
-    return trail
+def _branch(transformer: Any, sources: Indices, count: int) -> Indices:
+    if (found := _follow_step(transformer, sources)) is not None:
+        return found
+    # Whatever a transformer makes of a single column depends on that column alone.
+    return np.full(count, sources[0] if len(set(sources)) == 1 else MIXED)
 
 
 def _outputs_of_each(step: Any) -> Any:
@@ -103,22 +140,6 @@ def _outputs_of_each(step: Any) -> Any:
     return None
 
 
-def _column_transformer(step: Any, trail: Trail) -> Trail:
-    parts, unused = [], np.ones(len(trail.sources), bool)
-    for name, transformer, chosen in step.transformers_:
-        # sklearn 1.6 warns when the remainder's own list of columns is read.
-        columns = np.flatnonzero(unused) if name == "remainder" else _places(step, chosen)
-        unused[columns] = False
-        outputs = step.output_indices_[name]
-        if count := outputs.stop - outputs.start:
-            given = trail.taking(columns)
-            # Whatever a transformer makes of a single column depends on that column alone.
-            source = given.sources[0] if len(set(given.sources)) == 1 else MIXED
-            unknown = Trail(np.full(count, source), np.zeros(count, bool), trail.categories)
-            parts.append(follow(transformer, given) or unknown)
-    return _side_by_side(parts)
-
-
 def _places(step: Any, chosen: Any) -> Indices:
     """The places of columns that are chosen by place, name, mask or slice."""
     import pandas as pd
@@ -128,11 +149,3 @@ def _places(step: Any, chosen: Any) -> Indices:
     by_name = any(isinstance(end, str) for end in ends)
     key = chosen if isinstance(chosen, slice) else list(ends)
     return np.asarray(places.loc[key] if by_name else places.iloc[key], np.intp)
-
-
-def _side_by_side(parts: list[Trail]) -> Trail:
-    return Trail(
-        np.concatenate([part.sources for part in parts]),
-        np.concatenate([part.untouched for part in parts]),
-        frozenset().union(*(part.categories for part in parts)),
-    )

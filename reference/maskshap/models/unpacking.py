@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.models.forms import Forest, Form, Indices, Reading
-from maskshap.models.layers import Layers, layers
-from maskshap.models.libraries import library_of
-from maskshap.models.library import RAW, is_exactly
-from maskshap.models.steps import AFFINE_SCALERS, MIXED, Trail, follow_all
+from maskshap.models.forms import Extracted, Forest, Form, Indices
+from maskshap.models.library import RAW, is_exactly, library_of
+from maskshap.models.steps import AFFINE_SCALERS, MIXED, Layers, follow, layers
 
 
 @dataclass(frozen=True)
@@ -28,17 +26,17 @@ class Unpacked:
     scale: Floats
     shift: Floats
     layers: Layers
-    reading: Reading
+    extracted: Extracted
     width: int  # the most features that the model makes of a row
-    used: Indices | None = None  # of the reading's features, those that the form still has
+    used: Indices | None = None  # of the extracted features, those that the form still has
 
     def features(self, rows: Any) -> Floats:
-        X = self.reading.features(self.layers.transform(rows))
+        X = self.extracted.features(self.layers.transform(rows))
         if self.used is not None:
             X = X[:, self.used]
         if not hasattr(X, "toarray"):
             return np.asarray(X, np.float64)
-        cells, dense = X.tocoo(), np.full(X.shape, self.reading.blank)
+        cells, dense = X.tocoo(), np.full(X.shape, self.extracted.blank)
         dense[cells.row, cells.col] = cells.data
         return dense
 
@@ -48,22 +46,18 @@ def unpack(model: Any, method: str, width: int) -> Unpacked | None:
     parts = layers(model)
     if method == RAW:  # raw scores are those of the core, before the target is scaled back
         parts = replace(parts, target_transformers=[])
-    trail = follow_all(parts.transformers, Trail.of(width))
-    if (
-        trail is None
-        or MIXED in trail.sources
-        or not all(map(_is_affine, parts.target_transformers))
-    ):
+    sources = follow(parts.transformers, np.arange(width))
+    if sources is None or MIXED in sources or not all(map(_is_affine, parts.target_transformers)):
         return None
     try:
-        reading = library_of(parts.core).read(parts.core, method)
+        extracted = library_of(parts.core).read(parts.core, method)
     except Exception as error:  # such as a format newer than the reader. It can still predict.
         name = type(model).__name__
         warnings.warn(f"{name} has no fast route, as reading it raised {error!r}.", stacklevel=4)
         return None
-    if reading is None:
+    if extracted is None:
         return None
-    players = trail.sources if reading.sources is None else trail.sources[reading.sources]
+    players = sources if extracted.sources is None else sources[extracted.sources]
     scale, shift = np.ones(1), np.zeros(1)
     for scaler in parts.target_transformers:
         zero = scaler.inverse_transform(np.zeros((1, scaler.n_features_in_)))
@@ -71,7 +65,9 @@ def unpack(model: Any, method: str, width: int) -> Unpacked | None:
         if scaler.scale_ is not None:
             divides = is_exactly(scaler, "MinMaxScaler")
             scale = scale / scaler.scale_ if divides else scale * scaler.scale_
-    found = Unpacked(reading.form, players, scale, shift, parts, reading, max(width, len(players)))
+    found = Unpacked(
+        extracted.form, players, scale, shift, parts, extracted, max(width, len(players))
+    )
     if isinstance(found.form, Forest) and len(players) > width:
         return _without_unused_features(found, found.form)
     return found

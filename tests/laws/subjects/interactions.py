@@ -28,7 +28,7 @@ def literal(worth):
     return np.array(interaction_values(*game(worth)), float)
 
 
-matrices = Subject(games(), {"literal": literal}, 20)
+matrices = Subject(games(), {"literal": literal, "public": explained}, 20)
 
 
 @matrices.law("interactions.dividends")

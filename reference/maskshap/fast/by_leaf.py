@@ -1,0 +1,215 @@
+"""TreeSHAP leaf by leaf: a forest is a sum of leaves, and each plays a small game of its own.
+
+With few rows, a leaf is solved for each row. With many, it is solved once for each pattern that a
+row can show, and the rows look their values up. Looking up is then the main cost, so the leaves
+of a small subtree share their tables. All that a subtree sees of a row is which conditions the row
+fails on the way to it, and which way it would turn at each split inside. These bits are the
+row's pattern.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from maskshap.checks import Floats
+from maskshap.fast.leaf_games import BackgroundGames, PathGames
+from maskshap.fast.nodes import Masks, Nodes
+from maskshap.fast.slices import slices
+from maskshap.fast.terms import Terms
+from maskshap.models.forms import Cells, Indices
+
+MOST_CONDITIONS = 18  # with a background, as a leaf then has sums for all sets of them
+
+# Found by timing.
+_ROWS_FOR_A_PATTERN = 16  # of a shared table. A leaf's own table pays with 8 times fewer.
+_MOST_SHARED_BITS = 8
+_MOST_BITS = 12
+_SOLVED_CELLS = 2**17
+_TABLE_CELLS = 2**20
+_LOOKED_UP_CELLS = 2**15
+_PATTERN_CELLS = 2**22
+
+
+def cost(n: Indices, rows: int, others: int) -> Floats:
+    """About how many nanoseconds a leaf of n conditions takes, with so many background rows."""
+    solved = np.where(n <= _most_bits(rows), 2.0**n + rows / 6, rows)
+    return np.asarray(2.0**n * n / 2 + 4 * others + 2 * n * solved)
+
+
+def _most_bits(rows: int) -> float:
+    return min(float(np.log2(8 * rows / _ROWS_FOR_A_PATTERN)), _MOST_BITS)
+
+
+def add_values(
+    values: Floats,
+    nodes: Nodes,
+    terms: Terms,
+    X: Cells,
+    background: Cells | None = None,
+    shares: Floats | None = None,
+) -> None:
+    """Add the trees' part to the values, which are (terms × outputs, rows)."""
+    theirs = None if background is None else nodes.failed(nodes.turns(background))
+    games = _Games(nodes, terms, theirs, shares)
+    most_bits = _most_bits(len(X))
+    has_table = nodes.conditions[nodes.paying] <= most_bits
+    shared_bits = int(min(most_bits - 3, _MOST_SHARED_BITS))
+    if not has_table.any():
+        _solve_each(values, games, nodes.paying, nodes.failed(nodes.turns(X)))
+        return
+    subtrees = _Subtrees(nodes, max(shared_bits, 0))
+    patterns = subtrees.patterns(X)
+    _solve_each(values, games, nodes.paying[~has_table], patterns)
+    for bits, leaves in subtrees.batches(nodes.paying[has_table], terms.pairs):
+        _look_up(values, *_tables(games, subtrees, leaves, bits), patterns)
+
+
+@dataclass(frozen=True)
+class _Games:
+    """What it takes to set up any leaf's game, and to credit its values."""
+
+    nodes: Nodes
+    terms: Terms
+    theirs: Masks | None  # the conditions that the background's rows fail
+    shares: Floats | None
+
+    def batches(
+        self, leaves: Indices, rows: int = 0
+    ) -> Iterator[tuple[Indices, PathGames | BackgroundGames]]:
+        """Some leaves with equally many conditions, to be solved for so many rows or patterns."""
+        conditions, pairs = self.nodes.conditions.take(leaves), self.terms.pairs
+        for n in np.flatnonzero(np.bincount(conditions)).tolist():
+            alike = leaves.compress(conditions == n)
+            cells = len(Terms(n, pairs)) * max(rows or 2**n, n // 2)
+            if self.theirs is not None:
+                cells = max(cells, 2**n)
+            for part in slices(len(alike), 2 ** round(np.log2(max(_SOLVED_CELLS / cells, 1)))):
+                batch = alike[part]
+                if self.theirs is None or self.shares is None:
+                    yield batch, PathGames(self.nodes.shares(batch, n), pairs)
+                else:
+                    yield batch, BackgroundGames(self.theirs[batch], self.shares, n, pairs)
+
+    def credits(self, leaves: Indices, n: int) -> tuple[Indices, Floats]:
+        """For each term of each leaf and each output: the row of the values, and the factor."""
+        places = self.terms.places(self.nodes.players_on_path.take(leaves, axis=0)[:, :n])
+        value = self.nodes.value.take(leaves, axis=0)
+        outputs = np.arange(value.shape[1])
+        targets = places.astype(np.intp).reshape(-1, 1) * len(outputs) + outputs
+        return targets, value.repeat(places.shape[1], axis=0)
+
+
+def _summing(targets: Indices, factors: Floats, size: int) -> tuple[Indices, sparse.csc_array]:
+    """A matrix that adds row i of an array, times factors[i], to each of targets[i].
+
+    Of many possible targets, it has rows only for those that get something, and these come first.
+    """
+    starts = np.arange(0, targets.size + 1, targets.shape[1])
+    matrix = sparse.csc_array((factors.ravel(), targets.ravel(), starts), (size, len(targets)))
+    if targets.shape[1] > 1:
+        matrix.eliminate_zeros()  # a pure leaf pays to few of its classes
+    if 8 * size < matrix.nnz:
+        return np.arange(size), matrix
+    used, places = np.unique(matrix.indices, return_inverse=True)
+    return used, sparse.csc_array((matrix.data, places, matrix.indptr), (len(used), len(targets)))
+
+
+def _solve_each(values: Floats, games: _Games, leaves: Indices, failed: Masks) -> None:
+    """Solve these leaves for each row."""
+    for batch, game in games.batches(leaves, values.shape[1]):
+        used, matrix = _summing(*games.credits(batch, game.terms.n), len(values))
+        for rows in slices(values.shape[1], 2 * _SOLVED_CELLS // matrix.shape[1]):
+            solved = game.solve(failed[batch, rows])
+            values[used, rows] += matrix @ solved.reshape(matrix.shape[1], -1)
+
+
+class _Subtrees:
+    """The trees cut into subtrees of few bits, and leaves. Each is known by its top node."""
+
+    def __init__(self, nodes: Nodes, bits: int) -> None:
+        self.nodes, self.bits = nodes, bits
+        below = np.zeros(len(nodes), np.intp)  # the splits under each node, with its own
+        for splits, left, right in reversed(nodes.levels):
+            below[nodes.node[splits]] = 1 + below[left] + below[right]
+        self.is_inner = (nodes.conditions + below)[nodes.node] <= bits
+        # The splits inside a subtree take the bits after those of its conditions.
+        self.top, place = np.arange(len(nodes)), nodes.conditions.copy()
+        for splits, _, _ in nodes.levels:
+            inner = splits.start + np.flatnonzero(self.is_inner[splits])
+            node, lefts, rights = nodes.node[inner], nodes.left[inner], nodes.right[inner]
+            self.top[lefts] = self.top[rights] = self.top[node]
+            place[lefts] = place[node] + 1
+            place[rights] = place[lefts] + below[lefts]
+        self.place = place[nodes.node]
+        turns = (np.arange(2**bits) >> np.arange(bits + 1)[:, None] & 1).astype(np.uint8)
+        self._failed_inside = nodes.failed(turns.take(self.place, 0, mode="clip"), self.is_inner)
+
+    def patterns(self, X: Cells) -> Masks:
+        """Each row's pattern, as (nodes, rows). Only those of top nodes mean anything."""
+        nodes = self.nodes
+        turns = nodes.turns(X)
+        patterns = nodes.failed(turns, ~self.is_inner)
+        for place in range(self.bits):
+            splits = np.flatnonzero(self.is_inner & (self.place == place))
+            patterns[self.top[nodes.node[splits]]] |= turns[splits] * np.uint8(1 << place)
+        return patterns
+
+    def failed(self, leaves: Indices) -> Masks:
+        """The conditions that each pattern of its subtree fails, as (leaves, patterns)."""
+        above = 2 ** self.nodes.conditions[self.top[leaves], None] - 1
+        inside = self._failed_inside[leaves].astype(np.intp)
+        return np.asarray(np.arange(2**self.bits) & above | inside)
+
+    def batches(self, leaves: Indices, pairs: bool) -> Iterator[tuple[int, Indices]]:
+        """The leaves of some subtrees, after the number of bits that their tables have."""
+        leaves = leaves[np.argsort(self.top[leaves], kind="stable")]
+        widths = np.maximum(self.nodes.conditions[leaves], self.bits)
+        for bits in np.unique(widths).tolist():
+            alike = leaves[widths == bits]
+            n = int(self.nodes.conditions[alike].max())
+            cells = 2**bits * len(Terms(n, pairs)) * self.nodes.value.shape[1]
+            for part in slices(len(alike), _TABLE_CELLS // cells):
+                yield bits, alike[part]
+
+
+def _tables(
+    games: _Games, subtrees: _Subtrees, leaves: Indices, bits: int
+) -> tuple[Floats, Indices, Indices]:
+    """A table for each subtree and each row of the values that it adds to, in order of those rows.
+
+    Returns the tables as (tables, patterns), and each one's row of the values and top node.
+    """
+    count, parts = len(games.nodes), []
+    for batch, game in games.batches(leaves):
+        n = game.terms.n
+        every = np.arange(2**n, dtype=games.nodes.bit.dtype)
+        solved = game.solve(np.broadcast_to(every, (len(batch), 2**n)))
+        if bits == subtrees.bits:  # from the leaf's own patterns to those of its subtree
+            cells = subtrees.failed(batch) + 2**n * np.arange(len(batch))[:, None]
+            solved = solved.transpose(1, 0, 2).reshape(len(game.terms), -1).take(cells, axis=1)
+            solved = solved.transpose(1, 0, 2)
+        targets, factors = games.credits(batch, n)
+        tops = subtrees.top[batch].repeat(len(game.terms))
+        parts.append((targets * count + tops[:, None], factors, solved.reshape(-1, 2**bits)))
+    targets, factors, solved = map(np.concatenate, zip(*parts, strict=True))
+    used, matrix = _summing(targets, factors, int(targets.max()) + 1)
+    return matrix @ solved, *np.divmod(used, count)
+
+
+def _look_up(
+    values: Floats, tables: Floats, targets: Indices, tops: Indices, patterns: Masks
+) -> None:
+    """Add to each row's values the entry for its pattern in each table."""
+    starts = np.arange(0, tables.size, tables.shape[1])[:, None]
+    changes = np.flatnonzero(np.diff(targets, prepend=-1, append=-1)).tolist()
+    step = max(_LOOKED_UP_CELLS // values.shape[1], 1)
+    for first, end in pairwise(changes):
+        total = values[targets[first]]
+        for start in range(first, end, step):
+            block = slice(start, min(start + step, end))
+            cells = patterns.take(tops[block], axis=0).astype(np.intp)
+            cells += starts[block]
+            total += tables.take(cells, mode="wrap").sum(axis=0)
