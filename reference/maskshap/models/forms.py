@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maskshap.checks import Floats
-from maskshap.models.tree import Tree as Tree
+from maskshap.models.tree import Tree
 from maskshap.table import typed
 
 Indices: TypeAlias = NDArray[np.intp]

@@ -27,11 +27,3 @@ class Tree:
     # A node named here has no threshold: these codes go left, and all other numbers right.
     categories: Mapping[int, NDArray[np.intp]] = field(default_factory=dict)
     output: int = 0  # of the forest, that the first column of `value` adds to
-
-    def goes_left(self, node: int, x: Any) -> NDArray[np.bool_]:
-        """Whether each of these values of the node's feature goes to its left child."""
-        if node in self.categories:
-            known = np.isin(x, self.categories[node])
-        else:
-            known = x <= self.threshold[node]
-        return np.where(np.isnan(x), bool(self.missing_left[node]), known)

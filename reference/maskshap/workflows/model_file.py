@@ -13,6 +13,7 @@ from maskshap.checks import Floats, InputError
 from maskshap.conformance import wire
 from maskshap.conformance.model import CaseModel, CaseTree
 from maskshap.models import forms, from_lightgbm, from_xgboost
+from maskshap.models.tree import Tree
 
 CURE = (
     'Give XGBoost\'s save_model("model.json"), LightGBM\'s save_model("model.txt"), or the '
@@ -81,7 +82,7 @@ def from_booster(forest: forms.Forest | None, names: list[str]) -> GivenModel:
     return GivenModel(CaseModel(trees=trees), tuple(names), forest)
 
 
-def as_case_tree(tree: forms.Tree, classes: int) -> CaseTree:
+def as_case_tree(tree: Tree, classes: int) -> CaseTree:
     value = np.zeros((len(tree.left), classes))
     value[:, tree.output] = tree.value[:, 0]
     nodes = range(len(tree.left)) if tree.categories else ()

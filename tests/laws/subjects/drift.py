@@ -8,7 +8,8 @@ from sklearn.metrics import accuracy_score, r2_score
 
 import maskshap
 from maskshap.conformance.law import require, require_close
-from maskshap.conformance.lawbook.measures import both_vary, moved_share, unmasked
+from maskshap.conformance.operations.distortion_rate import moved_share, unmasked
+from maskshap.conformance.operations.spearman import both_vary
 from maskshap.formulas.importance import importances as importances_of
 from maskshap.formulas.irregularity import irregularity_bounded
 from maskshap.formulas.overlap import top_overlap

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import maskshap
 from maskshap.conformance.law import require, require_close, tolerance
-from maskshap.conformance.lawbook.sampling import degree
+from maskshap.conformance.operations.sampled_kernel_shap import degree
 from maskshap.formulas.kernel_shap import kernel_shap
 from maskshap.formulas.shapley import shapley_values
 from tests.conformance import literal, public
