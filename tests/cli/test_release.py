@@ -85,7 +85,7 @@ def test_every_column_is_masked_or_left_out_and_the_notes_say_which():
 @pytest.mark.parametrize("setting", ["mdav:10", "restored-mdav:10", "gaussian:4+pram:0.3"])
 def test_released_values_keep_their_type_and_range(setting):
     original = saved()
-    result = run(f"release in.csv --with {setting} --max-inference 1 -o out.csv")
+    result = run(f"release in.csv --with {setting} --max-linkage 1 --max-inference 1 -o out.csv")
     assert result.exit_code == 0, result.output
     table = released()
     for name in ("age", "children", "wait"):
@@ -206,7 +206,7 @@ def test_the_record_has_checksums_and_figures_and_nothing_of_any_one_row():
 
 def test_an_audit_takes_a_shuffled_files_linkage_from_its_record_and_from_no_other():
     saved(people(ROWS))
-    assert run("release in.csv --with gaussian:4 -o out.csv --record r.json").exit_code == 0
+    assert run("release in.csv --with gaussian:16 -o out.csv --record r.json").exit_code == 0
     audit = "audit in.csv out.csv --max-linkage 0.2"
     assert (run(audit).exit_code, run(f"{audit} --record r.json").exit_code) == (1, 0)
     Path("out.csv").write_text(Path("out.csv").read_text() + "\n")

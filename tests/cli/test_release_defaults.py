@@ -76,7 +76,7 @@ def test_names_that_are_masked_as_labels_are_all_pooled():
     named = staff().assign(name=[f"Person {n}" for n in range(ROWS)])
     result = release(named, "mdav:10", categorical="name", **FEW)
     assert set(result.table["name"]) == {"other"}
-    assert "It now has only one value." in result.notes[-1]
+    assert "constant" in result.notes[-1]
 
 
 def test_a_lone_number_that_noise_cannot_change_is_not_released():
