@@ -72,7 +72,7 @@ def _what_is_learnt(found: Assessment) -> str:
     elif found.outlier_linkage is None:
         clauses = ["may or may not find their rows"]
     else:
-        clauses = [f"finds the row of {_linkage(found, found.outlier_linkage, digits=0)}"]
+        clauses = [f"finds the row of {_linkage_of_unusual(found, digits=0)}"]
     if membership := found.outlier_membership_estimate:
         right = [f"{(1 + each) / 2:.0%}" for each in _bounds(membership)]
         clauses.append(
@@ -104,7 +104,7 @@ def _figures(found: Assessment, loss: float | None) -> Iterator[tuple[str, str]]
         if len(found.attacks) > 1:
             yield "  best attacker", max(found.attacks, key=found.attacks.__getitem__)
         if found.outlier_linkage is not None:
-            yield UNUSUAL, _linkage(found, found.outlier_linkage)
+            yield UNUSUAL, _linkage_of_unusual(found, digits=1)
         if found.diversity is not None:
             alike = f" ({found.revealed or 0:,} rows are in a class that gives their secret away)"
             yield "Diversity (l)", f"{found.diversity}{alike if found.revealed else ''}"
@@ -131,6 +131,13 @@ def _secrets_shown(found: Assessment) -> list[object]:
 
 def _linkage(found: Assessment, share: float, digits: int = 1) -> str:
     return f"{'at most ' if found.basis == Basis.BOUND else ''}{share:.{digits}%}"
+
+
+def _linkage_of_unusual(found: Assessment, digits: int) -> str:
+    share = _linkage(found, found.outlier_linkage or 0, digits)
+    if estimate := found.outlier_linkage_estimate:
+        return f"{share} ({max(estimate.low, 0):z.0%} to {estimate.high:.0%})"
+    return share
 
 
 def _sentences(found: Assessment) -> Iterator[str]:

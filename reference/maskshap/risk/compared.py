@@ -1,6 +1,6 @@
 """A released table beside its original, with the columns sorted by what an attacker knows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -18,6 +18,7 @@ from maskshap.table.column import Roles
 from maskshap.table.released import GAP, ROUNDING, VALUE, ReleasedColumn
 
 Flags: TypeAlias = NDArray[np.bool_]
+Remask: TypeAlias = Callable[[Indices], Sequence[ReleasedColumn]]  # masks these records again
 
 
 @dataclass(frozen=True)

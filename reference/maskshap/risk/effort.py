@@ -1,7 +1,7 @@
 """How much work an assessment may take. Past these sizes it samples, and says so."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +18,7 @@ class Effort:
     products: float = 1e12  # that the best of them may take at worst, seeking all records
     dense: int = 5_000  # the most rows for an assignment among all pairs
     matched: int = 40_000  # the most rows for any assignment
+    sought: int = 300  # unusual people, over fresh maskings, while their linkage is undecided
     guessed: int = 5_000  # members, and outsiders of a control, whose secrets are guessed
     remasked: int = 5_000  # records whose halves are masked again
     fewest_cuts: int = 8  # of those records into two halves
@@ -26,8 +27,19 @@ class Effort:
 
 
 FULL = Effort()  # for a release
-QUICK = Effort(500, 1e10, 500, 10_000, 2_000, 1_500, 4, 8, extras=False)  # for a study's setting
-GLANCE = Effort(500, 1e10, 500, 10_000, 2_000, 1_500, 3, 3, extras=False)  # for figures only shown
+QUICK = Effort(  # for comparing many settings
+    tried=500,
+    products=1e10,
+    dense=500,
+    matched=10_000,
+    sought=60,
+    guessed=2_000,
+    remasked=1_500,
+    fewest_cuts=4,
+    most_cuts=8,
+    extras=False,
+)
+GLANCE = replace(QUICK, fewest_cuts=3, most_cuts=3)  # for figures that are shown and never gated
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,7 @@ class Assessment:
     outlier_linkage: float | None = None
     outlier_inference: float | None = field(init=False, default=None)
     outlier_membership: float | None = field(init=False, default=None)
+    outlier_linkage_estimate: Estimate | None = None  # if the masking was repeated for it
     outlier_inferences: dict[Any, Estimate] = field(default_factory=dict)
     outlier_membership_estimate: Estimate | None = None
 

@@ -5,24 +5,20 @@ file and an outsider to the other, and no control is needed. More cuts narrow th
 is the shadow-model attack of the literature on membership inference.
 """
 
-from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.membership import shadow_scores
-from maskshap.risk.compared import Comparison, Flags, compare
+from maskshap.risk.compared import Comparison, Flags, Remask, compare
 from maskshap.risk.effort import Work
 from maskshap.risk.estimate import Estimate, pooled
 from maskshap.risk.scenes import SoughtSecret
 from maskshap.risk.secrets import Answered, Learnt, Pool, least_error, tell_apart
 from maskshap.risk.unusual import numbered
-from maskshap.table.released import ReleasedColumn
-
-Remask: TypeAlias = Callable[[Indices], Sequence[ReleasedColumn]]  # masks these rows of the table
 
 CLASSES = 20  # that a sample has room for, however large they are
 SCARCE = 10  # people; a half may hide a label that fewer hold, though the real file shows it

@@ -24,6 +24,7 @@ READERS: dict[tuple[str, ...], Callable[[Any], Any]] = {
     ("copies", "revealed"): lambda count: whole(count, "a count", least=0),
     ("inferences", "rare_inferences", "outlier_inferences"): _estimates,
     ("membership_estimate", "outlier_membership_estimate"): Estimate.from_dict,
+    ("outlier_linkage_estimate",): Estimate.from_dict,
     ("warnings", "order_leaks"): _findings,
     ("with_kept", "masked_alone"): lambda risk: Risk(**risk),
     ("counted", "unmasked", "recoded", "kept", "sensitive", "person", "secrets"): tuple,

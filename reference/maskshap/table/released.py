@@ -130,7 +130,7 @@ def from_coded(released: CodedTable, original: CodedTable) -> list[ReleasedColum
         if source.labels and column.is_quantity:  # truth values that were averaged
             new_codes = np.array(source.labels, float)
         elif column.labels and column.labels != source.labels:
-            x, new_codes = _by_label(x, column.labels, _labels_of(original, source))
+            x, new_codes = _by_label(x, column.labels, source.labels)
         cells = pd.factorize(x + 0.0, use_na_sentinel=False)[0]  # −0 is 0
         marks = np.where(np.isnan(x), GAP, VALUE)
         read.append(
@@ -150,13 +150,6 @@ def _by_label(x: Floats, labels: Sequence[Any], known: Sequence[Any]) -> tuple[F
     if len(place_of) == len(known) + 1:
         new_codes[~np.isin(new_codes, places)] = len(known)
     return np.append(places, np.nan)[np.nan_to_num(x, nan=-1).astype(int)], new_codes
-
-
-def _labels_of(table: CodedTable, column: Column) -> Sequence[Any]:
-    """A column's labels. Free text lists none, so they are read off its cells."""
-    if column.labels or column.name not in table.given:
-        return column.labels
-    return _with_labels(column, table.given[column.name]).labels
 
 
 def _with_labels(column: Column, cells: Series) -> Column:

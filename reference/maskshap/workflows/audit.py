@@ -11,10 +11,11 @@ from maskshap import checks
 from maskshap.checks import InputError, quoted
 from maskshap.files.options import Reading
 from maskshap.formulas.extras.mixed import Scale, column_loss
-from maskshap.risk.assessment import compare_frames, measure, with_outsiders
 from maskshap.risk.compared import Comparison
 from maskshap.risk.effort import FULL, Work
+from maskshap.risk.frames import compare_frames, with_outsiders
 from maskshap.risk.gates import Gates, Judgement, flag, judge
+from maskshap.risk.measuring import measure
 from maskshap.risk.results import Assessment, Finding
 from maskshap.risk.stored import stored_assessment, with_stored
 from maskshap.study.released import DriftOptions, audit_drift
