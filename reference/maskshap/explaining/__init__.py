@@ -2,7 +2,15 @@
 
 from maskshap.explaining.any_game import shapley_values
 from maskshap.explaining.games import GAMES
+from maskshap.explaining.reasons import sufficient_reason
 from maskshap.explaining.result import Explanation
 from maskshap.explaining.routes import explain, predictions_needed
 
-__all__ = ["GAMES", "Explanation", "explain", "predictions_needed", "shapley_values"]
+__all__ = [
+    "GAMES",
+    "Explanation",
+    "explain",
+    "predictions_needed",
+    "shapley_values",
+    "sufficient_reason",
+]

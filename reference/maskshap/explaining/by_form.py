@@ -22,7 +22,7 @@ def tree_path(
     problem: Problem, model: Unpacked, forest: Forest, terms: Terms, work: Work
 ) -> Answer:
     values = np.empty((len(problem.X), len(terms), len(forest.offset)))
-    for rows, X in _features(problem, model, problem.X):
+    for rows, X in features_of(problem, model, problem.X):
         part = work.part(len(X) / len(values))
         values[rows], base = forest_values(forest, model.players, terms, X, work=part)
     values *= model.scale
@@ -43,8 +43,8 @@ def with_background(
     else:
         gross = _gross(model)
         # The values are an average over the background, so its parts add up.
-        for others, theirs in _features(problem, model, background.cells):
-            for rows, X in _features(problem, model, problem.X):
+        for others, theirs in features_of(problem, model, background.cells):
+            for rows, X in features_of(problem, model, problem.X):
                 part = work.part(len(X) / len(values) * len(theirs) / len(background.cells))
                 given = model.players, terms, X, theirs, background.shares[others]
                 if isinstance(model.form, Rbf):
@@ -63,10 +63,10 @@ def _fill_linear(
 ) -> float:
     """Give each feature weight · (x − mean), and pairs nothing. Returns the answer's `gross`."""
     mean, gross = np.zeros(len(model.players)), 0.0
-    for others, theirs in _features(problem, model, background.cells):
+    for others, theirs in features_of(problem, model, background.cells):
         shares = background.shares[others]
         mean += means(theirs, shares) * (shares.sum() / background.shares.sum())
-    for rows, X in _features(problem, model, problem.X):
+    for rows, X in features_of(problem, model, problem.X):
         for player in np.unique(model.players):
             own = model.players == player
             values[rows, player] = (X[:, own] - mean[own]) @ form.weights[own]
@@ -74,7 +74,7 @@ def _fill_linear(
     return gross
 
 
-def _features(problem: Problem, model: Unpacked, cells: Floats) -> Iterator[tuple[slice, Floats]]:
+def features_of(problem: Problem, model: Unpacked, cells: Floats) -> Iterator[tuple[slice, Floats]]:
     """The form's features, for some rows at a time."""
     for rows in slices(len(cells), _HELD_FEATURES // model.width):
         with problem.f.failing("transform its rows"):

@@ -20,6 +20,13 @@ class TreeArrays(Protocol):
     value: Vector  # read at leaves only
 
 
+def child(tree: TreeArrays, node: int, x: Vector) -> int:
+    """The child of a split that the row x goes to."""
+    cell = x[tree.feature[node]]
+    goes_left = tree.missing_left[node] if np.isnan(cell) else cell <= tree.threshold[node]
+    return int(tree.left[node] if goes_left else tree.right[node])
+
+
 def tree_path_game(tree: TreeArrays, x: Vector) -> Game:
     """Follow x at a split on a known feature. At any other, take both branches by weight.
 
@@ -40,8 +47,7 @@ def tree_path_game(tree: TreeArrays, x: Vector) -> Game:
         if left == -1:
             return float(tree.value[node])
         if j in S:
-            goes_left = tree.missing_left[node] if np.isnan(x[j]) else x[j] <= tree.threshold[node]
-            return expected(left if goes_left else right, S)
+            return expected(child(tree, node, x), S)
         w_left, w_right = tree.weight[left], tree.weight[right]
         both = w_left * expected(left, S) + w_right * expected(right, S)
         return float(both / (w_left + w_right))
