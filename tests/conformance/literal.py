@@ -30,7 +30,8 @@ from maskshap.formulas.svd import svd
 from maskshap.formulas.tree_path import tree_path_game
 from maskshap.formulas.zscores import z_units
 
-OPERATIONS = all_operations()
+# A test of privacy has no cases and no right answer. tests/privacy/ tries those two.
+OPERATIONS = {name: op for name, op in all_operations().items() if op.page != "privacy"}
 DRAWS = np.random.default_rng(2022)  # one stream for all calls, so that each gets new noise
 
 

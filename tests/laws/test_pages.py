@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from maskshap.conformance import operations
-from tests.conformance.literal import OPERATIONS
 from tests.laws.subject import all_subjects
 
+OPERATIONS = operations.all_operations()
 SPECS = Path(__file__).parents[2] / "specs"
 ROW = re.compile(r"^\| `([\w-]+\.[\w-]+)` \| (required|convention|refusal) \| (.*) \|$", re.M)
 

@@ -62,6 +62,25 @@ ONLY_FOR_OUTPUT = ("given", "columns", *FLAGS)
     help="Give a command each model as the text of this library's file.",
 )
 @click.option("--fixed-seed", is_flag=True, help="Declare that it repeats its draws on purpose.")
+@click.option("--epsilon", type=float, help="Privacy: the ε that is claimed.  [default: 1]")
+@click.option("--delta", type=float, help="Privacy: the δ that is claimed.  [default: 1e-6]")
+@click.option(
+    "--bounds",
+    metavar="LOW..HIGH",
+    multiple=True,
+    help="Privacy: public bounds, once for all columns or once for each.  [default: 0..1]",
+)
+@click.option(
+    "--labels", metavar="N", type=int, multiple=True, help="Privacy: a column of codes, from 0."
+)
+@click.option(
+    "--neighbours",
+    type=click.Choice(["add", "replace"]),
+    help="Privacy: whether a row is added or replaced.  [default: add]",
+)
+@click.option("--pair", metavar="NAME", help="Privacy: judge only this pair of neighbours.")
+@click.option("--runs", type=int, help="Privacy: make this many calls, however long they take.")
+@click.option("--seconds", type=float, help="Privacy: the time for the calls.  [default: 40]")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
 @click.option("--junit", "xml", type=Path, metavar="FILE", help="Also write JUnit XML.")
 @reading_options
@@ -102,6 +121,7 @@ def command(
         )
     else:
         refuse(ONLY_FOR_OUTPUT, "needs --output")
+        options = {name: value for name, value in options.items() if value != ()}
         verdict = verify(op.name, function or words, **options)
     if as_json:
         click.echo(json.dumps(verdict.as_dict(), allow_nan=False))

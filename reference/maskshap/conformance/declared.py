@@ -15,6 +15,7 @@ from maskshap.checks import InputError
 
 if TYPE_CHECKING:
     from maskshap.conformance.law import Case
+    from maskshap.conformance.privacy.claim import Claim
 
 KNOWN_FAILURES_VERSION = 1
 
@@ -40,6 +41,8 @@ COUNTS = {
     "players": Count(("worth",), lambda case: len(case.worth).bit_length() - 1),
     "background": Count(("background",), lambda case: len(case.background)),
     "gaps": Count(TABLES, lambda case: np.isnan(first_array(case)).sum()),
+    # Numbers beyond the public bounds. A test of privacy reads this range, and makes none past it.
+    "outliers": Count(("epsilon",), lambda case: 0),
     "terms": Count(("model",), lambda case: len(case.model.terms)),
     "trees": Count(("model",), lambda case: len(case.model.trees)),
     # Right code that lists every coalition would fill the machine's memory on a wider model.
@@ -63,6 +66,7 @@ class Declared:
     covers: dict[str, tuple[float, float]] = field(default_factory=dict)  # least and most
     model_as: str = ""  # the library in whose format a command gets its models
     fixed_seed: bool = False  # the code repeats its random draws on purpose
+    claim: "Claim | None" = None  # of differential privacy
 
     def lacks(self, case: "Case") -> list[str]:
         """The counts that must still be declared for this case to be tried."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from maskshap.conformance import shrink
 from maskshap.conformance.answers import Caller, Fault, Late, NoAnswer, Skipped
-from maskshap.conformance.law import Broken, Case, Law, Level, Undecided
+from maskshap.conformance.law import Broken, Case, Law, Level, Report, Undecided
 from maskshap.conformance.operation import JUDGE_ERRORS, Operation
 
 LEAST_PATIENCE = 5.0  # seconds, for a case that need not be answered
@@ -31,7 +31,7 @@ class Ruling:
     outputs: list[Any]
     broken: Broken | None = None
     skipped: Skipped | None = None
-    report: str = ""  # what the check has to say of a pass
+    report: Report | None = None  # what the check has to say of a pass
 
     @property
     def case(self) -> Case:
@@ -87,7 +87,7 @@ def rule(law: Law, calls: list[Case], outputs: list[Any], run: Run | None = None
     if case.extreme and isinstance(first, NoAnswer) and first.refused:
         excuse = Skipped(f"A hard case, and refused. {first.problem}")
         return Ruling(law, calls, outputs, skipped=excuse)
-    if law.check not in JUDGE_ERRORS:
+    if law.check not in JUDGE_ERRORS and not law.calls_code:
         if isinstance(first, NoAnswer) and case.level is Level.REQUIRED:
             # The `answers` law reports it, once.
             return Ruling(law, calls, outputs, skipped=Skipped(first.problem, excused=False))
@@ -101,7 +101,7 @@ def rule(law: Law, calls: list[Case], outputs: list[Any], run: Run | None = None
         return Ruling(law, calls, outputs, broken)
     except Undecided as undecided:
         return Ruling(law, calls, outputs, skipped=Skipped(str(undecided)))
-    return Ruling(law, calls, outputs, report=report or "")
+    return Ruling(law, calls, outputs, report=report)
 
 
 def pairs_of(laws: Sequence[Law], cases: Sequence[Case]) -> list[tuple[Law, Case]]:

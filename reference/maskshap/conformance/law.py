@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -72,7 +72,7 @@ class Broken(AssertionError):
     """What a check raises if its law does not hold.
 
     A law that calls the code itself gives the `calls` whose inputs the failure should show.
-    `lines` are further lines of the failure, each with a name.
+    `lines` are further lines of the failure, each with a name, and `figures` go into the JSON.
     """
 
     def __init__(
@@ -83,17 +83,25 @@ class Broken(AssertionError):
         cause: str = "",
         calls: Sequence[Case] = (),
         lines: Mapping[str, str] | None = None,
+        figures: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__(problem)
         self.problem, self.expected, self.got, self.cause = problem, expected, got, cause
-        self.calls, self.lines = list(calls), dict(lines or {})
+        self.calls, self.lines, self.figures = list(calls), dict(lines or {}), figures
 
 
 class Undecided(Exception):
     """What a check raises if it cannot judge the case, which then counts as skipped."""
 
 
-Check: TypeAlias = Callable[..., str | None]  # it may return a report, which is shown on a pass
+class Report(NamedTuple):
+    """What a check may return if its law holds: a text to show, and figures for the JSON."""
+
+    text: str = ""
+    figures: Mapping[str, Any] | None = None
+
+
+Check: TypeAlias = Callable[..., Report | None]
 Condition: TypeAlias = Callable[[Case], bool]
 FurtherCalls: TypeAlias = Callable[[Case], list[Case]]
 

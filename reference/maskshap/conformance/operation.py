@@ -87,7 +87,8 @@ class Operation:
     def laws(self) -> list[Law]:
         book = Book()
         has_model = "model" in self.inputs
-        book.law(f"{self.page}.answers")(answers_and_predictions if has_model else answers)
+        if not any(law.id.endswith(".answers") for law in self.own_laws):
+            book.law(f"{self.page}.answers")(answers_and_predictions if has_model else answers)
         book += self.own_laws
         if self.unique:
             book.law(f"{self.page}.vectors", where=is_stored)(stored_answer)

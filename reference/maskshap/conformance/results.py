@@ -59,6 +59,7 @@ class LawResult:
     # The entries of the known-failures file that cover it, if together they cover all of it.
     excuses: dict[str, str] = field(default_factory=dict)
     reports: tuple[str, ...] = ()  # what the check had to say of cases that passed
+    figures: Mapping[str, Any] | None = None  # what it measured, whether it passed or not
 
     @property
     def status(self) -> str:
@@ -91,6 +92,7 @@ class LawResult:
             "skipped": len(self.skips),
             "failure": self.failure.as_dict() if self.failure else None,
             "reports": list(self.reports),
+            **({"figures": wire.plain(dict(self.figures))} if self.figures else {}),
         }
 
 
@@ -136,7 +138,8 @@ def result_of(
         skips=tuple(skips),
         failure=failure,
         excuses={} if new else {id: known[id] for id in listed},
-        reports=tuple(dict.fromkeys(r.report for r in rulings if r.report)),
+        reports=tuple(dict.fromkeys(r.report.text for r in rulings if r.report)),
+        figures=next((said.figures for r in rulings if (said := r.broken or r.report)), None),
     )
 
 
@@ -161,7 +164,7 @@ def cause_of(op: Operation, shown: Ruling, others: Sequence[Ruling]) -> str:
     """
     if not shown.broken or not shown.answered or shown.law.level is Level.REFUSAL:
         return ""
-    if shown.broken.cause:
+    if shown.broken.cause or shown.law.calls_code:
         return shown.broken.cause  # a check names one only after the same kind of test
     answered = [ruling for ruling in others if ruling.answered]
     failed, passed = [r for r in answered if r.broken], [r for r in answered if not r.broken]

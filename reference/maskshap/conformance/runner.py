@@ -23,6 +23,7 @@ from maskshap.conformance.law import Case, Law, Level
 from maskshap.conformance.model import TEXT_FORMATS
 from maskshap.conformance.operation import Operation
 from maskshap.conformance.operations import NAMES, find_operation
+from maskshap.conformance.privacy.claim import read_claim
 from maskshap.conformance.results import LawResult, explained_failure, passing, results_of
 from maskshap.conformance.verdict import Verdict
 from maskshap.conformance.worker import Worker
@@ -49,6 +50,14 @@ def verify(
     model_as: str | None = None,
     quick: bool = False,
     fixed_seed: bool = False,
+    epsilon: float | None = None,
+    delta: float | None = None,
+    bounds: Any = None,
+    labels: int | Iterable[int] | None = None,
+    neighbours: str | None = None,
+    pair: str | None = None,
+    runs: int | None = None,
+    seconds: float | None = None,
 ) -> Verdict:
     """Hold an implementation to an operation's laws.
 
@@ -63,6 +72,15 @@ def verify(
     - `covers` declares the inputs that it takes, such as `["columns=1", "rows=..1000"]`.
     - `model_as` gives a command each model as the text of an "xgboost" or "lightgbm" file.
     - `fixed_seed` declares that it repeats its random draws on purpose, as a test's adapter may.
+
+    The rest are for `private_query` and `private_table`:
+
+    - `epsilon` and `delta` are the claim: 1 and 1e-6 unless given.
+    - `bounds` are public: `(low, high)` for all columns, or a list with one for each; else 0 and 1.
+    - `labels` numbers the columns that hold whole-number codes, from 0.
+    - `neighbours` is "add", for one row more or less, or "replace".
+    - `pair` judges only that pair of neighbours.
+    - `runs` fixes the number of calls. Otherwise they take about `seconds`, 40 unless given.
 
     >>> verdict = verify("sse", lambda data, groups: 0.0)
     >>> verdict.conforms, verdict.failed
@@ -79,6 +97,18 @@ def verify(
         "fixed_seed": fixed_seed,
     }
     declared = declared_by(op, implementation, **options)
+    claimed = {"epsilon": epsilon, "delta": delta, "bounds": bounds, "labels": labels}
+    claimed |= {"neighbours": neighbours, "pair": pair, "runs": runs, "seconds": seconds}
+    claimed = {name: value for name, value in claimed.items() if value is not None}
+    if "epsilon" in op.inputs:
+        claim = read_claim(declared.covers, **claimed)
+        declared = replace(declared, claim=claim)
+        options |= {name: claim.as_option(name) for name in claimed}
+    elif claimed:
+        raise InputError(
+            f"{op.name} makes no claim of privacy, and so takes no {checks.quoted(claimed)}.",
+            "That is for private_query and private_table.",
+        )
 
     named = op.stored_cases + op.named_cases(seed, declared)
     ids = [w.id for w in op.laws] + [c.id for c in named] + op.hard_ids
@@ -271,7 +301,7 @@ def rerun_of(
     words = ["maskshap", "verify", operation, "--law", law, "--case", case, "--seed", str(seed)]
     arguments = f'law="{law}", case="{case}", seed={seed}'
     for name, value in options.items():
-        if value:
+        if value not in (False, None, []) or type(value) is float:  # delta may be 0.0
             flag = f"--{name.replace('_', '-')}"
             for item in checks.listed(value):
                 words += [flag] if item is True else [flag, str(item)]

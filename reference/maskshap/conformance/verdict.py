@@ -94,6 +94,8 @@ def headline(verdict: Verdict) -> str:
         said = "does not conform" if failed else "does not conform, as too little could be judged"
         return f"{verdict.operation}: {said}. Required laws: {tally}."
     said = "conforms" if verdict.whole else "passes this part of the suite"
+    if all(result.law.calls_code for result in binding):  # they search, and may miss
+        said = "conforms as far as this test can tell, which is no proof"
     if verdict.in_hand:
         said = "this answer obeys the laws that could be judged"
     if verdict.float32:
@@ -120,7 +122,8 @@ def remarks(verdict: Verdict) -> list[str]:
     by_case: dict[str, LawResult] = {}
     for result in failed:
         if result.failure and result.failure.ruling:
-            by_case.setdefault(result.failure.ruling.case.id, result)
+            own = result.law.calls_code  # it made its own calls, so it repeats no other failure
+            by_case.setdefault(result.law.id if own else result.failure.ruling.case.id, result)
     shown_in_full = [
         in_full(result, verdict.operation) for result in list(by_case.values())[:MOST_SHOWN]
     ]
@@ -163,7 +166,8 @@ def in_full(result: LawResult, operation: str) -> str:
     """One failure, with all that it takes to mend it."""
     law, fields = result.law, result.failure.as_dict() if result.failure else {}
     lines = [("law", law.sentence), ("problem", fields["problem"])]
-    first, *others = fields.get("inputs", [{}])
+    # A law that made its own calls describes their inputs itself.
+    first, *others = [{}] if law.calls_code else fields.get("inputs", [{}])
     lines += [(name, shown(value)) for name, value in first.items()]
     for number, inputs in enumerate(others[:MOST_CALLS], 2):
         changed = (f"{name} = {shown(v)}" for name, v in inputs.items() if v != first[name])
@@ -171,7 +175,8 @@ def in_full(result: LawResult, operation: str) -> str:
     lines += [(name, shown(fields[name])) for name in ("expected", "got") if name in fields]
     lines += fields.get("details", {}).items()
     lines += [("rows grouped", fields.get("groups")), ("likely cause", fields.get("cause"))]
-    lines += [("fails on", some(result.failed)), ("rerun", fields.get("rerun"))]
+    lines.append(("fails on", "" if law.calls_code else some(result.failed)))
+    lines.append(("rerun", fields.get("rerun")))
     if law.may_refuse:
         lines.append(("note", "This input may be refused, but not answered wrongly."))
     lines.append(("help", help_for(operation)))

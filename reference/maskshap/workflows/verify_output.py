@@ -47,6 +47,11 @@ def verify_output(
     'microaggregation.k-anonymity'
     """
     op, levels, notes = find_operation(operation), binding_levels(require), list[str]()
+    if all(law.calls_code for law in op.laws):
+        raise checks.InputError(
+            f"One answer cannot show whether {op.name} is private.",
+            "Give the code itself, with --python or as a command.",
+        )
     given = {
         checks.find(name, op.inputs, "input", f" of {op.name}"): v for name, v in inputs.items()
     }

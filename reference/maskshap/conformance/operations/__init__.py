@@ -14,6 +14,8 @@ NAMES = (
     "gaussian_noise",
     "pram",
     "rank_swap",
+    "private_query",
+    "private_table",
     "svd",
     "pca",
     "nmf",
