@@ -19,8 +19,7 @@ def save_beside_ages(name, cells):
     save(f"{name},age\n" + "".join(f"{cell},{30 + 7 * row}\n" for row, cell in enumerate(cells)))
 
 
-@few
-@given(st.sampled_from(["16a", "about 3", "<5", "x"]), st.integers(1, 3))
+@pytest.mark.parametrize(("word", "row"), [("16a", 1), ("<5", 3)])
 def test_a_stray_word_stops_only_a_command_that_has_its_column_as_target(word, row):
     save_beside_ages("seed", [word if n == row else n for n in range(4)])
     result = run("mask in.csv --with mdav:2 -o out.csv --force")

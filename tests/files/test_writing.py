@@ -16,7 +16,7 @@ from maskshap import InputError, read_table
 from maskshap.files import workbook
 from maskshap.files.options import Reading
 from maskshap.files.read import load
-from maskshap.files.write import check_output, public_part, reading_of, write_frame
+from maskshap.files.write import check_output, public_part, write_frame
 
 SOURCE = "age;fee;town;seen\r\n30;1,50;Ulm;2024-01-31\r\n41;?;Graz;\r\n52;2,5;;2024-03-01\r\n"
 NEW = pd.DataFrame(
@@ -176,7 +176,6 @@ def test_a_file_without_quotes_is_written_without_them(write):
     text, reading = 'a\tb\n1\t"\n2\t"\n', Reading(quote="none")
     out = write(text, ".tsv", reading=reading, unmasked=["b"])
     assert out.read_text() == text
-    assert load(out, reading_of(load(out, reading).dialect)).frame["b"].tolist() == ['"', '"']
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ import chardet
 
 from maskshap.checks import InputError
 from maskshap.files import limits
-from maskshap.files.grid import JOINT, Dialect, Grid, counted, gather
+from maskshap.files.grid import JOINT, Dialect, TextGrid, counted, gather
 from maskshap.files.layout import SAMPLE_ROWS, has_amounts, usual_width
 from maskshap.files.options import Reading
 from maskshap.table.numerals import is_number
@@ -38,7 +38,9 @@ WESTERN = (*SELF_DECLARING, "ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252"
 OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "cp950")
 
 
-def read(data: bytes, reading: Reading, notes: list[str], progress: bool) -> tuple[Grid, Dialect]:
+def read(
+    data: bytes, reading: Reading, notes: list[str], progress: bool
+) -> tuple[TextGrid, Dialect]:
     """The file's cells, and its dialect but for the decimal mark."""
     text, encoding = _decode(data, reading.encoding, notes)
     start, has_quotes = text[:SAMPLE], reading.quote != "none"
@@ -175,7 +177,7 @@ def _records(text: str, dialect: Dialect, progress: bool) -> Iterator[tuple[int,
         raise InputError(f"line {first} has {cause}.", advice, code="stray-quote") from None
 
 
-def _check_joined_lines(grid: Grid, separator: str, notes: list[str]) -> None:
+def _check_joined_lines(grid: TextGrid, separator: str, notes: list[str]) -> None:
     """Refuse or note cells of several lines that hold a row's worth of separators.
 
     Between two ditto marks, the rest of one record and the start of another become a single cell.

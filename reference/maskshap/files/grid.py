@@ -34,7 +34,7 @@ class Dialect:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextGrid:
     """The rows that are not empty, and the line on which each starts."""
 
     rows: list[str]
@@ -58,7 +58,7 @@ class Grid:
         return [JOINT.join(part) for part in parts]
 
 
-def gather(records: Iterable[tuple[int, Sequence[str]]]) -> Grid:
+def gather(records: Iterable[tuple[int, Sequence[str]]]) -> TextGrid:
     """The grid of (line, cells) pairs."""
     rows: list[str] = []
     lines, after_gap, count = array("q"), set(), 0
@@ -71,7 +71,7 @@ def gather(records: Iterable[tuple[int, Sequence[str]]]) -> Grid:
             lines.append(line)
         else:
             after_gap.add(len(rows))
-    return Grid(rows, lines, frozenset(after_gap))
+    return TextGrid(rows, lines, frozenset(after_gap))
 
 
 def excerpt(text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from maskshap.checks import InputError
 from maskshap.files import totals
-from maskshap.files.grid import JOINT, Grid, counted, excerpt
+from maskshap.files.grid import JOINT, TextGrid, counted, excerpt
 from maskshap.table.numerals import is_missing, is_number
 
 SAMPLE_ROWS = 200
@@ -71,7 +71,11 @@ def has_amounts(cells: Iterable[str]) -> bool:
 
 
 def find_layout(
-    grid: Grid, header: int | None, footer: int | None, missing: Collection[str], notes: list[str]
+    grid: TextGrid,
+    header: int | None,
+    footer: int | None,
+    missing: Collection[str],
+    notes: list[str],
 ) -> TableArea:
     """Find the table, and note each row that is left out of it. `header` is a line number."""
     if not grid:
@@ -105,13 +109,13 @@ def find_layout(
     return layout
 
 
-def _row_on(grid: Grid, line: int) -> int:
+def _row_on(grid: TextGrid, line: int) -> int:
     if line not in grid.lines:
         raise InputError(f"no row starts on line {line}. Give --header the line of the names.")
     return grid.lines.index(line)
 
 
-def _pattern(grid: Grid, rows: range, missing: Collection[str]) -> RowPattern:
+def _pattern(grid: TextGrid, rows: range, missing: Collection[str]) -> RowPattern:
     sample = [grid.cells(row) for row in rows[:SAMPLE_ROWS]]
     width = usual_width(sample)
     even = [cells for cells in sample if len(cells) == width]
@@ -125,7 +129,7 @@ def _pattern(grid: Grid, rows: range, missing: Collection[str]) -> RowPattern:
     return RowPattern(width, used, numeric, missing)
 
 
-def _header_row(grid: Grid, pattern: RowPattern) -> int:
+def _header_row(grid: TextGrid, pattern: RowPattern) -> int:
     """The first row that fits, unless it is flawed and a better one comes before the numbers."""
     rows = [row for row in range(min(len(grid), SAMPLE_ROWS)) if pattern.fits(grid.cells(row))]
     if not rows:
@@ -146,7 +150,7 @@ def _header_row(grid: Grid, pattern: RowPattern) -> int:
     return top
 
 
-def _holds_names(grid: Grid, top: int, pattern: RowPattern) -> bool:
+def _holds_names(grid: TextGrid, top: int, pattern: RowPattern) -> bool:
     """Whether the top row is a header, not a record. Years and 0, 1, 2… may be names."""
     cells = grid.cells(top)
     ours = pattern.in_numeric([""] * (pattern.width - len(cells)) + cells)
@@ -176,7 +180,7 @@ def _are_units(cells: list[str]) -> bool:
     return all(map(UNIT.fullmatch, cells))
 
 
-def _is_units_row(grid: Grid, row: int, pattern: RowPattern, header_is_known: bool) -> bool:
+def _is_units_row(grid: TextGrid, row: int, pattern: RowPattern, header_is_known: bool) -> bool:
     cells = grid.cells(row)
     if len(cells) != pattern.width or not pattern.numeric or any(map(is_number, cells)):
         return False
@@ -194,7 +198,7 @@ def _is_units_row(grid: Grid, row: int, pattern: RowPattern, header_is_known: bo
     )
 
 
-def _footer_row(grid: Grid, start: int, pattern: RowPattern) -> int:
+def _footer_row(grid: TextGrid, start: int, pattern: RowPattern) -> int:
     """The first row of the footer. A short last row is no footer unless something sets it off."""
     stop = len(grid)
     for row in range(len(grid) - 1, start, -1):
@@ -207,7 +211,7 @@ def _footer_row(grid: Grid, start: int, pattern: RowPattern) -> int:
     return stop - totals.count_summaries(grid, range(start, stop), pattern.numeric)
 
 
-def _note_kept_total(grid: Grid, records: range, notes: list[str]) -> None:
+def _note_kept_total(grid: TextGrid, records: range, notes: list[str]) -> None:
     """Note the first record that is labelled as a total, since its numbers did not prove it one."""
     last = records[-1]
     for row in records:
@@ -223,14 +227,14 @@ def _note_kept_total(grid: Grid, records: range, notes: list[str]) -> None:
             return
 
 
-def _note_left_out(grid: Grid, rows: range, role: str, hint: str, notes: list[str]) -> None:
+def _note_left_out(grid: TextGrid, rows: range, role: str, hint: str, notes: list[str]) -> None:
     if rows:
         first, last = grid.lines[rows[0]], grid.lines[rows[-1]]
         lines = f"Line {first} was" if first == last else f"Lines {first} to {last} were"
         notes.append(f"{lines} left out as {role}; {hint}.")
 
 
-def _refuse_ragged(grid: Grid, layout: TableArea, top: int) -> None:
+def _refuse_ragged(grid: TextGrid, layout: TableArea, top: int) -> None:
     header, joints = layout.header, layout.width - 1
     if header is not None and (len(header) < joints or any(header[layout.width :])):
         rows = (row for row in layout.records if len(grid.cells(row)) != len(header))
@@ -241,7 +245,7 @@ def _refuse_ragged(grid: Grid, layout: TableArea, top: int) -> None:
             raise _ragged(grid, row, next(even))
 
 
-def _ragged(grid: Grid, row: int, model: int) -> InputError:
+def _ragged(grid: TextGrid, row: int, model: int) -> InputError:
     found, wanted = len(grid.cells(row)), len(grid.cells(model))
     if row == len(grid) - 1 and found < wanted:
         advice = "The file may be cut short. If that line is a footer, pass --footer 1."

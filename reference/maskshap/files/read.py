@@ -17,7 +17,7 @@ import pandas as pd
 from maskshap import checks
 from maskshap.checks import InputError, quoted
 from maskshap.files import delimited, limits, parquet, values
-from maskshap.files.grid import JOINT, Dialect, Format, Grid
+from maskshap.files.grid import JOINT, Dialect, Format, TextGrid
 from maskshap.files.layout import TableArea, find_layout, has_amounts
 from maskshap.files.options import Reading
 from maskshap.files.values import TextColumn
@@ -211,7 +211,7 @@ def _from_parquet(name: str, data: bytes, dialect: Dialect, reading: Reading) ->
 
 
 def _columns(
-    grid: Grid, layout: TableArea, notes: list[str]
+    grid: TextGrid, layout: TableArea, notes: list[str]
 ) -> tuple[dict[int, TextColumn], list[str] | None]:
     """The table's named columns, by their places in the grid, and its row names."""
     joined = grid.columns(layout.records, layout.width)
@@ -235,7 +235,7 @@ def _columns(
     return {place: TextColumn(name, joined[place], lines) for place, name in names}, row_names
 
 
-def _outside_the_table(grid: Grid, layout: TableArea, dialect: Dialect) -> list[str]:
+def _outside_the_table(grid: TextGrid, layout: TableArea, dialect: Dialect) -> list[str]:
     """What the rows that were left out could give away. In a text file, words get only a note."""
     if numbered := [row for row in layout.outside if has_amounts(grid.cells(row))]:
         return [f"numbers outside the table, from line {grid.lines[numbered[0]]}"]

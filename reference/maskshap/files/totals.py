@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from maskshap.checks import Floats
-from maskshap.files.grid import JOINT, Grid
+from maskshap.files.grid import JOINT, TextGrid
 from maskshap.table import numerals
 from maskshap.table.numerals import marks_of
 
@@ -85,7 +85,7 @@ class Row:
 
 
 @np.errstate(all="ignore")  # a huge number overflows, and then matches nothing
-def count_summaries(grid: Grid, rows: range, numeric: list[int]) -> int:
+def count_summaries(grid: TextGrid, rows: range, numeric: list[int]) -> int:
     """How many of these rows, at their end, sum up the others."""
     tail = rows[2:][-MOST_ROWS:]
     if not numeric or not tail:
@@ -120,7 +120,7 @@ def _longest_summary(numbers: pd.DataFrame, closing: list[Row]) -> int:
     return 0
 
 
-def _is_a_value(row: Row, grid: Grid, records: range) -> bool:
+def _is_a_value(row: Row, grid: TextGrid, records: range) -> bool:
     """Whether records have the row's label too, as they do where Total is a column's value."""
     words = row.claims or row.words
     return bool(words) and all(
@@ -128,7 +128,7 @@ def _is_a_value(row: Row, grid: Grid, records: range) -> bool:
     )
 
 
-def _row(grid: Grid, row: int, numeric: list[int], mark: str) -> Row:
+def _row(grid: TextGrid, row: int, numeric: list[int], mark: str) -> Row:
     cells, ours = grid.cells(row), _picked(grid, row, numeric)
     decimals = np.array([len(re.sub(r"\D", "", cell.partition(mark)[2])) for cell in ours])
     slack = np.where(["e" in cell.lower() for cell in ours], 0, 0.5 * 0.1**decimals)
@@ -139,12 +139,12 @@ def _row(grid: Grid, row: int, numeric: list[int], mark: str) -> Row:
     return Row(values, slack, words, "".join(words) if leads else None)
 
 
-def _picked(grid: Grid, row: int, numeric: list[int]) -> list[str]:
+def _picked(grid: TextGrid, row: int, numeric: list[int]) -> list[str]:
     cells = grid.cells(row)
     return [cells[place] if place < len(cells) else "" for place in numeric]
 
 
-def _numbers(grid: Grid, rows: range, numeric: list[int], mark: str) -> Floats:
+def _numbers(grid: TextGrid, rows: range, numeric: list[int], mark: str) -> Floats:
     """The numeric columns of these rows, with NaN for any other cell."""
     blocks = []
     for block in (rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK)):

@@ -21,7 +21,7 @@ from openpyxl.cell.cell import Cell, WriteOnlyCell
 from maskshap import checks
 from maskshap.checks import InputError, quoted
 from maskshap.files import limits, workbook_parts
-from maskshap.files.grid import JOINT, Grid, counted, gather
+from maskshap.files.grid import JOINT, TextGrid, counted, gather
 from maskshap.table.numerals import is_number, spell
 from maskshap.table.progress import tracked
 
@@ -47,7 +47,7 @@ class StoredCell:
 
 @dataclass(frozen=True)
 class Sheet:
-    grid: Grid
+    grid: TextGrid
     name: str
     others: list[str]  # the other sheets that hold any cell
     unread: list[str]  # all else in the workbook that can hold data
@@ -194,7 +194,7 @@ def _digits(number: int, number_format: str) -> str:
     return "".join([*digits, *reversed(shown)])
 
 
-def _evened(grid: Grid) -> Grid:
+def _evened(grid: TextGrid) -> TextGrid:
     joints = max((row.count(JOINT) for row in grid.rows), default=0)
     limits.check(len(grid) * (joints + 1), limits.CELLS, "cells")
     return replace(grid, rows=[row + JOINT * (joints - row.count(JOINT)) for row in grid.rows])

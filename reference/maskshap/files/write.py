@@ -15,7 +15,6 @@ from maskshap.checks import InputError
 from maskshap.files import delimited, parquet
 from maskshap.files.atomic import inert
 from maskshap.files.grid import JOINT, Dialect, Format
-from maskshap.files.options import Reading
 from maskshap.files.read import Table
 from maskshap.table import numerals
 from maskshap.table.describe import LARGEST_EXACT, Series, holds_numbers
@@ -65,18 +64,6 @@ def check_output(out: Path, source: Table, names: Sequence[str]) -> Dialect:
     return dialect
 
 
-def reading_of(dialect: Dialect) -> Reading:
-    """How to read a file that was written in this dialect, with nothing left to guess."""
-    return Reading(
-        separator=dialect.separator,
-        decimal=dialect.decimal,
-        encoding=dialect.encoding,
-        header=1,
-        footer=0,
-        quote="double" if dialect.has_quotes else "none",
-    )
-
-
 def write_frame(
     file: BinaryIO,
     source: Table,
@@ -85,20 +72,14 @@ def write_frame(
     *,
     unmasked: Collection[str] = (),
     rows: Sequence[int] | NDArray[Any] | None = None,
-    untouched: Collection[str] = (),
-    order: Sequence[int] | NDArray[Any] | None = None,
-    fractions: bool = False,
 ) -> None:
     """Write a frame of any number of rows, in the dialect that `check_output` gave.
 
     The columns in `unmasked` are written from the source's own cells wherever their values are
     unchanged. For that, `rows` gives each row's place in the source, unless the order is the same.
     """
-    if order is not None:
-        frame, rows = frame.iloc[np.asarray(order)], order
-    unmasked = [*unmasked, *untouched]
     places = np.arange(len(source.frame)) if rows is None else np.asarray(rows, np.intp)
-    if unmasked and len(places) != len(frame):
+    if len(unmasked) and len(places) != len(frame):
         raise ValueError(f"The frame has {len(frame)} rows, but {len(places)} places are given.")
     origins = {name: _origins(source, frame[name], places) for name in frame if name in unmasked}
     header = list(frame.columns)

@@ -15,11 +15,8 @@ from maskshap import checks
 from maskshap.checks import Floats
 from maskshap.table import dates
 from maskshap.table.column import Column, Kind, names_of
-from maskshap.table.dates import DAY, EPOCH, SECONDS
 from maskshap.table.describe import Series
 from maskshap.table.labels import places_among
-
-__all__ = ["DAY", "EPOCH", "SECONDS", "decode", "encode", "with_given_cells"]
 
 
 def encode(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:

@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from maskshap.checks import Floats
-from maskshap.table.column import Column, Kind, Role
+from maskshap.table.column import Column, Kind
 from maskshap.table.numerals import JOINT
 
 Series: TypeAlias = "pd.Series[Any]"
@@ -282,16 +282,3 @@ def _spelt(moments: Series, column: Column) -> Series:
     numbers = texts.astype("string").astype("Int64")
     holds_no_gaps = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu"
     return numbers if holds_no_gaps and numbers.hasnans else numbers.astype(column.dtype)
-
-
-def formats_of(values: Series) -> list[str | None]:
-    """To be removed: `days` reads any spelling."""
-    found = as_dates(Column("", Kind.TEXT, Role.QUASI, values.dtype, 0), values, "date")
-    return [found.date_format] if found and found.kind == Kind.DATE else []
-
-
-def parsed(cells: Series, spelling: str | None) -> Series:
-    """To be removed: `days` reads any spelling."""
-    column = Column("", Kind.DATE, Role.QUASI, cells.dtype, 0, date_format=spelling)
-    column = replace(as_dates(column, cells.dropna(), "date") or column, date_format=spelling)
-    return pd.Series(EPOCH + np.round(days(cells, column) * SECONDS).astype("timedelta64[s]"))

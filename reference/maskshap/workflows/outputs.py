@@ -26,14 +26,14 @@ def claimed_outputs(
                 f"{first} and {second} both name {named[first]}.", "Give each its own file."
             )
     for flag, path in named.items():
-        refuse_to_overwrite(source, path, flag, force=force)
+        _refuse_to_overwrite(source, path, flag, force=force)
     with claim(named.values()):
         for flag, path in named.items():  # again, as another command may have just finished
-            refuse_to_overwrite(source, path, flag, force=force)
+            _refuse_to_overwrite(source, path, flag, force=force)
         yield
 
 
-def refuse_to_overwrite(source: Path, out: Path, flag: str, *, force: bool) -> None:
+def _refuse_to_overwrite(source: Path, out: Path, flag: str, *, force: bool) -> None:
     """Refuse an `out` that is the input, or that exists. `flag` is how the user named it."""
     if out.exists() and source.exists() and out.samefile(source):
         raise InputError(f"{out} is the input, which is never overwritten. Choose another {flag}.")
