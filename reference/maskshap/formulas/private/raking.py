@@ -22,6 +22,33 @@ def raked(table: Table, row_sums: Vector, column_sums: Vector, sweeps: int = 50)
     return table
 
 
+def trend_table(noisy: Table, independent: Table, x: Vector, y: Vector) -> Table:
+    """The table nearest to `noisy` among those in which y tends to rise, or to fall, with x.
+
+        countᵢⱼ ∝ aᵢ · bⱼ · exp(θ · xᵢ · yⱼ)
+
+    x and y are scores of the rows and columns. a and b give it the sums of `independent`, and θ is
+    the best on a grid. One number can be estimated through noise that hides each single count.
+
+    >>> scores, noisy = np.array([-1.0, 1.0]), np.array([[44.0, 4.0], [16.0, 36.0]])
+    >>> trend_table(noisy, np.full((2, 2), 25.0), scores, scores).round(-1)
+    array([[40., 10.],
+           [10., 40.]])
+    """
+    sums = independent.sum(axis=1), independent.sum(axis=0)
+
+    def table(theta: float) -> Table:
+        # This differs from θxy by terms that a and b absorb, and it cannot overflow.
+        closeness = -abs(theta) * (np.sign(theta) * x[:, None] - y) ** 2 / 2
+        return raked(independent * np.exp(closeness) + TINY, *sums, sweeps=12)
+
+    def nearest(thetas: Vector) -> float:
+        return float(min(thetas, key=lambda theta: ((table(theta) - noisy) ** 2).sum()))
+
+    rough = nearest(np.outer([-1, 1], 3.0 ** np.arange(-3, 5)).ravel())
+    return table(nearest(rough * 3.0 ** np.linspace(-0.6, 0.6, 7)))
+
+
 def chances(parents: Sequence[Groups], factors: Sequence[Table]) -> Table:
     """For each row, the chance of each group of the new column.
 

@@ -12,8 +12,8 @@ from maskshap.checks import Floats
 from maskshap.formulas.arrays import Groups
 from maskshap.formulas.private.bounded_sums import cell_sums
 from maskshap.formulas.private.denoising import denoised_table
-from maskshap.formulas.private.raking import TINY, chances, evenly_drawn, fitted_factors, raked
-from maskshap.maskings.private.curator import Curator
+from maskshap.formulas.private.raking import TINY, chances, evenly_drawn, fitted_factors, raked, trend_table
+from maskshap.maskings.private.curator import Curator, Noisy
 from maskshap.maskings.private.grid import Grid
 
 Pair: TypeAlias = tuple[int, int]
@@ -21,7 +21,9 @@ Pair: TypeAlias = tuple[int, int]
 CHOOSING = 0.25  # of a pair's budget; the rest measures it
 MOST_GROUPS, MOST_LABELS = 24, 48
 MOST_CANDIDATES = 600  # pairs; a wider table offers a random choice of them in each round
-PENALTY = 0.5
+PENALTY = 0.2
+BAR = 1.0
+FINE = 0.8
 RICH = 60
 
 
@@ -98,7 +100,7 @@ def learn_network(
 
 
 def _groups(grid: Grid, rows: float, sigma: float) -> Groups:
-    most = int(np.clip(np.sqrt(rows / sigma) * 0.8, 2, MOST_GROUPS))
+    most = int(np.clip(np.sqrt(rows / sigma) * FINE, 2, MOST_GROUPS))
     return grid.groups(most if grid.is_number else MOST_LABELS // 2, min(3 * sigma / rows, 0.5))
 
 
@@ -126,7 +128,7 @@ def _measure_forest(
     sigma, groups = curator.sigma((1 - CHOOSING) * rho), network.groups
     # A table is worth measuring if it is further off than its noisy copy would be.
     candidates = {
-        (j, k): ([(j, groups[j]), (k, groups[k])], e, PENALTY * np.minimum(e, sigma).sum())
+        (j, k): ([(j, groups[j]), (k, groups[k])], e, (PENALTY * np.minimum(e, sigma) + 0.8 * np.sqrt(e)).sum())
         for (j, k), e in expected.items()
     }
     tree_of = {j: j for j in groups}
@@ -134,19 +136,36 @@ def _measure_forest(
         pairs = [(j, k) for j, k in candidates if tree_of[j] != tree_of[k]]
         if not pairs:
             return measured
-        place = curator.worst_fit([candidates[pair] for pair in pairs], 0, CHOOSING * rho)
+        bar = BAR * curator.sigma(CHOOSING * rho) * np.log(len(pairs))  # the best of mere noise
+        place = curator.worst_fit([candidates[pair] for pair in pairs], bar, CHOOSING * rho)
         if place is None:
             return measured
         j, k = pairs[place]
         noisy = curator.table(candidates[j, k][0], (1 - CHOOSING) * rho)
-        shares = network.shares(j), network.shares(k)
-        independent = expected[j, k].sum() * np.outer(*shares)
-        table = denoised_table(noisy.values, independent, noisy.sigma)
-        # A group whose counts were all lost in the noise is taken to be independent.
-        is_lost = ~table.any(axis=1)[:, None] | ~table.any(axis=0)
-        network.add((j, k), raked(np.where(is_lost, independent, table), *shares, 20) + TINY)
+        network.add((j, k), _estimate(network, j, k, noisy, expected[j, k].sum()))
         tree_of = {i: tree_of[j] if tree == tree_of[k] else tree for i, tree in tree_of.items()}
     return most
+
+
+def _estimate(network: Network, j: int, k: int, noisy: Noisy, rows: float) -> Floats:
+    """A pair's table, with the columns' own shares for its sums."""
+    shares = network.shares(j), network.shares(k)
+    smooth = rows * np.outer(*shares)
+    x, y = (normal_scores(np.cumsum(each) - each / 2) for each in shares)
+    is_number = network.grids[j].is_number, network.grids[k].is_number
+    if any(is_number):
+        # A label has no order, so it takes the mean score of the number in its rows.
+        x = x if is_number[0] else _standardised(noisy.values @ y / shares[0], shares[0])
+        y = y if is_number[1] else _standardised(x @ noisy.values / shares[1], shares[1])
+        smooth = trend_table(noisy.values, smooth, x, y)
+    table = denoised_table(noisy.values, smooth, noisy.sigma)
+    is_lost = ~table.any(axis=1)[:, None] | ~table.any(axis=0)  # groups that the noise hid
+    return raked(np.where(is_lost, smooth, table), *shares, sweeps=20) + TINY
+
+
+def _standardised(x: Floats, shares: Floats) -> Floats:
+    centred = x - shares @ x
+    return np.asarray(centred / np.sqrt(shares @ centred**2 + TINY))
 
 
 def _positions(
