@@ -39,7 +39,9 @@ class Judge:
     def inputs(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
         """Numbers as they are and an indicator for each label; and which column each is of."""
         parts = [
-            np.column_stack([frame[name].isin([label]) for label in sorted(cells.dropna().unique())])
+            np.column_stack(
+                [frame[name].isin([label]) for label in sorted(cells.dropna().unique())]
+            )
             if cells.dtype.kind == "O"
             else frame[[name]].to_numpy(float, na_value=np.nan)
             for name, cells in self.training.iloc[:, :-1].items()

@@ -148,8 +148,9 @@ def _seeded_twin(table: CodedTable, epsilon: float, options: Options) -> CodedTa
 
 def _of_array(X: Any, roles: Roles) -> CodedTable:
     """An array's columns as numbers. It may have no rows: that is one person from having one."""
-    is_empty = isinstance(X, np.ndarray) and X.ndim == 2 and not len(X)
-    values = X.astype(float) if is_empty else checks.table(X, "table", allow_nan=True)
+    is_floats = isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype == np.float64
+    values = X if is_floats else checks.table(X, "table", allow_nan=True)
+    values = np.clip(values, -checks.LARGEST, checks.LARGEST)
     roles = roles.found_in(range(values.shape[1]))
     columns = tuple(
         Column(j, Kind.NUMBER, roles.of(j) or Role.QUASI, values.dtype, 0)
@@ -157,8 +158,8 @@ def _of_array(X: Any, roles: Roles) -> CodedTable:
     )
     person = None
     if roles.person:
-        ids = np.nan_to_num(values[:, roles.person], nan=np.inf)  # rows of nobody are one person's
-        person = np.unique(ids, axis=0, return_inverse=True)[1].ravel()
+        values = values[~np.isnan(values[:, roles.person]).any(axis=1)]  # as in `private_input`
+        person = np.unique(values[:, roles.person], axis=0, return_inverse=True)[1].ravel()
     table = CodedTable(values, columns, person, targets=roles.target)
     return table.having(Role.QUASI, Role.TARGET)
 

@@ -79,8 +79,10 @@ class Curator:
     def count(self, rho: float) -> float:
         return float(self._noisy(np.array([len(self._records)]), self.cap, rho).values[0])
 
-    def common_values(self, j: int, skipped: int, rho: float, delta: float) -> dict[Any, float]:
-        """The values that many rows of column j have, each as it is spelt, with noisy counts.
+    def common_values(
+        self, j: int, skipped: int, rho: float, delta: float
+    ) -> list[tuple[Any, float]]:
+        """The values that many rows of column j have, as spelt, by rising noisy count.
 
         `skipped` is taken off each count first, which saves drawing noise for every rare value.
         """
@@ -88,8 +90,8 @@ class Curator:
         counts = np.bincount(places[places >= 0], minlength=len(values)) - skipped
         present = np.flatnonzero(counts > 0)
         passed = self._paid(*self._noise.common(counts[present], self.cap, self.sigma(rho), delta))
-        found = {values[present[place]]: count + skipped for place, count in passed.items()}
-        return dict(sorted(found.items(), key=lambda item: repr(item[0])))  # not the records' order
+        found = [(values[present[place]], count + skipped) for place, count in passed.items()]
+        return sorted(found, key=lambda pair: (pair[1], repr(pair[0])))  # not the records' order
 
     def label_counts(self, j: int, labels: Sequence[Any], rho: float) -> Noisy:
         """The count of each label, of all other labels together, and of missing values."""
@@ -181,7 +183,8 @@ class Curator:
 
     @property
     def _records(self) -> CodedTable:
-        assert self._is_capped, "Cap each person's rows before asking about rows."
+        if not self._is_capped:
+            raise RuntimeError("Cap each person's rows before asking about rows.")
         return self._table
 
     def _paid(self, answer: Answer, cost: Cost) -> Answer:
@@ -231,14 +234,16 @@ class Curator:
         """
         column, x = self._records.columns[j], self._records.values[:, j]
         if column.name in self._records.written:
-            places, found = self._records.written[column.name].factorize()
-            values = list(found)
+            cells = self._records.written[column.name].to_numpy(object)
+            spelt = [repr(_plain(cell)) for cell in cells]
+            _, first, places = np.unique(spelt, return_index=True, return_inverse=True)
+            values = list(cells[first])
         else:
             codes, places = np.unique(x, return_inverse=True)
-            values, places = codes[~np.isnan(codes)].tolist(), np.where(np.isnan(x), -1, places)
+            values = codes[~np.isnan(codes)].tolist()
             if column.kind == Kind.CATEGORY:
                 values = [column.labels[int(code)] for code in values]
-        return [_plain(value) for value in values], places
+        return [_plain(value) for value in values], np.where(np.isnan(x), -1, places)
 
 
 def label_key(label: Any) -> Any:

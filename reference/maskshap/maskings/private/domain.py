@@ -20,13 +20,14 @@ RULES = ("never", "ordered", "sums")
 
 
 @dataclass(frozen=True)
-class Declared:
+class PublicColumn:
     """What is public of one column. What is None is learned with noise."""
 
     bounds: tuple[float, float] | None = None  # of a date, in days since 1970
     labels: tuple[Any, ...] | None = None
     decimals: int | None = None
     missing: bool | None = None  # whether the column may have missing values
+    format: str | None = None  # of dates that are written as text, such as "%d/%m/%Y"
     kind: Kind | None = None
     role: Role | None = None
 
@@ -35,7 +36,7 @@ class Declared:
 class Domain:
     """Public facts about a table's columns, and rules that each of its rows obeys."""
 
-    columns: Mapping[Any, Declared] = field(default_factory=dict)
+    columns: Mapping[Any, PublicColumn] = field(default_factory=dict)
     never: tuple[Mapping[Any, Any], ...] = ()  # combinations of values that no row has
     ordered: tuple[tuple[Any, ...], ...] = ()  # columns whose values never fall from left to right
     sums: Mapping[Any, tuple[Any, ...]] = field(default_factory=dict)  # a total, and its parts
@@ -44,7 +45,7 @@ class Domain:
     def of(cls, given: "Domain | Mapping[Any, Any] | None") -> "Domain":
         """A domain from `{name: declaration}`, or from `{"columns": {…}, "rules": {…}}`.
 
-        A declaration is a tuple of bounds, a list of labels, or a dict of `Declared`'s fields.
+        A declaration is a tuple of bounds, a list of labels, or a dict of `PublicColumn`'s fields.
 
         >>> Domain.of({"age": (18, 90)}).columns["age"].bounds
         (18.0, 90.0)
@@ -77,8 +78,12 @@ class Domain:
             {found(total): tuple(map(found, parts)) for total, parts in self.sums.items()},
         )
 
-    def about(self, name: Any) -> Declared:
-        return self.columns.get(name, Declared())
+    def names_of(self, *kinds: Kind) -> tuple[Any, ...]:
+        """The columns that are declared to be of one of these kinds."""
+        return tuple(name for name, declared in self.columns.items() if declared.kind in kinds)
+
+    def about(self, name: Any) -> PublicColumn:
+        return self.columns.get(name, PublicColumn())
 
 
 def read_domain(path: str | Path) -> Domain:
@@ -97,7 +102,7 @@ def read_domain(path: str | Path) -> Domain:
     return Domain.of(_mapping(content, f"The domain {path}"))
 
 
-def _declared(name: Any, entry: Any) -> Declared:
+def _declared(name: Any, entry: Any) -> PublicColumn:
     if isinstance(entry, tuple) and len(entry) == 2 and not _all_text(entry):
         entry = {"bounds": entry}
     elif isinstance(entry, list) and len(entry) == 2 and all(map(_is_number, entry)):
@@ -107,14 +112,21 @@ def _declared(name: Any, entry: Any) -> Declared:
         )
     elif not isinstance(entry, Mapping):
         entry = {"labels": entry}
-    keys = [each.name for each in fields(Declared)]
-    declared = Declared(**_with_keys(entry, keys, f'fact about "{name}"'))
+    keys = [each.name for each in fields(PublicColumn)]
+    declared = PublicColumn(**_with_keys(entry, keys, f'fact about "{name}"'))
     if declared.kind is not None:
         declared = replace(declared, kind=checks.find(declared.kind, Kind, "kind"))
     if declared.role is not None:
         declared = replace(declared, role=checks.find(declared.role, Role, "role"))
     if declared.missing not in (None, True, False):
         raise InputError(f'The domain gives "{name}" a wrong "missing".', "Use true or false.")
+    if declared.format is not None:
+        if "%" not in str(declared.format) or declared.kind not in (None, Kind.DATE):
+            raise InputError(
+                f'The domain gives "{name}" the format {declared.format!r}.',
+                'Only a date has a format, such as "%d/%m/%Y".',
+            )
+        declared = replace(declared, kind=Kind.DATE)
     if declared.labels is not None:
         return _with_labels(name, declared)
     if declared.kind == Kind.WHOLE:
@@ -127,7 +139,7 @@ def _declared(name: Any, entry: Any) -> Declared:
     return declared if declared.bounds is None else _with_bounds(name, declared)
 
 
-def _with_labels(name: Any, declared: Declared) -> Declared:
+def _with_labels(name: Any, declared: PublicColumn) -> PublicColumn:
     labels = _list(declared.labels)
     if declared.bounds is not None or declared.kind not in (None, Kind.CATEGORY):
         raise InputError(
@@ -139,7 +151,7 @@ def _with_labels(name: Any, declared: Declared) -> Declared:
     return replace(declared, labels=labels, kind=Kind.CATEGORY)
 
 
-def _with_bounds(name: Any, declared: Declared) -> Declared:
+def _with_bounds(name: Any, declared: PublicColumn) -> PublicColumn:
     given = _list(declared.bounds)
     try:
         low, high = (_number_or_days(bound) for bound in given)

@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from maskshap.checks import Floats, InputError, quoted
+from maskshap.checks import LARGEST, Floats, InputError, quoted
 from maskshap.maskings.private.curator import label_key
-from maskshap.maskings.private.domain import Declared, Domain
+from maskshap.maskings.private.domain import PublicColumn, Domain
 from maskshap.maskings.private.grid import Grid
 from maskshap.maskings.protect import POOL
 from maskshap.table import dates, describe, frames, people
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import RELEASED, Column, Kind, Role, Roles, having, names_of
+from maskshap.table.describe import Series
 
 ROLE_OPTIONS = {
     Role.TARGET: "target",
@@ -31,23 +32,33 @@ ROLE_OPTIONS = {
 
 
 def private_input(frame: Any, roles: Roles | None = None, domain: Any = None) -> CodedTable:
-    """Code a frame for a private release, with the kinds and roles that the domain declares."""
+    """Code a frame so that, given the kinds and roles, no row decides how another is read."""
     frame = frames.to_pandas(frame, "table")
     domain = Domain.of(domain).found_in(frame.columns)
     roles = _with_declared(roles or Roles(), domain).found_in(frame.columns)
+    frame = frame.copy(deep=False)
+    for j, (name, cells) in enumerate(frame.items()):
+        frame.isetitem(j, _read_cell_by_cell(cells, domain.about(name)).array)
     columns = [
-        _as_declared(column, domain.about(column.name), frame[column.name], roles)
+        _as_declared(column, domain.about(column.name), roles)
         for column in describe.describe(frame, roles)
     ]
     # The search for a person passes over the columns that are named as categorical.
     declared = replace(roles, categorical=(*roles.categorical, *domain.columns))
     columns = people.with_person(frame, columns, declared)
-    return replace(
-        CodedTable.of_columns(frame, having(columns, *RELEASED)),
+    table = CodedTable.of_columns(frame, having(columns, *RELEASED))
+    # True equals 1, so in a column that has both, the first to come would spell the other.
+    mixed = {c.name: frame[c.name] for c in table.columns if c.objects.startswith("mixed")}
+    table = replace(
+        table,
         person=people.people_of(frame, columns),
         left_out=tuple(column for column in columns if column.role not in RELEASED),
         targets=roles.target,
+        written={**table.written, **mixed},
     )
+    # A row that names no person could be anyone's, and so would get past the cap.
+    ids = frame[names_of(having(columns, Role.PERSON))]
+    return table.take(ids.notna().all(axis=1).to_numpy())
 
 
 def _with_declared(roles: Roles, domain: Domain) -> Roles:
@@ -61,26 +72,32 @@ def _with_declared(roles: Roles, domain: Domain) -> Roles:
     return roles
 
 
-def _as_declared(
-    column: Column, declared: Declared, cells: "pd.Series[Any]", roles: Roles
-) -> Column:
-    if declared != Declared() and not roles.of(column.name):
-        column = replace(column, role=Role.QUASI, doubt="")
+def _read_cell_by_cell(cells: Series, declared: PublicColumn) -> Series:
+    """A cell that is not of the declared kind is missing, and infinity is merely very large."""
+    if declared.format:
+        moments = pd.to_datetime(cells, format=declared.format, errors="coerce", utc=True)
+        return moments.dt.tz_localize(None)
+    if declared.kind in (Kind.NUMBER, Kind.WHOLE):
+        cells = pd.to_numeric(cells.astype(object), errors="coerce").astype(float)
+    return cells.clip(-LARGEST, LARGEST) if cells.dtype == np.float64 else cells
+
+
+def _as_declared(column: Column, declared: PublicColumn, roles: Roles) -> Column:
+    if declared != PublicColumn() and not roles.of(column.name):
+        column = replace(column, role=Role.QUASI)
     if column.role not in RELEASED:
         return column
-    if declared.kind in (Kind.NUMBER, Kind.WHOLE, Kind.DATE):
-        is_date = declared.kind == Kind.DATE
-        fits = column.kind == Kind.DATE if is_date else describe.holds_numbers(cells)
-        if column.distinct and not fits:
-            raise InputError(
-                f'The domain declares "{column.name}" a {declared.kind}, but it holds other cells.',
-                "Correct them, or make them missing.",
-            )
-        column = replace(column, kind=declared.kind)
+    if declared.kind == Kind.DATE and column.kind != Kind.DATE and column.distinct:
+        raise InputError(
+            f'The domain declares "{column.name}" a date, but its cells have no one clear format.',
+            'Declare it too, as in format = "%d/%m/%Y". Cells that do not fit are then missing.',
+        )
+    if declared.kind:
+        column = replace(column, kind=declared.kind, doubt="")
     return dates.in_public_form(column) if column.kind == Kind.DATE else column
 
 
-def public_facts(table: CodedTable, domain: Domain) -> dict[Any, Declared]:
+def public_facts(table: CodedTable, domain: Domain) -> dict[Any, PublicColumn]:
     """For each column, what the domain declares, with its kind and role. Nothing else is public."""
     if kept := names_of(having(table.columns, Role.KEPT)):
         raise InputError(
@@ -110,7 +127,7 @@ def public_facts(table: CodedTable, domain: Domain) -> dict[Any, Declared]:
 
 
 def private_output(
-    values: Floats, facts: Mapping[Any, Declared], grids: Mapping[Any, Grid], roles: list[Role]
+    values: Floats, facts: Mapping[Any, PublicColumn], grids: Mapping[Any, Grid], roles: list[Role]
 ) -> CodedTable:
     """The made-up values as a table, whose columns follow from them and from public facts alone."""
     columns = []
@@ -134,7 +151,7 @@ def private_output(
     return CodedTable(values, tuple(columns), targets=targets)
 
 
-def _labels(grid: Grid, declared: Declared) -> tuple[tuple[Any, ...], list[float]]:
+def _labels(grid: Grid, declared: PublicColumn) -> tuple[tuple[Any, ...], list[float]]:
     """The released labels, and for each of the grid's cells its place among them."""
     found = sorted(grid.labels, key=lambda label: (isinstance(label, str), _sortable(label)))
     by_key = {label_key(label): label for label in declared.labels or found}

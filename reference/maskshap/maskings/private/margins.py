@@ -8,7 +8,7 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.formulas.private.denoising import occupied, shrunk
 from maskshap.maskings.private.curator import Curator, Noisy, label_key
-from maskshap.maskings.private.domain import Declared
+from maskshap.maskings.private.domain import PublicColumn
 from maskshap.maskings.private.grid import Grid, from_ticks, to_ticks
 
 OCTAVES = 64  # undeclared numbers are looked for from 2⁻⁶⁴ to 2⁶⁴ in size
@@ -25,12 +25,12 @@ class Survey:
 
     curator: Curator
     j: int
-    declared: Declared
+    declared: PublicColumn
     rows: float  # a noisy count
     rho: float
     delta: float
 
-    def common_values(self, rho: float) -> dict[Any, float]:
+    def common_values(self, rho: float) -> list[tuple[Any, float]]:
         return self.curator.common_values(self.j, int(self.rows // 20_000), rho, self.delta)
 
     def missing(self, count: float, sigma: float) -> float:
@@ -41,8 +41,10 @@ class Survey:
 
 def category_grid(survey: Survey) -> Grid:
     """The labels that are declared or common, the commonest first, and their shares."""
-    labels = survey.declared.labels or _common_labels(survey.common_values(1.5 * survey.rho))
-    labels = tuple({label_key(label): label for label in labels}.values())
+    spellings = survey.declared.labels or [
+        label for label, _ in survey.common_values(1.5 * survey.rho)
+    ]
+    labels = tuple({label_key(label): label for label in spellings}.values())  # the last wins
     noisy, sigma = survey.curator.label_counts(survey.j, labels, 0.5 * survey.rho)
     counts = np.maximum(noisy[:-2], sigma / 10)
     others = 0 if survey.declared.labels else _believed(noisy[-2], sigma)
@@ -52,11 +54,6 @@ def category_grid(survey: Survey) -> Grid:
     order = np.argsort(-counts, kind="stable")
     shares = np.array([*counts[order], others, missing])
     return Grid(shares / shares.sum(), tuple(labels[i] for i in order))
-
-
-def _common_labels(counts: dict[Any, float]) -> list[Any]:
-    """The values from the rarest on, so that a label's commonest spelling is its last."""
-    return sorted(counts, key=lambda label: counts[label])
 
 
 def number_grid(survey: Survey, cells: int) -> Grid:
@@ -119,13 +116,12 @@ def _decimals(survey: Survey, edges: Floats, count: float) -> int:
 def _common_wholes(survey: Survey) -> dict[float, float]:
     low, high = survey.declared.bounds or (-(2.0**53), 2.0**53)
     found = survey.common_values(survey.rho)
-    usable = [value for value in found if isinstance(value, int) and low <= value <= high]
-    commonest = sorted(usable, key=lambda value: -found[value])[:MOST_COMMON_VALUES]
-    return {float(value): found[value] for value in commonest}
+    usable = [(float(x), count) for x, count in found if isinstance(x, int) and low <= x <= high]
+    return dict(usable[-MOST_COMMON_VALUES:])
 
 
 def _in_ticks(
-    edges: Floats, counts: Floats, decimals: int, declared: Declared
+    edges: Floats, counts: Floats, decimals: int, declared: PublicColumn
 ) -> tuple[Floats, Floats]:
     """The same histogram with whole ticks for edges. An upper bound is itself a value."""
     if not len(counts):
@@ -209,7 +205,7 @@ def _with_short_tails(edges: Floats, counts: Floats) -> Floats:
     return edges
 
 
-def _uninformed(declared: Declared, missing: float) -> Grid:
+def _uninformed(declared: PublicColumn, missing: float) -> Grid:
     """For numbers that the noise hid: even between declared bounds, and else all missing."""
     if declared.bounds and not missing:
         size = max(*np.abs(declared.bounds), 1e-100)

@@ -12,7 +12,14 @@ from maskshap.checks import Floats
 from maskshap.formulas.arrays import Groups
 from maskshap.formulas.private.bounded_sums import cell_sums
 from maskshap.formulas.private.denoising import denoised_table
-from maskshap.formulas.private.raking import TINY, chances, evenly_drawn, fitted_factors, raked, trend_table
+from maskshap.formulas.private.raking import (
+    TINY,
+    chances,
+    evenly_drawn,
+    fitted_factors,
+    raked,
+    trend_table,
+)
 from maskshap.maskings.private.curator import Curator, Noisy
 from maskshap.maskings.private.grid import Grid
 
@@ -128,7 +135,11 @@ def _measure_forest(
     sigma, groups = curator.sigma((1 - CHOOSING) * rho), network.groups
     # A table is worth measuring if it is further off than its noisy copy would be.
     candidates = {
-        (j, k): ([(j, groups[j]), (k, groups[k])], e, (PENALTY * np.minimum(e, sigma) + 0.8 * np.sqrt(e)).sum())
+        (j, k): (
+            [(j, groups[j]), (k, groups[k])],
+            e,
+            (PENALTY * np.minimum(e, sigma) + 0.8 * np.sqrt(e)).sum(),
+        )
         for (j, k), e in expected.items()
     }
     tree_of = {j: j for j in groups}

@@ -10,7 +10,7 @@ from maskshap import checks
 from maskshap.checks import InputError, quoted
 from maskshap.maskings.private import edges, rules, synthesis
 from maskshap.maskings.private.curator import Curator
-from maskshap.maskings.private.domain import Declared, Domain
+from maskshap.maskings.private.domain import PublicColumn, Domain
 from maskshap.maskings.private.grid import Grid
 from maskshap.maskings.private.noise import Noise
 from maskshap.maskings.protect import POOL
@@ -70,7 +70,10 @@ def synthesise(
     make_up = partial(learned.values, rng=rng)
     values = rules.obedient_rows(make_up, rows or round(counted), domain, grids)
     made_up = edges.private_output(values, facts, grids, [column.role for column in table.columns])
-    return PrivateTable(made_up, curator.cap, tuple(_notes(facts, grids)))
+    notes = _notes(facts, grids)
+    if table.person is not None:
+        notes.append("Rows that name no person, if there were any, were not read.")
+    return PrivateTable(made_up, curator.cap, tuple(notes))
 
 
 def _within(value: Any, name: str, least: float, most: float) -> float:
@@ -84,7 +87,7 @@ def _rounded(count: float) -> str:
     return f"{float(f'{count:.2g}'):,.0f}"
 
 
-def _notes(facts: dict[Any, Declared], grids: dict[Any, Grid]) -> list[str]:
+def _notes(facts: dict[Any, PublicColumn], grids: dict[Any, Grid]) -> list[str]:
     """What the noise hid, and so what an analyst must not read into the file."""
     empty = [name for name, grid in grids.items() if grid.shares[-1] == 1]
     categories = [name for name in facts if facts[name].kind == Kind.CATEGORY]

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from maskshap import checks
 from maskshap.checks import Floats, InputError, quoted
 from maskshap.maskings.private.curator import label_key
-from maskshap.maskings.private.domain import Declared, Domain
+from maskshap.maskings.private.domain import PublicColumn, Domain
 from maskshap.maskings.private.grid import Grid
 from maskshap.table.column import Kind
 
 ATTEMPTS = 20  # batches of rows that are made up in search of enough that obey
 
 
-def check_rules(domain: Domain, columns: Mapping[Any, Declared]) -> None:
+def check_rules(domain: Domain, columns: Mapping[Any, PublicColumn]) -> None:
     """Refuse a rule that its columns' kinds cannot obey, before any budget is spent."""
     totals = [(total, *parts) for total, parts in domain.sums.items()]
     for names in (*domain.ordered, *totals):

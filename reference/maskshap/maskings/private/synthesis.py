@@ -14,7 +14,7 @@ from maskshap.checks import Floats
 from maskshap.formulas.arrays import Groups
 from maskshap.formulas.private.denoising import occupied
 from maskshap.maskings.private.curator import Curator
-from maskshap.maskings.private.domain import Declared
+from maskshap.maskings.private.domain import PublicColumn
 from maskshap.maskings.private.grid import Grid
 from maskshap.maskings.private.margins import Survey, category_grid, number_grid
 from maskshap.maskings.private.model import Teacher
@@ -77,7 +77,7 @@ def count_rows(curator: Curator, has_person: bool, rng: np.random.Generator) -> 
 
 
 def learn(
-    curator: Curator, columns: Sequence[Declared], rows: float, rng: np.random.Generator
+    curator: Curator, columns: Sequence[PublicColumn], rows: float, rng: np.random.Generator
 ) -> Synthesiser:
     """Spend the rest of the budget. Each of `columns` has its kind and its role."""
     grids = _grids(curator, columns, rows)
@@ -100,7 +100,7 @@ def learn(
     return learned
 
 
-def _grids(curator: Curator, columns: Sequence[Declared], rows: float) -> dict[int, Grid]:
+def _grids(curator: Curator, columns: Sequence[PublicColumn], rows: float) -> dict[int, Grid]:
     weights = [TARGET_WEIGHT if column.role == Role.TARGET else 1 for column in columns]
     delta = 0.8 * curator.budget.delta / len(columns)  # the rest is a margin for rounding
     grids = {}

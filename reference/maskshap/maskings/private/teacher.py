@@ -194,8 +194,12 @@ def learn_teacher(
     pairs = min(int(PAIR_RATE * np.sqrt(signal) / 6), 6) if len(cells) > 1 else 0
     sizing = SIZING * rho * isinstance(link, Amount)
     choosing = CHOOSING * rho * (pairs > 0)
+    reserved = curator.left - rho + sizing / len(STEPS)
     for number, share in enumerate(STEPS, 1):
-        training.ask(curator, share * (rho - sizing - choosing))
+        is_last = number == len(STEPS)  # it also gets what the choice of pairs did not spend
+        training.ask(
+            curator, curator.left - reserved if is_last else share * (rho - sizing - choosing)
+        )
         training.step()
         if sizing:
             _resize(curator, training, rows * (1 - grids[target].shares[-1]), sizing / len(STEPS))
