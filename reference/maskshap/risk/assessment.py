@@ -91,10 +91,14 @@ def assess(
         )
         return from_frame(as_frame(remask(given), "the masked part", part), tables.original)
 
+    effort = QUICK if quick else FULL
+    effort = replace(
+        effort, fewest_cuts=effort.cuts_to_pass
+    )  # the figures are wanted, not a verdict
     return measure(
         tables,
         Gates(k=k),
-        Work(QUICK if quick else FULL, checks.generator(rng), progress),
+        Work(effort, checks.generator(rng), progress),
         everyone=None
         if control is None
         else with_outsiders(tables, as_frame(control, "control", frame)),

@@ -21,7 +21,8 @@ class Effort:
     sought: int = 300  # unusual people, over fresh maskings, while their linkage is undecided
     guessed: int = 5_000  # members, and outsiders of a control, whose secrets are guessed
     remasked: int = 5_000  # records whose halves are masked again
-    fewest_cuts: int = 8  # of those records into two halves
+    fewest_cuts: int = 2  # of those records into two halves, if a gate has failed
+    cuts_to_pass: int = 8
     most_cuts: int = 24  # while a gate is undecided
     extras: bool = True  # whether to give the figures that no gate uses
 
@@ -35,11 +36,13 @@ QUICK = Effort(  # for comparing many settings
     sought=60,
     guessed=2_000,
     remasked=1_500,
-    fewest_cuts=4,
+    cuts_to_pass=4,
     most_cuts=8,
     extras=False,
 )
-GLANCE = replace(QUICK, fewest_cuts=3, most_cuts=3)  # for figures that are shown and never gated
+GLANCE = replace(
+    QUICK, fewest_cuts=3, cuts_to_pass=3, most_cuts=3
+)  # for figures that are shown and never gated
 
 
 @dataclass(frozen=True)

@@ -120,17 +120,20 @@ def holds(estimate: Estimate, limit: float) -> bool:
     return estimate.value <= limit + SLACK and estimate.high <= limit + LEEWAY + SLACK
 
 
-def is_decided(found: Assessment, gates: Gates) -> bool:
+def is_decided(found: Assessment, gates: Gates, *, may_pass: bool) -> bool:
     """Whether more runs of the attack are unlikely to change the verdict.
 
-    That is so if a gate has clearly failed, or if every interval lies within its limit.
+    That is so if a gate has clearly failed or, once it `may_pass`, if every interval lies within
+    its limit.
     """
     limits = gates.in_force()
     if any(_of_classes(found, gates)) or any(_of_records(found, limits)):
         return True
     gated = [(each, limits[gate]) for gate, _, each in gated_estimates(found) if gate in limits]
-    has_failed = any(estimate.low > limit for estimate, limit in gated)
-    return has_failed or all(estimate.high <= limit for estimate, limit in gated)
+    # Among dozens of estimates from two runs, one may be far off by luck.
+    if any(each.low > limit and each.splits > 2 for each, limit in gated):
+        return True
+    return may_pass and all(each.high <= limit for each, limit in gated)
 
 
 def gated_estimates(found: Assessment) -> Iterator[tuple[str, str, Estimate]]:
@@ -179,6 +182,8 @@ def judge(
     if assessment.kept:
         caveats.append(_kept(assessment))
     failures += faults
+    # A failure ends the attack early, which leaves the other intervals wide.
+    failures = [failure for failure in failures if failure.code != "too-wide"] or failures
 
     codes = {failure.code for failure in failures}
     held = [

@@ -71,7 +71,7 @@ def link_repeatedly(
     """The linkage of the unusual people, over as many fresh maskings as the `limit` needs.
 
     Among 20 people, the luckiest of many attackers finds a fifth in one file where none can
-    expect a tenth. No attacker can tell a lucky link from a wrong one, so the mean is what counts.
+    expect a tenth. No attacker can tell a lucky link from a wrong one, so the mean counts.
     """
     people, runs = len(np.unique(tables.original.people[unusual])), [first.of_unusual]
     while True:

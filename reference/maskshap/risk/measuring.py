@@ -151,11 +151,12 @@ def _with_shadows(
             refused += 1
             cause = f"half of the table could not be masked: {error.cause.rstrip('.')}"
         cuts = len(shadows.clues)
-        if refused >= work.effort.fewest_cuts and not cuts:
+        if refused >= work.effort.cuts_to_pass and not cuts:
             break
-        is_due = cuts >= work.effort.fewest_cuts and cuts % 2 == 0
-        if is_due and is_decided(_with_learnt(found, tables, shadows.learnt()), gates):
-            break
+        if cuts >= work.effort.fewest_cuts and cuts % 2 == 0:
+            so_far = _with_learnt(found, tables, shadows.learnt())
+            if is_decided(so_far, gates, may_pass=cuts >= work.effort.cuts_to_pass):
+                break
     if len(shadows.clues) < 2:
         return warned("no-control", cause)
     if refused:

@@ -5,6 +5,7 @@ file and an outsider to the other, and no control is needed. More cuts narrow th
 is the shadow-model attack of the literature on membership inference.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -135,7 +136,9 @@ class Shadows:
         # several on the same cuts would look good by luck.
         errors = np.array([[estimate.error for estimate in each] for each in tried])
         chosen = (errors.sum(axis=1, keepdims=True) - errors).argmin(axis=0)
-        return pooled(tried[attacker][cut] for cut, attacker in enumerate(chosen))
+        estimate = pooled(tried[attacker][cut] for cut, attacker in enumerate(chosen))
+        # Each cut is also a shadow of the others, so the luck of any two counts twice.
+        return replace(estimate, variance=2 * estimate.variance)
 
 
 def _sample(tables: Comparison, unusual: Flags, smallest_class: int, work: Work) -> Indices:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maskshap.checks import Floats
-from maskshap.formulas.extras.attackers import LEAST_SPREAD, agreement_weight, quantiles
+from maskshap.formulas.extras.attackers import LEAST_SPREAD, agreement_weight, ranks
 from maskshap.formulas.zscores import z_units
 from maskshap.risk.compared import Compared
 
@@ -66,6 +66,12 @@ def _standardised(raw: Points) -> Points:
     return Points(records, rows, raw.unit)
 
 
+def _top_coded(raw: Points) -> Points:
+    """The records held to the file's range, as top- and bottom-coding holds them."""
+    records = raw.records.clip(raw.rows.min(axis=0), raw.rows.max(axis=0))
+    return _standardised(replace(raw, records=records))
+
+
 def _weighted(raw: Points) -> Points:
     """Each column counts by how well it was kept, so that a noisy one does not distract."""
     z = _standardised(raw)
@@ -73,12 +79,14 @@ def _weighted(raw: Points) -> Points:
     return _expecting(kept * z.records, z.rows)
 
 
-def _ranks(raw: Points) -> Points:
+def _plain_ranks(raw: Points) -> Points:
     """Ranks undo any rescaling that keeps the order, such as a logarithm."""
-    records, rows = (
-        np.column_stack([quantiles(x, x) for x in X.T]) for X in (raw.records, raw.rows)
-    )
-    return _weighted(Points(records, rows, raw.unit))
+    records, rows = (np.sqrt(12) * ranks(X) for X in (raw.records, raw.rows))  # a variance of 1
+    return Points(records, rows, raw.unit)
+
+
+def _weighted_ranks(raw: Points) -> Points:
+    return _weighted(_plain_ranks(raw))
 
 
 def _regression(raw: Points) -> Points:
@@ -109,8 +117,10 @@ VIEWS = {
     "raw units": View(_raw),
     "ranges": View(_ranges),
     "standardised": View(_standardised),
+    "top-coded": View(_top_coded),
+    "plain ranks": View(_plain_ranks),
     "weighted": View(_weighted, learns=True),
-    "ranks": View(_ranks, learns=True),
+    "ranks": View(_weighted_ranks, learns=True),
     "regression": View(_regression, learns=True),
 }
 
@@ -132,7 +142,19 @@ class Space:
         rows, width = self.raw.records.shape
         if self.paired and not 1 < width < rows // 2:
             names.remove("regression")
+        if not self._is_top_coded:
+            names.remove("top-coded")
         return names
+
+    @property
+    def _is_top_coded(self) -> bool:
+        """Whether several rows share an end of a column's range, and a record lies beyond it."""
+        for side in (1, -1):
+            records, rows = side * self.raw.records, side * self.raw.rows
+            end = rows.max(axis=0)
+            if (((rows == end).sum(axis=0) > 1) & (records.max(axis=0) > end)).any():
+                return True
+        return False
 
     @property
     def names(self) -> list[Any]:

@@ -14,7 +14,12 @@ from maskshap.risk.scenes import Answers, LinkScene
 from maskshap.risk.views import VIEWS, Points
 
 FEW_ROWS = 2_000  # which an assignment matches within a second
-PLAIN = ("z-scores", "standardised")  # the views that an attacker would try first
+PLAIN = (
+    "z-scores",
+    "standardised",
+    "top-coded",
+    "ranks",
+)  # the views that an attacker would try first
 
 
 def link(scene: LinkScene) -> Answers:
