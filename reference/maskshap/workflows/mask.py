@@ -43,7 +43,7 @@ def mask_file(
         request = replace(request, roles=request.roles.found_in(source.frame, source.name))
         source.refuse_strays(request.roles.target)
         table = CodedTable.of(source.frame, request.roles, find_person=False)
-        for sentence in [*source.notes, *request.notes(table)]:
+        for sentence in [*source.notes, *request.notes(table, len(source.frame))]:
             note(sentence)
         request.check(table)
         dialect = check_output(out, source, table.names)

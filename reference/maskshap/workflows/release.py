@@ -100,6 +100,6 @@ def release(
         outcome.judgement.assessment,
         outcome.judgement.passed,
         outcome.summary(),
-        (*request.notes(coded), *outcome.changes),
+        (*request.notes(coded, len(frame)), *outcome.changes),
         outcome.note,
     )

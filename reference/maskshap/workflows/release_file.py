@@ -12,7 +12,8 @@ from maskshap.files.bundled import BUNDLED, bundled
 from maskshap.files.options import Reading
 from maskshap.files.read import Table, load
 from maskshap.files.write import check_output, public_part, write_frame
-from maskshap.table.column import UNMASKED
+from maskshap.maskings.private_distill import Domain
+from maskshap.table.column import UNMASKED, Kind
 from maskshap.workflows.outputs import claimed_outputs
 from maskshap.workflows.record import Record, checksum
 from maskshap.workflows.release_steps import release_table
@@ -33,13 +34,16 @@ def release_file(
     note_path = Path(f"{out}.note.txt")
     outputs = {"-o": out, "--record": record, "-o (for the analyst's note)": note_path}
     with claimed_outputs(outputs, source=Path(file), force=force):
+        is_private = request.setting.private
+        reading = _with_public_kinds(reading, request) if is_private else reading
         source, original_sha256 = _read(file, reading)
         request = replace(request, roles=request.roles.found_in(source.frame, source.name))
-        source.refuse_strays(request.roles.target)
+        if not is_private:  # whose refusals may not turn on one cell
+            source.refuse_strays(request.roles.target)
         table = request.coded(source.frame)
-        for sentence in [*source.notes, *request.notes(table)]:
+        for sentence in [*source.notes, *request.notes(table, len(source.frame))]:
             note(sentence)
-        if request.setting.private:  # one record can decide how a file is spelt
+        if is_private:  # one record can decide how a file is spelt
             source = public_part(source)
         dialect = check_output(out, source, table.names)
 
@@ -75,11 +79,21 @@ def release_file(
     return True, outcome.summary(wrote + (f" Keep {record} to yourself." if record else ""))
 
 
+def _with_public_kinds(reading: Reading, request: Request) -> Reading:
+    """Read each column as it was declared, so that no one cell decides how the others are read."""
+    domain = Domain.of(request.domain)
+    return replace(
+        reading,
+        text=(*reading.text, *request.roles.categorical, *domain.names_of(Kind.CATEGORY)),
+        number=(*reading.number, *domain.names_of(Kind.NUMBER, Kind.WHOLE)),
+    )
+
+
 def _read(file: str, reading: Reading) -> tuple[Table, str]:
     """The table, and the checksum of its file."""
     if file not in BUNDLED:
         return load(Path(file), reading), checksum(Path(file))
-    if flags := reading.flags():
+    if flags := replace(reading, text=(), number=()).flags():
         raise InputError(f"{flags[0]} has no effect on {file}.", "Leave it out.")
     with TemporaryDirectory() as folder:
         path = Path(folder) / f"{file}.csv"

@@ -142,4 +142,9 @@ def _taken_as_public(table: CodedTable) -> list[str]:
     for column in table.left_out:
         groups["the person" if column.role == Role.PERSON else "left out"].append(column.name)
     lines = [f"  {group}: {quoted(names, len(names))}" for group, names in groups.items()]
+    if table.person is None:
+        lines.append("  no column says whose row it is, so each row counts as one person")
+    lines.append(
+        "  how the cells are spelt, such as the decimal mark and the order of day and month"
+    )
     return ["Taken as public (confirm it, or declare it with --domain):", *map(printable, lines)]

@@ -64,8 +64,8 @@ class Request:
                 f"{idle} masks nothing in these columns.", idle.masking.parameter.stronger
             )
 
-    def notes(self, table: CodedTable) -> list[str]:
-        """Say what was decided about each column that the steward did not name."""
+    def notes(self, table: CodedTable, rows: int) -> list[str]:
+        """Say what was decided in making `table` of a frame with so many rows."""
         suggestion = "--categorical masks such a column as labels."
         unnamed = [
             column
@@ -75,6 +75,8 @@ class Request:
         notes = [f"{note} {suggestion}" for note in left_out(having(unnamed, Role.IDENTIFIER))]
         if person := names_of(having(table.left_out, Role.PERSON)):
             notes.append(f"Left out as the person: {quoted(person)}.")
+        if unowned := rows - len(table):
+            notes.append(f"Left out {unowned:,} of the {rows:,} rows, which name no person.")
         notes += decisions([*table.columns, *unnamed])
         if self.setting.masking.in_blocks and self.block_size is None and len(table) > MANY_ROWS:
             notes.append(
