@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.fast.classes import Indices
 from maskshap.maskings.holders import CROWD, holders
 from maskshap.maskings.rare_labels import POOL, Relabelling
 from maskshap.table.coded import CodedTable
@@ -53,7 +52,8 @@ class Change:
         return f'"{self.column}": {what}.{constant}'
 
 
-def change_of_labels(pooled: Relabelling, x: Floats, people: Indices) -> Change:
+def change_of_labels(pooled: Relabelling, table: CodedTable) -> Change:
+    x, people = table.values_of(pooled.column.name), table.person
     codes = x[~np.isnan(x)].astype(np.intp)
     before, after = codes.astype(float), pooled.new_codes.take(codes, mode="clip")
     rare = _counted(int(np.sum(holders(x, people)[1] < CROWD)), "label")

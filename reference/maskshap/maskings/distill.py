@@ -21,7 +21,7 @@ from maskshap.maskings import copies
 from maskshap.maskings.direct import frame_like, mask_exactly
 from maskshap.maskings.merging import Shortfall, merged
 from maskshap.maskings.plausible import ValidValues, made_plausible
-from maskshap.maskings.rare_labels import Relabelling, pooling
+from maskshap.maskings.rare_labels import poolings
 from maskshap.maskings.rules import TableRules
 from maskshap.maskings.space import RowSpace
 from maskshap.maskings.traits import GROUP_SIZE, MIXED, Masking, Options
@@ -71,7 +71,7 @@ def distill(
     frame = table if is_frame else pd.DataFrame(checks.table(table, "table", allow_nan=True))
     coded = _coded(frames.to_pandas(frame, "table"), target, categorical)
     k = checks.whole(k, "k", least=2)
-    for relabelling in _poolings(coded, k):  # here, so that no dtype lists a rare label
+    for relabelling in poolings(coded, k):  # here, so that no dtype lists a rare label
         coded = relabelling.unlisted().of(coded)
     entry = replace(DISTILL, run=partial(_distilled, teacher=teacher))
     new = frame_like(frame, mask_exactly(coded, entry, k, rng=rng, progress=progress))
@@ -107,7 +107,7 @@ def _distilled(table: CodedTable, k: int, options: Options, teacher: Any = None)
     k, rng = checks.whole(k, "k", least=2), checks.generator(options.rng)
     _refuse_too_small(table, k)
     if not options.safe:  # or else `protect` has pooled the rare labels
-        for relabelling in _poolings(table, k):
+        for relabelling in poolings(table, k):
             table = relabelling.of(table)
     rules = TableRules.of(table) if options.safe else TableRules([], table.scales)
     targets = [j for j, column in enumerate(table.columns) if column.role == Role.TARGET]
@@ -150,16 +150,6 @@ def _refuse_too_small(table: CodedTable, k: int) -> None:
             f"k = {k} needs at least {GROUP * k} {what}, but the table has {count}.",
             "Use a smaller k.",
         )
-
-
-def _poolings(table: CodedTable, k: int) -> list[Relabelling]:
-    """How to be rid of the labels that fewer than k people hold."""
-    found = (
-        pooling(column, x, table.people, k)
-        for column, x in zip(table.columns, table.values.T, strict=True)
-        if column.kind == Kind.CATEGORY
-    )
-    return [relabelling for relabelling in found if relabelling]
 
 
 def _with_shared_values(table: CodedTable, k: int) -> Floats:

@@ -5,7 +5,6 @@ masking does to the rest of the row. So rare labels are pooled, and extremes are
 bottom-coded. `specs/reference/maskings.md` gives the rules.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,11 +13,11 @@ from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
 from maskshap.maskings.changes import Change, Protection, change_of_labels, change_of_numbers
 from maskshap.maskings.holders import CROWD, has_few_values, holders
-from maskshap.maskings.rare_labels import POOL, Relabelling, nearest_common, pooling
+from maskshap.maskings.rare_labels import POOL, Relabelling, nearest_common, poolings
 from maskshap.maskings.rules import TableRules, orders, totals
 from maskshap.maskings.rules.rule import Evidence
 from maskshap.table.coded import CodedTable
-from maskshap.table.column import Column, Kind
+from maskshap.table.column import Kind
 
 __all__ = ["POOL", "Change", "Protected", "Protection", "protect"]
 
@@ -73,26 +72,12 @@ def protect(table: CodedTable) -> Protected:
         if not np.array_equal(before, after, equal_nan=True)
     }
     safe, relabellings = table.with_columns(capped.select(changes)), []
-    for column, x in _labelled(table):
-        if pooled := pooling(column, x, table.people, CROWD):
-            changes[column.name] = change_of_labels(pooled, x, table.people)
-            relabellings.append(pooled.unlisted())
-            safe = relabellings[-1].of(safe)
+    for pooled in poolings(table, CROWD):
+        changes[pooled.column.name] = change_of_labels(pooled, table)
+        relabellings.append(pooled.unlisted())
+        safe = relabellings[-1].of(safe)
     in_order = tuple(changes[name] for name in table.names if name in changes)
     return Protected(safe, in_order, tuple(relabellings))
-
-
-def _labelled(table: CodedTable) -> Iterator[tuple[Column, Floats]]:
-    """The categories, and unmasked free text as a category whose labels are its cells."""
-    for column, x in zip(table.columns, table.values.T, strict=True):
-        if column.kind == Kind.CATEGORY:
-            yield column, x
-        elif column.kind == Kind.TEXT and column.name in table.given:
-            codes, rows = np.unique(x, return_index=True)
-            cells = dict(zip(codes.tolist(), table.given[column.name].iloc[rows], strict=True))
-            count = int(np.fmax.reduce(x, initial=-1)) + 1
-            labels = tuple(cells.get(code, code) for code in range(count))
-            yield replace(column, kind=Kind.CATEGORY, labels=labels), x
 
 
 def _without_rare_numbers(table: CodedTable) -> CodedTable:

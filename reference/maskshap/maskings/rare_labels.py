@@ -9,7 +9,7 @@ from maskshap.checks import Floats
 from maskshap.fast.classes import Indices
 from maskshap.maskings.holders import holders, nearest_of
 from maskshap.table.coded import CodedTable
-from maskshap.table.column import Column
+from maskshap.table.column import Column, Kind
 
 POOL = "other"
 
@@ -24,11 +24,10 @@ class Relabelling:
 
     def of(self, table: CodedTable) -> CodedTable:
         """The table with this column relabelled."""
-        name, x = self.column.name, table.values_of(self.column.name)
+        x = table.values_of(self.column.name)
         codes = self.new_codes.take(np.nan_to_num(x).astype(np.intp), mode="clip")
         codes[np.isnan(x)] = np.nan
-        given = {other: cells for other, cells in table.given.items() if other != name}
-        return replace(table.with_columns(CodedTable(codes[:, None], (self.column,))), given=given)
+        return table.with_columns(CodedTable(codes[:, None], (self.column,)))
 
     def unlisted(self) -> "Relabelling":
         """The same, but the column no longer lists the labels that were taken away."""
@@ -40,7 +39,17 @@ class Relabelling:
         return Relabelling(replace(column, distinct=len(left), respelled=()), codes, self.pool)
 
 
-def pooling(column: Column, x: Floats, people: Indices, least: int) -> Relabelling | None:
+def poolings(table: CodedTable, least: int) -> list[Relabelling]:
+    """A relabelling for each category that has a label which fewer than `least` people hold."""
+    found = (
+        _pooling(column, x, table.people, least)
+        for column, x in zip(table.columns, table.values.T, strict=True)
+        if column.kind == Kind.CATEGORY
+    )
+    return [relabelling for relabelling in found if relabelling]
+
+
+def _pooling(column: Column, x: Floats, people: Indices, least: int) -> Relabelling | None:
     """How to be rid of the labels that fewer than `least` people hold, or None if there are none.
 
     They go into a pool, which takes in the next rarest label if it has too few people itself. A

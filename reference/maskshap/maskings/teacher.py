@@ -24,8 +24,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
+from maskshap.formulas.extras.balanced_labels import balanced_labels, cells_of, with_shares
 from maskshap.formulas.extras.keep_least_squares import FLAT, keep_least_squares
-from maskshap.formulas.extras.made_up_rows import by_quota
 from maskshap.formulas.extras.shared_values import neighbour_means
 from maskshap.maskings.rare_labels import nearest_common
 from maskshap.table.coded import CodedTable
@@ -35,6 +35,9 @@ from maskshap.table.describe import holds_classes
 MOST_TAUGHT = 50_000  # rows that a teacher learns from, and that least squares reads at a time
 MOST_INDICATORS = 50  # of one column; its rarer labels share the last
 MOST_IN_A_TREE = 20_000  # rows
+# An average of models hedges. With its chances raised to this power, a model of the release is as
+# sure as one of the original. That held on Adult and on logistic data, from 300 to 4,000 rows.
+SHARPER = 1.25
 LANDMARKS = 200  # of the kernel model
 
 
@@ -75,7 +78,8 @@ class Teacher:
 
         def label(X: Floats, records: Indices) -> Floats:
             quota = y[records][~np.isnan(y[records])]
-            return by_quota(quota, predict(X)[:, np.isin(classes, quota)])
+            chances = with_shares(predict(X)[:, np.isin(classes, quota)] ** SHARPER, quota)
+            return balanced_labels(quota, chances, cells_of(X, self.nominal, chances))
 
         return label
 
@@ -178,10 +182,11 @@ def default_teacher(
         Nystroem(n_components=min(rows, LANDMARKS), random_state=seed),
         LogisticRegression(C=10, max_iter=1000) if classify else Ridge(),
     )
+    steps = {"learning_rate": 0.2, "early_stopping": False}
     members = [
-        ("forest", forest(50, max_features=0.5, max_samples=min(rows, MOST_IN_A_TREE), **leaves)),
-        ("shallow", boosting(max_depth=3, early_stopping=False, **leaves)),
-        ("deep", boosting(max_iter=60, early_stopping=False, **wide_leaves)),
+        ("forest", forest(25, max_features=0.5, max_samples=min(rows, MOST_IN_A_TREE), **leaves)),
+        ("shallow", boosting(max_iter=45, max_depth=3, **steps, **leaves)),
+        ("deep", boosting(max_iter=28, **steps, **wide_leaves)),
         ("smooth", smooth),
     ]
     encoder = _encoder(nominal, k, mark_gaps=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maskshap.checks import Floats
-from maskshap.fast.classes import Indices
+from maskshap.fast.classes import Indices, classes
 from maskshap.maskings.holders import CROWD
 from maskshap.maskings.rules.rule import MANY, Evidence, Flags
 from maskshap.table.column import Kind
@@ -16,6 +16,9 @@ from maskshap.table.column import Kind
 MOST_CODES = 10  # a number with more values is an amount, and has no labels to pair
 MOST_PAIRS = 1_000_000  # of two columns' labels; among more, hardly a pair is expected to be common
 IMPOSSIBLE = 1000.0  # the surprise of an impossible pair, which outweighs that of all others
+PRICE = 0.5  # in surprise, for each row that a label has gained
+HIGHEST_PRICE = 8.0  # so that keeping the shares never makes a row absurd
+AT_ONCE = 1024  # rows whose choices are held in memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,17 +48,36 @@ class ImpossiblePairs:
         return broken
 
     def mended(self, X: Floats) -> Floats:
-        """Change one label in each row: the one whose change makes the row least surprising."""
-        codes, rows = self._codes(X), np.arange(len(X))
-        best_gain, changed = np.zeros(len(X)), X.copy()
+        """Change one label in each row: the one whose change makes the row least surprising.
+
+        A label that has gained rows costs more from then on, and one that has lost rows less. So
+        some female husbands become male, and others wives, and the labels keep their shares.
+        """
+        firsts, same_rows, sizes = classes(X)  # equal rows change alike
+        rows = X[firsts]
+        column = np.concatenate([np.full(len(own), j) for j, own in self.labels.items()])
+        label = np.concatenate([*self.labels.values()])
+        gained = np.zeros(len(label))
+        for start in range(0, len(rows), AT_ONCE):
+            gains, replaced = self._choices(rows[start : start + AT_ONCE])
+            for row, (gain, old) in enumerate(zip(gains, replaced, strict=True), start):
+                price = (PRICE * gained).clip(-HIGHEST_PRICE, HIGHEST_PRICE)
+                best = (gain - price + price[old]).argmax()
+                if gain[best] > IMPOSSIBLE / 2:
+                    rows[row, column[best]] = label[best]
+                    gained[[best, old[best]]] += sizes[row], -sizes[row]
+        return rows[same_rows]
+
+    def _choices(self, X: Floats) -> tuple[Floats, Indices]:
+        """For each row and each label: the surprise that it saves, and the label it replaces."""
+        codes, gains, replaced, earlier = self._codes(X), [], [], 0
         for j, labels in self.labels.items():
-            surprise = self._surprise(j, codes)
-            choice = surprise[:, :-1].argmin(axis=1)
-            gain = surprise[rows, codes[j]] - surprise[rows, choice]
-            better = (gain > np.maximum(best_gain, IMPOSSIBLE / 2)) & ~np.isnan(X[:, j])
-            changed[better] = X[better]
-            changed[better, j], best_gain[better] = labels[choice[better]], gain[better]
-        return changed
+            surprise, has_label = self._surprise(j, codes), codes[j] < len(labels)
+            own = surprise[np.arange(len(X)), codes[j]]
+            gains.append(np.where(has_label, own, -np.inf)[:, None] - surprise[:, :-1])
+            replaced.append(np.tile(earlier + codes[j] * has_label, (len(labels), 1)).T)
+            earlier += len(labels)
+        return np.hstack(gains), np.hstack(replaced)
 
     def _surprise(self, j: int, codes: dict[int, Indices]) -> Floats:
         """For each row and each label of column j, how surprising it is beside the row's others."""

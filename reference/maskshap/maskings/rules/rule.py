@@ -1,6 +1,7 @@
 """What a rule of a table is, and what rules are found in."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 from typing import Protocol, TypeAlias
 
@@ -46,7 +47,7 @@ class Evidence:
         valid = tuple(map(ValidValues.of, table.values.T, table.columns, repeat(table.person)))
         return cls(table.values, table.columns, table.person, valid)
 
-    @property
+    @cached_property
     def labelled(self) -> dict[int, Floats]:
         """The categories and the numbers with few values, by place, each with its values."""
         owns = enumerate(valid.own for valid in self.valid)
