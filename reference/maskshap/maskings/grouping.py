@@ -209,12 +209,14 @@ def _squared_error(space: RowSpace, groups: Indices) -> float:
     return float(distances(space.X, released, space.scales, space.unit).sum())
 
 
-def _entry(name: str, method: Method, *, in_blocks: bool = False) -> Masking:
+def _entry(
+    name: str, method: Method, defaults: tuple[int, ...], *, in_blocks: bool = False
+) -> Masking:
     return Masking(
         name,
         partial(microaggregate, method),
         GROUP_SIZE,
-        defaults=(3, 5, 10),
+        defaults,
         kinds=MIXED,
         takes_gaps=True,
         k_anonymous=True,
@@ -222,6 +224,7 @@ def _entry(name: str, method: Method, *, in_blocks: bool = False) -> Masking:
     )
 
 
-MDAV = _entry("mdav", _mdav_groups, in_blocks=True)
-MONDRIAN = _entry("mondrian", _mondrian_groups)
-REFINED_MDAV = _entry("refined-mdav", _refined_groups)
+# MDAV puts outliers with outliers, so it takes large groups to hide that one of them was there.
+MDAV = _entry("mdav", _mdav_groups, (5, 20, 50), in_blocks=True)
+MONDRIAN = _entry("mondrian", _mondrian_groups, (5, 10, 20))
+REFINED_MDAV = _entry("refined-mdav", _refined_groups, (5, 20, 50))
