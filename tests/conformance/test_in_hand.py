@@ -10,8 +10,11 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import maskshap
 from maskshap import InputError, verify_output
 from maskshap.cli import main
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Roles
 from tests.conformance.literal import OPERATIONS
 
 PEOPLE = pd.DataFrame({"name": list("ABCDE"), "age": [20, 21, 22, 58, 59], "pay": [5, 7, 6, 1, 2]})
@@ -89,6 +92,58 @@ def test_labels_may_be_text():
     assert "mixed-mdav.centres" in wrong.failed
     assert "pram.labels" in verify_output("pram", data.assign(job="vet"), data=data, keep=1).failed
     assert verify_output("l_diversity", 1, masked=data[["job"]], sensitive=["a", "b", "c"]).conforms
+
+
+def patients(born):
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("1960-01-01") + pd.to_timedelta(rng.uniform(0, 9000, 40), "D").round("s")
+    zips = rng.choice([10115, 20095, 80331, 50667], 40)
+    return pd.DataFrame({"pay": rng.normal(size=40), "born": born(days), "zip": zips})
+
+
+@pytest.mark.parametrize(
+    "born",
+    [
+        lambda days: days,
+        lambda days: days.normalize(),
+        lambda days: days.strftime("%Y-%m-%d"),
+        lambda days: days.to_period("M"),
+    ],
+    ids=["times", "dates", "text", "months"],
+)
+def test_our_own_mdav_of_dates_and_zip_codes_conforms_and_a_moved_date_does_not(born):
+    frame = patients(born)
+    masked = maskshap.mdav(frame, 3)
+    verdict = verify_output("mixed_mdav", masked, data=frame, k=3)
+    assert (verdict.conforms, statuses(verdict)["mixed-mdav.steps"]) == (True, "passed")
+    assert "The scales are taken to be [0, 0, 2]" in str(verdict)
+    late = maskshap.mdav(patients(lambda days: born(days + pd.Timedelta(days=45))), 3)
+    assert "mixed-mdav.centres" in verify_output("mixed_mdav", late, data=frame, k=3).failed
+
+
+def test_a_date_may_be_rounded_to_the_day_and_no_further():
+    data = pd.DataFrame({"day": pd.to_datetime(["2020-01-01", "2020-01-04"])})
+
+    def conforms(day):
+        return verify_output(
+            "mixed_mdav", data.assign(day=pd.Timestamp(day)), data=data, k=2
+        ).conforms
+
+    assert [conforms(f"2020-01-0{day}") for day in (1, 2, 3, 4)] == [False, True, True, False]
+
+
+def test_a_coded_table_keeps_the_kinds_that_were_decided_for_it():
+    frame = pd.DataFrame({"ward": [1, 1, 7], "pay": [1.0, 2.0, 6.0]})
+    table = CodedTable.of(frame, Roles(categorical=("ward",)))
+    answer = table.with_values(np.tile([0, 3.0], (3, 1)))
+    assert verify_output("mixed_mdav", answer, data=table, k=3).conforms
+    assert not verify_output("mixed_mdav", answer, data=frame, k=3).conforms
+
+
+def test_given_scales_overrule_a_columns_name():
+    data = pd.DataFrame({"code": [1, 2, 6], "job": ["cook", "nurse", "nurse"]})
+    masked = data.assign(code=3, job="nurse")
+    assert verify_output("mixed_mdav", masked, data=data, k=3, scales=[0, 2]).conforms
 
 
 def test_long_ids_stay_distinct():

@@ -79,7 +79,7 @@ def test_a_replay_with_too_many_ties_is_left_undecided():
 
 def test_a_space_has_a_centre_for_each_tie_of_labels():
     data = np.array([[0.0, 0, 0, 0], [1, 1, 0, 1], [2, 5, 7, 1], [9, 8, 7, 2]])
-    space = replay.RowSpace(Case({"data": data, "scales": np.array([0, 1, 2, 2])}))
+    space = replay.Geometry(Case({"data": data, "scales": np.array([0, 1, 2, 2])}))
     assert space.centres(np.arange(4)).tolist() == [[3, 1, 0, 1], [3, 1, 7, 1]]
     assert (space.unit**2).tolist() == pytest.approx([50 / 4, 66 / 4, 2 / 4, 2 / 4])
 

@@ -53,6 +53,7 @@ class Case:
     hard: bool = False  # tried last and in one call only, and slowness is excused
     extreme: bool = False  # so large or so unusual that an error is excused too
     precision: Precision = FLOAT64
+    rounding: Any = 0.0  # in each column of an answer, beyond that precision: a date has no hours
     declared: Declared = field(default_factory=Declared)
     repeat: int = 0  # tells apart calls that have the same inputs
     process: int = 0  # calls with the same number above 0 are the first that a new process gets

@@ -2,24 +2,28 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from maskshap import checks
-from maskshap.checks import InputError, quoted
+from maskshap.checks import Floats, InputError, quoted
 from maskshap.conformance.in_hand import array_inputs, checked, judge_in_hand
 from maskshap.conformance.law import FLOAT32, FLOAT64, Case
 from maskshap.conformance.operation import Operation
 from maskshap.conformance.operations import find_operation
 from maskshap.conformance.runner import binding_levels
-from maskshap.conformance.shared.replay import NOMINAL, NUMERIC, ORDINAL
 from maskshap.conformance.verdict import Verdict
 from maskshap.files import read_table
 from maskshap.files.options import Reading
 from maskshap.table import frames
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Column, Kind, Roles
+from maskshap.table.dates import SECONDS
+from maskshap.table.describe import describe, holds_numbers
+from maskshap.table.every_column import every_column, is_mixed
 from maskshap.workflows.model_file import read_model
 
 
@@ -36,6 +40,7 @@ def verify_output(
     """Judge an answer that you already have. Laws that need a second call are not judged.
 
     `output` and the operation's `inputs` are numbers, arrays, frames or the paths of tables.
+    A frame's columns are decided as the maskings decide them, and a `CodedTable` keeps its own.
     `model` is the path of XGBoost's JSON, LightGBM's text or the protocol's JSON; never a pickle.
 
     - `columns` names the columns to take from each table that has them.
@@ -56,6 +61,7 @@ def verify_output(
         checks.find(name, op.inputs, "input", f" of {op.name}"): v for name, v in inputs.items()
     }
     given["output"], arrays = output, array_inputs(op)
+    decided = {name: v.columns for name, v in given.items() if isinstance(v, CodedTable)}
     for name in given.keys() & {*arrays, "output"}:
         given[name] = opened(given[name], reading or Reading(), notes.append)
     model = read_model(given["model"]) if "model" in given else None
@@ -65,24 +71,34 @@ def verify_output(
         given.get("data"), model.names if model else ()
     )
     given |= matched(given, [name for name in arrays if arrays[name] == 2], wanted, notes.append)
-    given |= with_labels_numbered(op, given, notes.append)
+
+    tables: dict[str, CodedTable] = {}
+    for names in op.labelled:
+        tables |= coded(op, names, given, decided.get(names[0], ()))
+    if "scales" in op.inputs and "scales" not in given and "data" in tables:
+        given["scales"] = scales = tables["data"].scales.tolist()
+        notes.append(f"The scales are taken to be {scales}: 0 is numeric, 1 ordinal and 2 nominal.")
+    if given.get("ordered") and "sensitive" in tables and tables["sensitive"].columns[0].is_nominal:
+        raise InputError("The sensitive labels have no order.", "Give numbers, or ordered=false.")
+    given |= {name: table.values for name, table in tables.items()}
 
     inputs = checked(op, given)
     if model:
         inputs |= {name: model.seen(inputs[name]) for name in arrays}
-    case = Case(inputs, "your answer", precision=FLOAT32 if float32 else FLOAT64)
+    rounding = date_rounding(tables["data"]) if op.makes_groups and "data" in tables else 0.0
+    case = Case(inputs, "your answer", precision=FLOAT32 if float32 else FLOAT64, rounding=rounding)
     output = laid_out(given["output"], op.output.shape(case), bool(model), notes.append)
     return judge_in_hand(op, case, output, levels, notes)
 
 
 def opened(value: Any, reading: Reading, note: Callable[[str], None]) -> Any:
-    """A file or a frame as a pandas frame, and anything else as it is."""
+    """A file, a frame or a `CodedTable` as a pandas frame, and anything else as it is."""
     if isinstance(value, str | os.PathLike):
         table = read_table(value, **asdict(reading))
         for sentence in table.attrs["notes"]:
             note(f"{table.attrs['source']}: {sentence}")
         return table
-    if isinstance(value, pd.Series):
+    if isinstance(value, pd.Series | CodedTable):
         return value.to_frame()
     return frames.to_pandas(value) if frames.is_frame(value) else value
 
@@ -127,42 +143,55 @@ def matched(
     return found
 
 
-def scale_of(cells: pd.Series) -> int:
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return ORDINAL if cells.dtype.ordered else NOMINAL
-    if pd.api.types.is_integer_dtype(cells) and (cells.abs() > 2**53).any():
-        return NOMINAL  # long ids, which floats would make equal
-    return NUMERIC if pd.api.types.is_any_real_numeric_dtype(cells.infer_objects()) else NOMINAL
+def coded(
+    op: Operation, names: tuple[str, ...], given: dict[str, Any], decided: Sequence[Column]
+) -> dict[str, CodedTable]:
+    """The tables with these names, each coded by the columns of the first.
 
-
-def with_labels_numbered(
-    op: Operation, given: dict[str, Any], note: Callable[[str], None]
-) -> dict[str, Any]:
-    """Labels are numbered from 0, in their own order if they have one, and else as they come."""
-    changed: dict[str, Any] = {}
-    for names in (names for names in op.labelled if set(names) <= given.keys()):
+    What cannot be coded is left out, and gets its message when it is checked or judged.
+    """
+    tables: dict[str, CodedTable] = {}
+    for name in (name for name in names if name in given):
         try:
-            parts = [pd.DataFrame(given[name]) for name in names]
-        except ValueError:
-            continue  # what is no table gets its message later
-        if len({part.shape[1] for part in parts}) > 1:
-            continue  # the law `answers` reports the output's shape
-        scales = [scale_of(cells) for _, cells in parts[0].items()]
-        if names == ("sensitive",) and given.get("ordered") and NOMINAL in scales:
-            raise InputError(
-                "The sensitive labels have no order.", "Give numbers, or ordered=false."
-            )
-        if "scales" in op.inputs and "scales" not in given:
-            changed["scales"] = scales
-            note(f"The scales are taken to be {scales}: 0 is numeric, 1 ordinal and 2 nominal.")
-        for j in (j for j, scale in enumerate(scales) if scale != NUMERIC):
-            own, cells = parts[0].iloc[:, j], [part.iloc[:, j].astype(object) for part in parts]
-            order = list(own.cat.categories) if scales[j] == ORDINAL else []
-            labels = pd.Index([*order, *pd.concat(cells).dropna()]).unique()
-            for part, column in zip(parts, cells, strict=True):
-                part.isetitem(j, np.where(column.isna(), np.nan, labels.get_indexer(column)))
-        changed |= dict(zip(names, parts, strict=True))
-    return changed
+            frame = pd.DataFrame(given[name])
+            if tables:
+                first = tables[names[0]]
+                tables[name] = CodedTable.of_columns(
+                    frame.set_axis(first.names, axis=1), first.columns
+                )
+            else:
+                tables[name] = CodedTable.of_columns(frame, columns_of(op, frame, given, decided))
+        except (ValueError, TypeError):
+            break
+    return tables
+
+
+def columns_of(
+    op: Operation, frame: pd.DataFrame, given: dict[str, Any], decided: Sequence[Column]
+) -> Sequence[Column]:
+    """What each column is: as its `CodedTable` has it, or as the public maskings take it."""
+    if decided:
+        return [next(c for c in decided if c.name == name) for name in frame.columns]
+    if "scales" in op.inputs and not is_mixed(frame):
+        return every_column(frame).columns
+    columns = describe(frame, Roles(keep=tuple(frame.columns)))
+    if "scales" in given or given.get("ordered"):  # the user says what numbers mean, not their name
+        return [
+            replace(c, kind=Kind.NUMBER) if holds_numbers(frame[c.name]) else c for c in columns
+        ]
+    return columns
+
+
+def date_rounding(table: CodedTable) -> Floats:
+    """For each column, how far a value can move when it is written as a date. For others, 0."""
+    rounding = np.zeros(len(table.columns))
+    for j, column in enumerate(table.columns):
+        if column.kind == Kind.DATE:
+            half_days = table.values[0, j] + np.arange(-366, 366, 0.5)[:, None]
+            probe = table.select([column.name]).with_values(half_days)
+            written = CodedTable.of_columns(probe.to_frame(), probe.columns).values
+            rounding[j] = 0.5 / SECONDS + (0 if column.has_time else abs(written - half_days).max())
+    return rounding
 
 
 def laid_out(

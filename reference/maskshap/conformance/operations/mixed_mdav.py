@@ -14,7 +14,7 @@ from maskshap.conformance.shared.replay import (
     NOMINAL,
     NUMERIC,
     ORDINAL,
-    RowSpace,
+    Geometry,
     can_be_replayed,
     steps,
 )
@@ -30,7 +30,7 @@ law("mixed-mdav.k-anonymity")(k_anonymity)
 @law("mixed-mdav.centres")
 def centres(case: Case, masked: Table) -> None:
     """Rows that are released alike get their mean, lower median label or a commonest label."""
-    space, expected = RowSpace(case), np.empty(masked.shape)
+    space, expected = Geometry(case), np.empty(masked.shape)
     for rows in members(classes(masked)):
         expected[rows] = space.release(rows, masked[rows[0]])
     require_close("A centre", masked, expected, cell_tolerance(case))

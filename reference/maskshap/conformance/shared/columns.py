@@ -56,7 +56,7 @@ def units(X: Table) -> Vector:
 @lru_cache(maxsize=8)
 def cell_tolerance(case: Case) -> Vector:
     """For a cell of a masked table, column by column."""
-    return np.asarray(case.precision.tolerance(case.data, axis=0))
+    return np.asarray(case.precision.tolerance(case.data, axis=0) + case.rounding)
 
 
 def has_constant_column(case: Case) -> bool:

@@ -35,7 +35,7 @@ def commonest(labels: Vector) -> Vector:
     return np.asarray(values[counts == counts.max()])
 
 
-class RowSpace:
+class Geometry:
     """Distances and centres among a case's rows, whose columns may be numbers or labels.
 
     Points are measured from the first row, which keeps their digits far from 0.
@@ -96,7 +96,7 @@ class Walk:
     """MDAV, part of the way through a table."""
 
     def __init__(self, case: Case) -> None:
-        self.X, self.k, self.space = case.data, case.k, RowSpace(case)
+        self.X, self.k, self.space = case.data, case.k, Geometry(case)
         # Far from 0, the rounding of a z-score blurs the distances too.
         self.near = NEAR + case.precision.rounding * (np.abs(self.X) / self.space.unit).max() / 10
         self.free = np.ones(len(self.X), dtype=bool)
