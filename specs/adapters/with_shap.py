@@ -34,6 +34,10 @@ def tree_path(model, data):
     return shap.TreeExplainer(as_ensemble(model)).shap_values(data)
 
 
+def tree_interactions(model, data):
+    return shap.TreeExplainer(as_ensemble(model)).shap_interaction_values(data)
+
+
 def tree_interventional(model, data, background):
     return shap.TreeExplainer(as_ensemble(model), whole(background)).shap_values(data)
 

@@ -16,6 +16,7 @@ from maskshap.formulas.extras.pram import pram
 from maskshap.formulas.extras.rank_swap import partners
 from maskshap.formulas.games import baseline_game, interventional_game
 from maskshap.formulas.information_loss import information_loss
+from maskshap.formulas.interactions import interaction_values
 from maskshap.formulas.irregularity import irregularity
 from maskshap.formulas.kernel_shap import sampled_kernel_shap
 from maskshap.formulas.linkage import linkage
@@ -79,11 +80,9 @@ def explained_by(make_game, solve=shapley_values):
     return explain
 
 
-def tree_path(model, data):
-    values = [
-        [shapley_values(cache(tree_path_game(t, x)), len(x)) for x in data] for t in model.trees
-    ]
-    return np.sum(values, axis=0)
+def tree_path(model, data, solve=shapley_values):
+    values = [[solve(cache(tree_path_game(t, x)), len(x)) for x in data] for t in model.trees]
+    return np.sum(values, axis=0, dtype=float)
 
 
 LITERAL_FORMULAS = {
@@ -105,6 +104,7 @@ LITERAL_FORMULAS = {
     "baseline_shap": explained_by(baseline_game),
     "interventional_shap": explained_by(interventional_game),
     "tree_path_shap": tree_path,
+    "shap_interactions": lambda model, data: tree_path(model, data, interaction_values),
     "sse": lambda data, groups: sse(data, groups),
     "information_loss": lambda data, masked: information_loss(data, masked),
     "linkage": lambda data, masked: linkage(data, masked),

@@ -18,6 +18,11 @@ def explained_in(name):
     return explain
 
 
+def interactions(model, data):
+    forest = model.to_sklearn(data.shape[1])
+    return maskshap.explain(forest, data, game="tree_path", interactions=True).interactions
+
+
 def exact_values(worth):
     v, n = game(worth)
     if len(worth) != 2**n:
@@ -72,6 +77,7 @@ PUBLIC_FUNCTIONS = {
     "baseline_shap": explained_in("baseline"),
     "interventional_shap": explained_in("interventional"),
     "tree_path_shap": explained_in("tree_path"),
+    "shap_interactions": interactions,
     "information_loss": lambda data, masked: maskshap.information_loss(data, masked),
     "linkage": lambda data, masked: maskshap.disclosure_risk(data, masked).linkage,
     "smallest_class": lambda masked: maskshap.disclosure_risk(masked, masked).smallest_class,

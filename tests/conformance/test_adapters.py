@@ -116,6 +116,13 @@ def test_a_booster_conforms_with_classes_and_categories(library, float32):
     assert len(verdict.outcomes[0].passed) > 35
 
 
+@pytest.mark.peers
+def test_xgboosts_interactions_conform():
+    adapter = runpy.run_path(str(SPECS / "adapters" / "with_xgboost.py"))["interactions"]
+    verdict = verify("shap_interactions", adapter, float32=True, covers=EVERY_MODEL, timeout=600)
+    assert verdict.conforms, verdict
+
+
 def test_a_command_can_get_its_models_as_a_boosters_text():
     command = script("say(skipped=requests[0]['inputs']['model'].split()[0])")
     verdict = verify("tree_path_shap", command, model_as="lightgbm", quick=True)

@@ -7,6 +7,7 @@ from tests.conformance.broken import (  # noqa: F401
     disclosure,
     explaining,
     grouping,
+    interactions,
     low_rank,
     measures,
     noise,

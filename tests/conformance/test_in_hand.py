@@ -230,14 +230,14 @@ def rows_with_a_category_and_gaps(classes):
     return X, y
 
 
-def by_xgboost(X, y, classes):
+def by_xgboost(X, y, classes, **output):
     import xgboost
 
     rows = xgboost.DMatrix(X, y, feature_types=["c", "q"], enable_categorical=True)
     goal = {"objective": "multi:softprob", "num_class": classes} if classes > 1 else {}
     booster = xgboost.train(goal | {"max_depth": 3}, rows, 4)
     booster.save_model("model.json")
-    return "model.json", booster.predict(rows, pred_contribs=True)
+    return "model.json", booster.predict(rows, **output or {"pred_contribs": True})
 
 
 def by_lightgbm(X, y, classes):
@@ -248,6 +248,15 @@ def by_lightgbm(X, y, classes):
     booster = lightgbm.train(goal | {"verbose": -1}, rows, 4)
     booster.save_model("model.txt")
     return "model.txt", booster.predict(X, pred_contrib=True)
+
+
+@pytest.mark.peers
+@pytest.mark.parametrize("classes", [1, 3])
+def test_xgboosts_own_interactions_are_judged(run, classes):
+    X, y = rows_with_a_category_and_gaps(classes)
+    model, values = by_xgboost(X, y, classes, pred_interactions=True)
+    assert verify_output("shap_interactions", values, model=model, data=X).conforms
+    assert not verify_output("shap_interactions", 1.01 * values, model=model, data=X).conforms
 
 
 @pytest.mark.peers

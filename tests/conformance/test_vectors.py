@@ -68,7 +68,9 @@ def test_no_answer_is_stored_where_none_is_unique(operation):
     assert all(case.expected is None for case in OPERATIONS[operation].stored_cases)
 
 
-@pytest.mark.parametrize("operation", ["baseline_shap", "interventional_shap", "tree_path_shap"])
+@pytest.mark.parametrize(
+    "operation", [name for name in OPERATIONS if "model" in OPERATIONS[name].inputs]
+)
 def test_rows_that_meet_a_tree_are_exact_in_float32(operation):
     assert all(
         map(

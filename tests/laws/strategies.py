@@ -191,6 +191,7 @@ OPERATION_CASES = {
     "baseline_shap": models(),
     "interventional_shap": models(),
     "tree_path_shap": forests(),
+    "shap_interactions": forests(),
     "sse": partitions(),
     "distortion_rate": importances,
     "irregularity": importances,

@@ -75,7 +75,7 @@ def failed_cases(verdict: Any) -> set[str]:
     return {case for law in verdict["laws"] if law["level"] == "required" for case in law["failed"]}
 
 
-def failed_feats(verdict: Any) -> set[str]:
+def failed_conventions(verdict: Any) -> set[str]:
     """The conventions that got a wrong answer."""
     optional = [law for law in verdict["laws"] if law["level"] != "required"]
     return {law["id"] for law in optional if law["status"] == "failed"}
@@ -97,7 +97,7 @@ def result_row(peer: Peer, version: str, verdict: Any) -> dict[str, str]:
         "verdict": "conforms" if verdict["conforms"] else "**does not conform**",
         "cases passed": f"{cases - len(failed)} of {cases}{skipped}",
         "fails on": some(
-            tuple(sorted(id.rpartition("/")[2] for id in failed | failed_feats(verdict)))
+            tuple(sorted(id.rpartition("/")[2] for id in failed | failed_conventions(verdict)))
         ),
         "optional laws that differ": ", ".join(id.partition(".")[2] for id in departures(verdict)),
     }
@@ -132,7 +132,7 @@ def listed(values: Any) -> str:
 def mismatches(verdict: Any, confirmed: list[Finding]) -> list[str]:
     """Where the suite and the direct calls disagree."""
     patterns = {pattern for finding in confirmed for pattern in finding.covers}
-    failed = failed_cases(verdict) | failed_feats(verdict)
+    failed = failed_cases(verdict) | failed_conventions(verdict)
     unexplained = [id for id in failed if not any(fnmatch(id, pattern) for pattern in patterns)]
     problems = [f"{id} fails, and no direct call confirms it" for id in sorted(unexplained)]
     seen = [*failed, *departures(verdict)]

@@ -126,7 +126,7 @@ def refuse_bad_model(model: CaseModel, columns: int, by_weights: bool) -> None:
     if len(outputs) != 1:
         raise InputError("The model is empty, or its parts differ in their number of classes.")
     if by_weights and model.terms:
-        raise InputError("tree_path_shap takes only trees.", "Judge another game.")
+        raise InputError("The game tree_path takes only trees.", "Judge another game.")
     if outside := features_read(model) - set(range(columns)):
         raise InputError(
             f"The model reads column {max(outside)}, but data has columns 0 to {columns - 1}.",

@@ -1,5 +1,6 @@
 """`verify_output`: from a user's files and frames to one case and its answer."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
@@ -87,7 +88,7 @@ def verify_output(
         inputs |= {name: model.seen(inputs[name]) for name in arrays}
     rounding = date_rounding(tables["data"]) if op.makes_groups and "data" in tables else 0.0
     case = Case(inputs, "your answer", precision=FLOAT32 if float32 else FLOAT64, rounding=rounding)
-    output = laid_out(given["output"], op.output.shape(case), bool(model), notes.append)
+    output = laid_out(given["output"], op, case, notes.append)
     return judge_in_hand(op, case, output, levels, notes)
 
 
@@ -194,22 +195,24 @@ def date_rounding(table: CodedTable) -> Floats:
     return rounding
 
 
-def laid_out(
-    output: Any, shape: tuple[int, ...], of_model: bool, note: Callable[[str], None]
-) -> Any:
+def laid_out(output: Any, op: Operation, case: Case, note: Callable[[str], None]) -> Any:
     """The output as the protocol has it, if it is in a layout that files or boosters use."""
     cells = output.to_numpy() if isinstance(output, pd.DataFrame) else output
+    shape = op.output.shape(case)
     if not isinstance(cells, np.ndarray) or cells.shape == shape:
         return cells
     if len(shape) == 1 and cells.shape in [(1, *shape), (*shape, 1)]:
         return cells.ravel()
-    if of_model:
-        rows, features, *classes = shape
-        for width in (features, features + 1):
-            if cells.shape in [(rows, *classes, width), (rows, width * max(classes, default=1))]:
-                if width > features:
-                    note(
-                        "The last column of the values is taken for the base value, and not judged."
-                    )
-                return np.moveaxis(cells.reshape(rows, *classes, width)[..., :features], -1, 1)
+    if "model" not in op.inputs:
+        return cells
+    # A booster puts the class before the features, and the base value after them.
+    (rows, features), classes = case.data.shape, case.model.class_axis
+    axes = len(shape) - 1 - len(classes)
+    for width in (features, features + 1):
+        theirs = (rows, *classes, *[width] * axes)
+        if cells.shape in [theirs, (rows, math.prod(theirs[1:]))]:
+            if width > features:
+                note("The last column of the values is taken for the base value, and not judged.")
+            values = cells.reshape(theirs)[..., *[slice(features)] * axes]
+            return np.moveaxis(values, 1, -1) if classes else values
     return cells

@@ -64,3 +64,14 @@ def shapley_values(worth):
         )
         for i in range(n)
     ]
+
+
+def interaction_values(worth):
+    """Half of what j's presence adds to i's Shapley value, among the other players."""
+    n = len(worth).bit_length() - 1
+    Phi = []
+    for j, phi in enumerate(shapley_values(worth)):
+        gains = [worth[S | 1 << j] - worth[S] for S in range(2**n) if not S >> j & 1]
+        row = [value / 2 for value in shapley_values(gains)]
+        Phi.append([*row[:j], phi - sum(row), *row[j:]])
+    return Phi

@@ -86,7 +86,7 @@ def chain(level=0):
 CHAIN, CHAIN_ROWS = chain(), [[10] * WIDTH, [10, 9, 10, 3, 10, 10, 7]]
 
 
-def chain_values(x, others):
+def chain_values(x, others, solve=exact.shapley_values):
     """In Fractions, from the chance that a row gets past each level."""
 
     def worth(S, other):
@@ -99,7 +99,7 @@ def chain_values(x, others):
         return total + reach * 9
 
     mean_worths = worths(lambda S: sum(worth(S, b) for b in others) / len(others), range(WIDTH))
-    return exact.shapley_values(mean_worths)
+    return solve(mean_worths)
 
 
 def trees_for(game):
@@ -164,7 +164,47 @@ SAMPLED_GAMES = [
     refusal("three-worths", "No number of players has 3 coalitions.", worth=[0, 1, 2], **SAMPLE),
 ]  # fmt: skip
 
+
+def all_of(features, j=0):
+    """2ⁿ if all n features are 1, fitted to each row of 0s and 1s once. So v(S) = 2^|S| there."""
+    if j == features:
+        return leaf(2**features, 1)
+    return split(j, 0.5, leaf(0, 2 ** (features - j - 1)), all_of(features, j + 1))
+
+
+def matrix(size, diagonal, pairs):
+    return np.where(np.eye(size), diagonal, pairs)
+
+
+INTERACTIONS = [
+    vector("pair", "The worths are 3, 6, 4 and 8, so the pair adds 8 − 6 − 4 + 3 = 1.",
+           "whole-pair", [[[3, 0.5], [0.5, 1]]], model=forest(PRODUCT), data=[[1, 1]]),
+    vector("two-trees", "A model is the sum of its trees, not their mean.", "",
+           [[[6, 1], [1, 2]]], model=forest(PRODUCT, PRODUCT), data=[[1, 1]]),
+    vector("all-of-three", "v(S) = 2^|S|. A pair adds 1 or 2, and φ is 7/3.", "whole-pair",
+           [matrix(3, 5 / 6, 3 / 4)], model=forest(all_of(3)), data=[[1, 1, 1]]),
+    vector("all-of-four", "A pair adds 1, 2 or 4 as others join, and each size counts alike.",
+           "weights", [matrix(4, 1 / 4, 7 / 6)], model=forest(all_of(4)), data=[[1, 1, 1, 1]]),
+    vector("one-split", "Weights 1 and 3 give a base of 3. No tree reads the second feature.",
+           "counts-for-weights", [[[1, 0], [0, 0]]],
+           model=forest(stump(0.625, (0, 4), (1, 3))), data=[[1, 5]]),
+    vector("on-threshold", "The row equals the threshold.", "on-threshold",
+           [[[-2]]], model=forest(stump(1, (0, 4))), data=[[1]]),
+    vector("float32-threshold", "The row is 0.3 as a float32, just above the threshold.",
+           "float32-threshold", [[[0.5]]], model=forest(NARROW), data=[[single(0.3)]]),
+    vector("missing-goes-left", "NaN joins the three rows with y = 0.", "missing-direction",
+           [[[-1]]], model=forest(stump(5, (0, 4), (3, 1), 1)), data=[[np.nan]]),
+    vector("no-split", "A tree that is one leaf.", "no-split",
+           np.zeros((1, 2, 2)), model=forest(leaf(7, 5)), data=[[1, 2]]),
+    vector("deep-chain", "Depth 70, on seven features.", "deep-path",
+           [chain_values(x, [None], exact.interaction_values) for x in CHAIN_ROWS], EXACT,
+           model=forest(CHAIN), data=CHAIN_ROWS),
+    refusal("too-few-columns", "The tree reads a second column.",
+            model=forest(PRODUCT), data=[[1]]),
+]  # fmt: skip
+
 VECTORS = {
+    "shap_interactions": INTERACTIONS,
     "shapley_values": GAMES,
     "sampled_kernel_shap": SAMPLED_GAMES,
     "baseline_shap": [*trees_for(0), *LINEAR],

@@ -21,6 +21,7 @@ FLAGS = {
     "scale-as-deviation": "The scale is used as a standard deviation.",
     "empty-coalition": "The worth of the empty coalition is taken to be 0.",
     "weights": "Coalitions have the wrong weights.",
+    "whole-pair": "A pair's effect is not split between its two cells.",
     "many-players": "The time grows with n!, or factorials overflow.",
     "other-game": "These are the values of another game.",
     "float32-threshold": "A threshold is rounded to float32, so a row takes the wrong branch.",

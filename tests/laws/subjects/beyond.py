@@ -6,8 +6,8 @@ from scipy.linalg import expm
 
 import maskshap
 from maskshap.conformance.law import require, require_close, tolerance
-from maskshap.conformance.lawbook.columns import centred, classes
-from maskshap.conformance.lawbook.microaggregation import pairwise_sse
+from maskshap.conformance.operations.microaggregation import pairwise_sse
+from maskshap.conformance.shared.columns import centred, classes
 from maskshap.formulas.extras.refined_mdav import NEIGHBOURS, nearest_rows, refinements
 from maskshap.formulas.extras.restore_covariance import restore_covariance
 from maskshap.formulas.mdav import mdav_groups

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import maskshap
 from maskshap.conformance.law import Level, require, require_close, tolerance
-from maskshap.conformance.lawbook.columns import classes
+from maskshap.conformance.shared.columns import classes
 from maskshap.formulas.extras import mixed
 from maskshap.formulas.extras.mixed import Scale
 from maskshap.formulas.extras.mixed_mondrian import mixed_mondrian_groups

@@ -6,8 +6,8 @@ from numpy.random import default_rng
 
 import maskshap
 from maskshap.conformance.law import Case, require, require_close
-from maskshap.conformance.lawbook import noise
-from maskshap.conformance.lawbook.columns import centred
+from maskshap.conformance.shared import chance, noise
+from maskshap.conformance.shared.columns import centred
 from maskshap.formulas import gaussian, laplace
 from tests.laws.strategies import seeds, tables
 from tests.laws.subject import Subject
@@ -33,7 +33,7 @@ def literal_by_ratio(X, ratio, seed):
 
 
 by_ratio = Subject(
-    cases(tables(noise.LONG), ratio=strengths),
+    cases(tables(chance.LONG), ratio=strengths),
     {
         "literal": literal_by_ratio,
         "public": lambda X, ratio, seed: maskshap.laplace_noise(X, variance_ratio=ratio, rng=seed),
@@ -76,7 +76,7 @@ def ratio_sets_the_variance(case, masked):
 @st.composite
 def bounded(draw):
     """Bounds that cut off a part of each column."""
-    inputs = draw(cases(tables(noise.LONG), epsilon=strengths))
+    inputs = draw(cases(tables(chance.LONG), epsilon=strengths))
     low, high = np.quantile(inputs["X"], [0.2, 0.9], axis=0)
     return inputs | {"low": low, "high": high}
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from numpy.random import default_rng
 
 from maskshap.conformance.law import Case, require, require_close
-from maskshap.conformance.lawbook.noise import LONG
-from maskshap.conformance.lawbook.pram import transitions
+from maskshap.conformance.operations.pram import transitions
+from maskshap.conformance.shared.chance import LONG
 from maskshap.formulas.extras.pram import keep_for_epsilon, pram
 from maskshap.maskings.randomising import pram as public
 from tests.conformance.literal import each_column_by_pram

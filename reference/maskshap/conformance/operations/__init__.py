@@ -24,6 +24,7 @@ NAMES = (
     "baseline_shap",
     "interventional_shap",
     "tree_path_shap",
+    "shap_interactions",
     "sse",
     "information_loss",
     "linkage",

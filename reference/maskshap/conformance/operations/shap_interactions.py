@@ -1,5 +1,38 @@
 """A forest's Shapley interaction values in the game `tree_path`, in the convention of shap."""
 
+from functools import partial
+
+import numpy as np
+
+from maskshap.conformance.law import Book, Case, require_close
+from maskshap.conformance.operation import Operation
+from maskshap.conformance.shared.explaining import (
+    each_part,
+    has_unread_feature,
+    is_a_forest,
+    is_additive,
+    misread_trees,
+    model_output,
+    model_tolerance,
+    null_feature,
+    same_branches_in_float32,
+    sum_of_trees,
+    tree_path,
+    with_trees,
+)
+from maskshap.conformance.shared.mistakes import rounded
+from maskshap.conformance.shared.models import (
+    LARGE_FORESTS,
+    SMALL_FORESTS,
+    WEIGHTS,
+    long_path,
+    seeded_forests,
+    without_backgrounds,
+)
+from maskshap.conformance.shared.products import factor_values, products
+from maskshap.conformance.special import HardCase
+from maskshap.formulas.arrays import Table
+
 LAWS = Book()
 law = LAWS.law
 

@@ -23,6 +23,7 @@ def interventional(case: Case) -> Table:
     return model_values(case.model, case.data, case.background)
 
 
+@lru_cache(maxsize=8)
 def tree_path(case: Case) -> Table:
     return model_values(case.model, case.data, None)
 

@@ -20,6 +20,7 @@ from maskshap.formulas.arrays import Table, Vector
 # For each feature that a product reads: its factor in each row, and in each background row.
 Factors: TypeAlias = dict[int, tuple[Vector, Vector]]
 MOST_CELLS = 1_000_000  # in memory at once
+FEW_ROWS = 16  # among so few, it does not pay to look for equal ones
 
 
 def model_values(model: CaseModel, data: Table, background: Table | None) -> Table:
@@ -27,8 +28,7 @@ def model_values(model: CaseModel, data: Table, background: Table | None) -> Tab
     phi = np.zeros((*data.shape, *model.class_axis))
     for coefficient, factors in products(model, data, background):
         if factors:
-            known, unknown = (np.column_stack(side) for side in zip(*factors.values(), strict=True))
-            phi[:, list(factors)] += np.multiply.outer(shares(known, unknown), coefficient)
+            phi[:, list(factors)] += np.multiply.outer(factor_values(factors), coefficient)
     return phi
 
 
@@ -65,24 +65,29 @@ def leaves(tree: CaseTree, data: Table, background: Table | None) -> Iterator[tu
         waiting.append((right, factors | {j: (a * (1 - known), b * unknown_right)}))
 
 
-def shares(known: Table, unknown: Table) -> Table:
-    """φ for each row of `known`, averaged over the rows of `unknown`."""
+def factor_values(factors: Factors) -> Table:
+    """The Shapley values of one product, for each row, averaged over the background's rows."""
+    known, unknown = (np.array(side).T for side in zip(*factors.values(), strict=True))
+    if len(factors) == 1:
+        return np.asarray(known - unknown.sum() / len(unknown))
     # A leaf sees only a few patterns, however many rows there are.
     a, pattern, _ = distinct_rows(known)
     b, _, counts = distinct_rows(unknown)
-    t, weights = quadrature(known.shape[1] // 2 + 1)
+    t, weights = quadrature(len(factors) // 2 + 1)
     phi = np.empty(a.shape)
     batch = 1 + MOST_CELLS // (b.size * len(t))
     for start in range(0, len(a), batch):
         own = a[start : start + batch, None]  # the axes are row, background row and feature
         blend = np.multiply.outer(t, own) + np.multiply.outer(1 - t, b[None])
-        integral = np.tensordot(weights, all_but_one(blend), axes=1)
+        integral = np.einsum("t,t...->...", weights, all_but_one(blend))
         phi[start : start + batch] = counts @ ((own - b) * integral)
     return np.asarray(phi[pattern] / len(unknown))
 
 
 def distinct_rows(X: Table) -> tuple[Table, Any, Any]:
     """The distinct rows, which of them each row is, and their counts. np.unique(axis=0) is slow."""
+    if len(X) <= FEW_ROWS:
+        return X, np.arange(len(X)), np.ones(len(X))
     cells = np.ascontiguousarray(X).view(f"V{X.itemsize * X.shape[1]}").ravel()
     _, first, which, counts = np.unique(cells, True, True, True)
     return X[first], which, counts
