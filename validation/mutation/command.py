@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import TextIO
 
 import click
@@ -24,7 +24,7 @@ from validation.mutation.wording import changes_only_words
 @dataclass(frozen=True)
 class Target:
     name: str
-    module: str  # a package stands for all its modules
+    modules: tuple[str, ...]  # a package stands for all its modules
     killers: dict[str, str]  # kinds of test, in the order in which they try, and their ids
 
 
@@ -34,12 +34,12 @@ FILES = [
     "tests/conformance/law_by_law.py",
     "tests/conformance/test_tolerances.py",
     "tests/conformance/test_vectors.py",
-    "tests/conformance/test_lawbook.py",
+    "tests/conformance/test_helpers.py",
     "tests/test_package.py",
 ]
 FORMULAS = Target(
     "formulas",
-    "maskshap.formulas",
+    ("maskshap.formulas",),
     {
         "a law": r"test_a_formula_obeys|test_(subjects|operations|sweeps)\.py.*literal",
         "a known answer": r"tests/formulas/|test_known_answers\.py.*(literal|nmf_family)",
@@ -48,25 +48,26 @@ FORMULAS = Target(
 )
 CHECKS = Target(
     "checks",
-    "maskshap.conformance.operations",
+    ("maskshap.conformance.operations", "maskshap.conformance.shared"),
     {
         "a verdict": r"test_(right_code_passes|wrong_code_fails)",
-        "a test of one helper": r"test_lawbook\.py|docstrings.*\.lawbook\.",
+        "a test of one helper": r"test_helpers\.py|docstrings.*\.conformance\.shared\.",
         "the vectors' laws and tolerances": r"test_regenerating",
     },
 )
 # Every test calls these, so they meet only some quick laws. That can only lower the score.
 HELPERS = Target(
     "helpers",
-    "maskshap.conformance.law",
+    ("maskshap.conformance.law",),
     {"a verdict": r"_code_(passes|fails).*-(sse\.|spearman\.|pca\.|.*\.means)"},
 )
 
 
 def modules_of(target: Target) -> Iterator[ModuleType]:
-    yield (module := import_module(target.module))
-    for inner in pkgutil.walk_packages(getattr(module, "__path__", []), f"{target.module}."):
-        yield import_module(inner.name)
+    for name in target.modules:
+        yield (module := import_module(name))
+        for inner in pkgutil.walk_packages(getattr(module, "__path__", []), f"{name}."):
+            yield import_module(inner.name)
 
 
 def hunt(target: Target, items: list[pytest.Item], wanted: Callable[[str], bool]) -> list[Fate]:
@@ -82,6 +83,9 @@ def hunt(target: Target, items: list[pytest.Item], wanted: Callable[[str], bool]
         for item in items
         if re.search(pattern, item.nodeid)
     ]
+    if target is CHECKS:  # their files also draw cases and list mistakes, which no check calls
+        called = frozenset[CodeType]().union(*(test.calls for test in tests if not test.rank))
+        mutants = [mutant for mutant in mutants if mutant.function.live.__code__ in called]
     click.echo(f"{target.name}: {len(mutants)} mutants, {len(tests)} tests", err=True)
     found = []
     for fate in fates(mutants, tests):

@@ -105,7 +105,8 @@ def rule(law: Law, calls: list[Case], outputs: list[Any], run: Run | None = None
 
 
 def pairs_of(laws: Sequence[Law], cases: Sequence[Case]) -> list[tuple[Law, Case]]:
-    return [(law, case) for law in laws for case in cases if law.applies(case)]
+    """Each case with each law that applies to it. Case by case, as laws share what they compute."""
+    return [(law, case) for case in cases for law in laws if law.applies(case)]
 
 
 class Judge:

@@ -148,7 +148,7 @@ KINDS: dict[str, DrawTable] = {
     "equal-columns": equal_columns,
     "tiny": lambda rng, *shape: table(rng, *shape) * TINY,
     "huge": lambda rng, *shape: table(rng, *shape) * HUGE,
-    "far-from-zero": lambda rng, *shape: untied(rng, *shape) + FAR,
+    "far-from-zero": lambda rng, *shape: table(rng, *shape) + FAR,
     "mixed-units": mixed_units,
 }
 EXTREME = ("tiny", "huge", "far-from-zero", "mixed-units", "constant-column")  # may be refused

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -72,12 +73,15 @@ class Counts:
 
 def require_chances(all_counts: Iterable[Counts]) -> None:
     """Hold each count to its binomial distribution."""
-    parts = [(c, np.broadcast_arrays(c.happened, c.trials, c.chances)) for c in all_counts]
-    events = [(c, at) for c, arrays in parts for at in range(arrays[0].size)]
-    happened, trials, chances = np.hstack([np.reshape(arrays, (3, -1)) for _, arrays in parts])
+    parts = list(all_counts)
+    flat = [
+        np.reshape(np.broadcast_arrays(c.happened, c.trials, c.chances), (3, -1)) for c in parts
+    ]
+    happened, trials, chances = np.hstack(flat)
     worst, plausible = unlikeliest(happened.astype(int), trials.astype(int), chances)
     if not plausible:
-        counts, at = events[worst]
+        places = ((c, at) for c, some in zip(parts, flat, strict=True) for at in range(len(some.T)))
+        counts, at = next(islice(places, worst, None))
         expected = f"about {trials[worst] * chances[worst]:.0f} of {trials[worst]:.0f}"
         raise Broken(f"The wrong number of {counts.words(at)}.", expected, int(happened[worst]))
 
@@ -156,7 +160,7 @@ def rows_apart(lag: int, happens: Table, chances: Vector) -> Counts:
 def independence(case: Case, masked: Table) -> None:
     """Whether a cell stays, and which label it takes, depends on no other cell's draw."""
     happens, chances = cell_events(case, masked)
-    near = (rows_apart(lag, happens, chances) for lag in range(1, MOST_LAGS + 1))
+    near = (rows_apart(lag, happens[:MOST_ROWS], chances) for lag in range(1, MOST_LAGS + 1))
     require_chances([in_the_same_row(happens, chances), *near])
     # At any lag, by Azuma's bound: each term of such a sum lies in a range of at most 1.
     centred_events = few_of(happens[:MOST_ROWS] - chances, 2 * len(EVENTS))

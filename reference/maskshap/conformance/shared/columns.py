@@ -39,7 +39,7 @@ def centred(X: Table) -> Table:
 
 def spread(X: Table) -> Vector:
     """Each column's standard deviation; exactly 0 for a constant one."""
-    d = centred(X)
+    d = centred(np.asfortranarray(X))  # numpy sums down a column much faster in this order
     size = np.maximum(np.abs(d).max(axis=0), np.finfo(float).tiny)  # squares might overflow
     return np.asarray(size * np.sqrt(((d / size) ** 2).mean(axis=0)))
 

@@ -180,11 +180,15 @@ def with_gaps(rng: Generator) -> Inputs:
 
 
 def long_path(rng: Generator, width: int = 13) -> Inputs:
-    """A tree in which the row meets a split on every feature, each with a leaf to one side."""
+    """A path with a split on every feature, each with a leaf to one side.
+
+    The row follows it at every other split. If it always did, plain code would take far longer.
+    """
     row, tree = quarters(rng, width), leaf(100, 8)
-    for j in rng.permutation(width):
-        tree = split(j, row[j], tree, leaf(int(rng.integers(-20, 21)), 1))
-    background = quarters(rng, 3, width)
+    for level, j in enumerate(rng.permutation(width)):
+        side = leaf(int(rng.integers(-20, 21)), 1)
+        tree = split(j, row[j], *((side, tree) if level % 2 == 0 else (tree, side)))
+    background = np.vstack([quarters(rng, 2, width), row + 0.25])
     return {"model": CaseModel(trees=(tree,)), "data": row[None], "background": background}
 
 

@@ -52,18 +52,20 @@ class Geometry:
 
     def gaps(self, rows: Rows, point: Vector) -> Table:
         """How far each row is from the point, column by column."""
-        gaps = np.abs(self.points[rows] - point)
-        gaps[:, self.nominal] = gaps[:, self.nominal] > 0
+        gaps = np.abs(self.points.take(rows, axis=0) - point)
+        for j in self.nominal:
+            gaps[:, j] = gaps[:, j] > 0
         return np.asarray(gaps)
 
     def squared_distances(self, rows: Rows, point: Vector) -> Vector:
-        return np.asarray(((self.gaps(rows, point) / self.unit) ** 2).sum(axis=1))
+        return np.asarray((self.gaps(rows, point) / self.unit) ** 2 @ np.ones(len(point)))
 
     def centre(self, rows: Rows, wanted: Vector | None = None) -> Vector:
         """Means, lower medians and commonest labels. The `wanted` label wins a tie."""
         points = self.points[rows]
-        centre = points.mean(axis=0)
-        centre[self.ordinal] = np.sort(points[:, self.ordinal], axis=0)[(len(points) - 1) // 2]
+        centre = np.ones(len(points)) @ points / len(points)
+        for j in self.ordinal:
+            centre[j] = np.sort(points[:, j])[(len(points) - 1) // 2]
         for j in self.nominal:
             labels = commonest(points[:, j])
             centre[j] = wanted[j] if wanted is not None and wanted[j] in labels else labels[0]
@@ -71,6 +73,8 @@ class Geometry:
 
     def centres(self, rows: Rows) -> Table:
         """A centre for each way to settle the ties between commonest labels."""
+        if not self.nominal.size:
+            return self.centre(rows)[None]
         choices = [commonest(self.points[rows, j]) for j in self.nominal]
         if np.prod([len(labels) for labels in choices], dtype=float) > MOST_CENTRES:
             raise Undecided("Too many labels are equally common to try every centre.")
@@ -163,9 +167,8 @@ class Replay(Walk):
     def __init__(self, case: Case, masked: Table, in_order: bool) -> None:
         super().__init__(case)
         self.masked, self.in_order, self.within = masked, in_order, cell_tolerance(case)
-        self.kind = classes(
-            np.hstack([self.X, masked])
-        )  # rows of one kind can stand for each other
+        # Rows of one kind are equal before and after, so they can stand for each other.
+        self.kind = classes(np.hstack([self.X, masked]))
         self.tries = len(self.X) + SPARE_TRIES
 
     def run(self) -> None:
@@ -207,7 +210,7 @@ class Replay(Walk):
         if not self.alike(sure, leader).all():
             return
         tied = np.sort(tied[self.alike(tied, leader)])
-        if len(np.unique(self.kind[tied])) > MOST_KINDS and len(sure) + len(tied) > self.k:
+        if len(sure) + len(tied) > self.k and len(set(self.kind[tied])) > MOST_KINDS:
             raise Undecided(TOO_MANY)
         for some in self.selections(tied, self.k - len(sure)):
             self.tries -= 1
