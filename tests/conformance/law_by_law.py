@@ -25,7 +25,11 @@ from tests.conformance.test_tolerances import CLOSE_ENOUGH
 pytestmark = pytest.mark.filterwarnings("ignore")  # as `verify` does
 
 NEED_A_LARGE_CASE = (
-"in_chunks_of_1000","last_batch_left_bare","zeros_taken_for_missing","variance_of_each_10000_rows",)
+    "in_chunks_of_1000",
+    "last_batch_left_bare",
+    "zeros_taken_for_missing",
+    "variance_of_each_10000_rows",
+)
 MUST_PASS = [
     *((name, op, f, {Level.REQUIRED}) for name, (op, f) in (RIGHT | CLOSE_ENOUGH).items()),
     *(("ours", op, f, {Level.REQUIRED, Level.CONVENTION}) for op, f in LITERAL_FORMULAS.items()),

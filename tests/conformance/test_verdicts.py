@@ -145,7 +145,7 @@ def skipping(condition):
 def test_skipped_is_never_passed():
     some = verify("sse", skipping(lambda data: data.shape[1] > 2))
     assert "conforms on the cases that it answered" in str(some)
-    assert some.as_dict()["laws"][0]["skipped"] == 8 + 20  # ordinary and hard ones
+    assert some.as_dict()["laws"][0]["skipped"] == 8 + 21  # ordinary and hard ones
     assert not verify("sse", skipping(lambda data: True)).conforms
 
 

@@ -63,6 +63,11 @@ def counts(rng: Generator, rows: int, columns: int) -> Table:
     return rng.poisson(np.resize([4, 1, 40], columns), (rows, columns)).astype(float)
 
 
+def distinct_whole_numbers(rng: Generator, rows: int, columns: int) -> Table:
+    drawn = [rng.choice(rows * (2 + 3 * (j % 3)), rows, replace=False) for j in range(columns)]
+    return np.column_stack(drawn).astype(float)
+
+
 def small_counts(rng: Generator, rows: int, columns: int) -> Table:
     """Counts, most of them 0 or 1."""
     return rng.poisson(1, (rows, columns)).astype(float)
@@ -133,6 +138,7 @@ def mixed_units(rng: Generator, rows: int, columns: int) -> Table:
 KINDS: dict[str, DrawTable] = {
     "zero-one": zero_one,
     "counts": counts,
+    "whole-numbers": distinct_whole_numbers,
     "ties": small_counts,
     "few-values": few_values,
     "many-labels": many_labels,

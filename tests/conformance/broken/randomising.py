@@ -111,6 +111,11 @@ def reach_rounded_down_to_0(data, percent):
     return rank_swap(data, percent, rng()) if len(data) * percent >= 100 else data
 
 
+@broken("rank_swap", "rank-swap.ties", "as it went in")
+def columns_of_0_and_1_left_alone(data, percent):
+    return np.where(np.isin(data, [0, 1]).all(axis=0), data, rank_swap(data, percent, rng()))
+
+
 @broken("rank_swap", "rank-swap.whole-reach")
 def half_the_reach_on_each_side(data, percent):
     return rank_swap(data, percent / 2, rng())

@@ -151,6 +151,8 @@ RANK_SWAP = [
            data=np.tile(column(3, 1, 4, 0, 2), 300), percent=60),
     vector("long-columns", "Enough swaps to see how far they go, and that the columns differ.",
            data=np.arange(200)[:, None] * [1, 7] % 200, percent=10),
+    vector("two-values", "A column of 0s and 1s is swapped like any other.", "ties",
+           data=np.arange(120)[:, None] % 2, percent=50),
     refusal("negative", "A negative reach.", data=TABLE, percent=-5),
 ]  # fmt: skip
 

@@ -1,8 +1,9 @@
 """Gaussian noise. Most of its laws are in `shared/noise.py`."""
 
 import numpy as np
+from numpy.random import Generator
 
-from maskshap.conformance.law import Case, Level, require_close
+from maskshap.conformance.law import Case, Inputs, Level, require_close
 from maskshap.conformance.operation import Operation, masked_table
 from maskshap.conformance.shared.columns import cell_tolerance, has_constant_column, varies
 from maskshap.conformance.shared.noise import hard_noise, no_noise, noise_laws, seeded_tables
@@ -26,6 +27,11 @@ law("gaussian.no-noise", Level.CONVENTION, where=lambda c: c.variance_ratio == 0
     no_noise
 )
 
+
+def with_a_ratio(strength: float, rng: Generator, X: Table) -> Inputs:
+    return {"data": X, "variance_ratio": float(f"{strength**2:.3g}")}
+
+
 OPERATION = Operation(
     name="gaussian_noise",
     inputs=("data", "variance_ratio"),
@@ -34,7 +40,7 @@ OPERATION = Operation(
     formula="gaussian",
     own_laws=LAWS,
     seeded=lambda rng: ({"data": X, "variance_ratio": ratio} for X, ratio in seeded_tables(rng)),
-    hard=hard_noise(lambda rng, X: {"data": X, "variance_ratio": round(rng.uniform(0.1, 3), 2)}),
+    hard=hard_noise(with_a_ratio),
     random=True,
     unique=False,
     declarations=("fixed_seed",),

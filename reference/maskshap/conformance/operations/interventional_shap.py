@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-from maskshap.conformance.law import Book, Case, require_close
+from maskshap.conformance.law import Book, Case, Inputs, require_close
 from maskshap.conformance.operation import Operation
 from maskshap.conformance.shared.explaining import (
     ONE_A_FEATURE,
@@ -22,7 +23,13 @@ from maskshap.conformance.shared.explaining import (
     same_branches_in_float32,
 )
 from maskshap.conformance.shared.mistakes import rounded
-from maskshap.conformance.shared.models import HARD_MODELS, forests_with_categories, numeric_models
+from maskshap.conformance.shared.models import (
+    HARD_MODELS,
+    forests_with_categories,
+    numeric_models,
+    with_gaps,
+)
+from maskshap.conformance.special import HardCase
 from maskshap.formulas.arrays import Table
 
 LAWS = Book()
@@ -67,6 +74,11 @@ def close_as_equal(case: Case) -> Any:
     return interventional(case.but(data=np.where(close, case.background[0], case.data)))
 
 
+def gaps_in_background(rng: Generator) -> Inputs:
+    inputs = with_gaps(rng)
+    return inputs | {"data": inputs["background"], "background": inputs["data"]}
+
+
 OPERATION = Operation(
     name="interventional_shap",
     inputs=("model", "data", "background"),
@@ -75,7 +87,7 @@ OPERATION = Operation(
     formula="games",
     own_laws=LAWS,
     seeded=lambda rng: [*numeric_models(rng), *forests_with_categories(rng)],
-    hard=HARD_MODELS,
+    hard={"gaps-in-background": HardCase(gaps_in_background), **HARD_MODELS},
     mistakes={
         "These are baseline values. Average the predictions, not the rows.": baseline,
         **PATHS,

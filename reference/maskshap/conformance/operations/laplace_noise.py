@@ -14,10 +14,10 @@ LAWS.law("laplace.no-noise", Level.CONVENTION, where=lambda c: c.scale == 0, may
 )
 
 
-def with_a_scale(rng: Generator, X: Table) -> Inputs:
+def with_a_scale(strength: float, rng: Generator, X: Table) -> Inputs:
     """A scale that suits the widest column, so that rounding hides the noise in none."""
     typical = np.abs(X - np.median(X, axis=0)).mean(axis=0).max()
-    return {"data": X, "scale": float(f"{typical * rng.uniform(0.3, 1):.3g}")}
+    return {"data": X, "scale": float(f"{typical * strength:.3g}")}
 
 
 OPERATION = Operation(

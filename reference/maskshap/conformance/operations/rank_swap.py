@@ -25,10 +25,12 @@ from maskshap.conformance.special import (
     table,
     untied,
 )
-from maskshap.formulas.arrays import Rows, Table
+from maskshap.formulas.arrays import Rows, Table, Vector
 
 LAWS = Book()
 law = LAWS.law
+
+MANY = 60  # ranks. With so many on each side, the chance that no swap crosses is about 1e-9.
 
 
 def reach(case: Case) -> int:
@@ -110,6 +112,27 @@ def independence(case: Case, masked: Table) -> None:
         require(other == j, f"The columns {other} and {j} swap the same ranks, as with one draw.")
 
 
+def steps_in(column: Vector) -> Vector:
+    """The values that have 60 or more cells below them, and as many from them up."""
+    values, below = np.unique(np.sort(column), return_index=True)
+    return np.asarray(values[(below >= MANY) & (len(column) - below >= MANY)])
+
+
+def has_steps(case: Case) -> bool:
+    return reach(case) >= MANY and any(steps_in(column).size for column in case.data.T)
+
+
+@law("rank-swap.ties", where=has_steps)
+def tied_values_move(case: Case, masked: Table) -> None:
+    """Ties stop no swaps: with a reach of 60, some cross a step that has 60 values on each side."""
+    for j, (before, after) in enumerate(zip(case.data.T, masked.T, strict=True)):
+        for step in steps_in(before)[:1]:
+            crossed = ((before < step) != (after < (step + before[before < step].max()) / 2)).any()
+            require(
+                crossed, f"In column {j}, no value below {step:g} trades places with a higher one."
+            )
+
+
 def has_many_draws(case: Case) -> bool:
     return len(untied_columns(case)) >= ENOUGH and 1 < reach(case) < len(case.data)
 
@@ -149,7 +172,7 @@ OPERATION = Operation(
     own_laws=LAWS,
     seeded=seeded_tables,
     hard={
-        **special_kinds(by_percent(10), rows=43, columns=3),
+        **special_kinds(by_percent(20), rows=301, columns=2),
         "ties-257": drawn(by_percent(5), small_counts, 257, 2),
         "reach-600": drawn(by_percent(60), untied, 1001, 1),
         **special_sizes(by_percent(10), 38),

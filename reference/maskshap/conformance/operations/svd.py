@@ -90,6 +90,7 @@ OPERATION = Operation(
         **special_kinds(of_rank(2), rows=41, columns=4),
         "square": drawn(of_rank(2), fading, 5, 5),
         "more-columns-than-rows": drawn(of_rank(2), fading, 5, 12),
+        "k-12": drawn(of_rank(12), fading, 30, 16),
         "columns-65": drawn(of_rank(3), fading, 70, 65),
         "rows-2049": drawn(of_rank(2), untied, 2049, 4),
     },

@@ -8,7 +8,15 @@ import numpy as np
 from numpy.random import Generator
 
 from maskshap.conformance.law import Inputs
-from maskshap.conformance.model import CaseModel, CaseTree, Monomial, leaf, pruned, split
+from maskshap.conformance.model import (
+    CaseModel,
+    CaseTree,
+    Monomial,
+    from_the_root,
+    leaf,
+    pruned,
+    split,
+)
 from maskshap.conformance.shared.columns import varies
 from maskshap.conformance.special import HUGE, MANY_COLUMNS, TINY, HardCase, special_kinds
 from maskshap.formulas.arrays import Table, Vector
@@ -179,6 +187,20 @@ def with_gaps(rng: Generator) -> Inputs:
     )
 
 
+def numbered_by_level(tree: CaseTree) -> CaseTree:
+    """The same tree, with its nodes numbered as XGBoost does. Otherwise they go depth first."""
+    order = np.array(list(from_the_root(tree)))
+    number = np.r_[order.argsort(), -1]  # a leaf's children stay −1
+    moved = {name: nodes[order] for name, nodes in vars(tree).items() if name != "categories"}
+    return CaseTree(**moved | {side: number[moved[side]] for side in ("left", "right")})
+
+
+def terms_and_trees(rng: Generator) -> Inputs:
+    inputs = forest(rng)
+    terms = terms_on(rng, inputs["background"])["model"].terms
+    return inputs | {"model": replace(inputs["model"], terms=terms)}
+
+
 def long_path(rng: Generator, width: int = 13) -> Inputs:
     """A path with a split on every feature, each with a leaf to one side.
 
@@ -210,6 +232,7 @@ SMALL_FORESTS = {
     "tiny-features": HardCase(partial(scaled_features, TINY)),
     "huge-features": HardCase(partial(scaled_features, HUGE)),
     "gaps": HardCase(with_gaps),
+    "level-order": HardCase(lambda rng: with_each_tree(forest(rng), numbered_by_level), False),
 }
 WEIGHTS = {
     "fractional-weights": HardCase(partial(reweighted, lambda w: w / 16)),
@@ -226,6 +249,7 @@ LARGE_FORESTS = {
 HARD_MODELS = {
     **special_kinds(terms_on, rows=6, columns=3),
     **SMALL_FORESTS,
+    "terms-and-trees": HardCase(terms_and_trees),
     "background-4097-terms": HardCase(partial(long_background, True)),
     "background-4097-trees": HardCase(partial(long_background, False)),
     **LARGE_FORESTS,

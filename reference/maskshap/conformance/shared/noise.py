@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from maskshap.conformance.law import Book, Broken, Case, Undecided, require, require_close
+from maskshap.conformance.law import Book, Broken, Case, Inputs, Undecided, require, require_close
 from maskshap.conformance.shared.chance import (
     ENOUGH,
     FALSE_ALARM,
@@ -24,7 +24,6 @@ from maskshap.conformance.shared.chance import (
 from maskshap.conformance.shared.columns import cell_tolerance, spread
 from maskshap.conformance.special import (
     HardCase,
-    InputsFrom,
     drawn,
     special_kinds,
     special_sizes,
@@ -280,9 +279,16 @@ def sorted_digits(rng: Generator, rows: int, columns: int) -> Table:
     return X
 
 
-def hard_noise(inputs_from: InputsFrom) -> dict[str, HardCase]:
+def hard_noise(with_strength: Callable[[float, Generator, Table], Inputs]) -> dict[str, HardCase]:
+    """`with_strength` makes a case whose noise is about so many times the data's spread."""
+
+    def inputs_from(rng: Generator, X: Table) -> Inputs:
+        return with_strength(rng.uniform(0.3, 1.7), rng, X)
+
     return {
         **special_kinds(inputs_from, rows=2001, columns=3),
+        "faint": drawn(partial(with_strength, 0.01), table, 2001, 3),
+        "loud": drawn(partial(with_strength, 1000), table, 2001, 3),
         **special_sizes(inputs_from, rows=257),
         # Half a million draws show the tails down to a chance of 1e-4.
         "rows-131073": drawn(inputs_from, sorted_digits, 2**17 + 1, 4),

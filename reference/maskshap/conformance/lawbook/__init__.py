@@ -1,1 +1,0 @@
-"""The former homes of some helpers, kept until their callers have moved."""

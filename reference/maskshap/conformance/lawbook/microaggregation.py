@@ -1,1 +1,0 @@
-from maskshap.conformance.operations.microaggregation import pairwise_sse as pairwise_sse

@@ -1,1 +1,0 @@
-from maskshap.conformance.operations.pram import transitions as transitions

@@ -1,1 +1,0 @@
-from maskshap.conformance.operations.sampled_kernel_shap import degree as degree
