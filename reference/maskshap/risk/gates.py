@@ -247,15 +247,22 @@ def _of_estimates(
 
     # A masking that was at hand, but could not be attacked, does not pass unchecked.
     causes = [each.sentence for each in found.warnings if each.code == "no-control"]
-    measured = [str(name) for name in found.inferences]
-    secrets = [name for name in found.secrets if str(name) not in measured]
-    for gate, subject, is_missing in (
-        ("max_inference", f"inference of {quoted(secrets)}", bool(secrets)),
-        ("max_membership", "membership", found.membership is None),
-    ):
-        if gate in limits and is_missing:
+    for gate, subject in _not_measured(found):
+        if gate in limits:
             sentence = ", as ".join([f"{subject} was not measured", *causes])
             yield gate, Finding("not-measured", sentence), bool(causes)
+
+
+def _not_measured(found: Assessment) -> Iterator[tuple[str, str]]:
+    """Each figure that is missing, with its gate."""
+    if names := [name for name in found.secrets if name not in found.inferences]:
+        yield "max_inference", f"inference of {quoted(names, 5)}"
+    if names := [name for name in found.inferences if name not in found.outlier_inferences]:
+        yield "max_inference", f"inference of {quoted(names, 5)} for the unusual people"
+    if found.membership is None:
+        yield "max_membership", "membership"
+    elif found.outlier_membership is None:
+        yield "max_membership", "membership for the unusual people"
 
 
 def _kept(found: Assessment) -> Finding:

@@ -56,8 +56,11 @@ class Answered:
 class Pool:
     """The records that are attacked, members and outsiders alike, and their secrets."""
 
-    def __init__(self, tables: Comparison, records: CodedTable, *, has_shadows: bool) -> None:
+    def __init__(
+        self, tables: Comparison, records: CodedTable, *, has_shadows: bool, all_views: bool = False
+    ) -> None:
         self.records, self.targets, self.has_shadows = records, tables.roles.target, has_shadows
+        self.all_views = all_views  # or else z-scores, which serve as well for our own maskings
         self.columns = compare(records, tables.released)  # beside the real file
         self.known = [column.name for column in tables.counted if column.is_comparable]
         wanted = {column.name: column for column in tables.secrets if column.is_comparable}
@@ -86,7 +89,7 @@ class Pool:
             zeros = [np.zeros((len(part), 1)) for part in (columns[0].before, columns[0].after)]
             return GuessScene([], {"z-scores": Points(*zeros, np.ones(1))}, [None], (), False)
         space = Space([*known, *gaps_as_labels(known)], paired=False)
-        names = ["z-scores"] if self.has_shadows else space.views
+        names = space.views if self.all_views else ["z-scores"]
         views = {name: space.points(name).scaled() for name in names}
         if self.precision:
             unit = np.array([self.precision[name] for name in space.names]) ** -0.5
@@ -193,7 +196,9 @@ def against_control(tables: Comparison, everyone: CodedTable, work: Work) -> tup
 
     sides = np.flatnonzero(is_member), np.flatnonzero(~is_member)
     rows = np.concatenate([side[work.sample(len(side), work.effort.guessed)] for side in sides])
-    pool, is_member = Pool(tables, everyone.take(rows), has_shadows=False), is_member[rows]
+    all_views = work.effort.extras or not tables.paired
+    pool = Pool(tables, everyone.take(rows), has_shadows=False, all_views=all_views)
+    is_member = is_member[rows]
     pool.weights /= rows_each  # one person's rows are no independent evidence
     answered = pool.attack(pool.columns, is_member)
 

@@ -20,7 +20,7 @@ from maskshap.checks import LARGEST, Floats, InputError
 from maskshap.table import dates, describe, frames, numerals, people
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import Column, Kind, Role, Roles, having
-from maskshap.table.describe import LARGEST_EXACT, Series, holds_numbers
+from maskshap.table.describe import Series, holds_numbers
 from maskshap.table.labels import folded, places_among
 
 VALUE, GAP, STAR, OTHER = 0, 1, 2, 3  # marks; each other text has a number from OTHER up
@@ -153,18 +153,13 @@ def _by_label(x: Floats, labels: Sequence[Any], known: Sequence[Any]) -> tuple[F
 
 
 def _with_labels(column: Column, cells: Series) -> Column:
-    """Free text, and ids so long that floats would merge them, with their values as labels."""
-    if column.kind == Kind.WHOLE:
-        numbers = cells.dropna().to_numpy(float)
-        too_long = np.abs(numbers).max(initial=0) > LARGEST_EXACT
-        if not too_long or len(np.unique(numbers)) == cells.nunique():
-            return column
-    elif column.kind != Kind.TEXT:
+    """Free text, with its values as labels."""
+    if column.kind != Kind.TEXT:
         return column
     first_spelling: dict[Any, Any] = {}
     for label in cells.dropna().unique().tolist():
         first_spelling.setdefault(folded(label), label)
-    return replace(column, kind=Kind.TEXT, labels=tuple(first_spelling.values()))
+    return replace(column, labels=tuple(first_spelling.values()))
 
 
 def _read(

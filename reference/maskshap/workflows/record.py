@@ -6,6 +6,7 @@ It does hold figures of the original, so it is the steward's own, and never goes
 
 import hashlib
 import json
+import math
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -134,8 +135,6 @@ def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
         "assessment": figures
         | {
             "inferences": figures["inferences"] | figures["rare_inferences"],
-            "revealed": None,
-            "outlier_inferences": {},
-            "outlier_membership_estimate": None,
+            "outliers": math.ceil(figures["records"] / 20),
         },
     }

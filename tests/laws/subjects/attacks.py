@@ -8,14 +8,15 @@ import maskshap
 from maskshap.conformance.law import require, require_close
 from maskshap.formulas.extras import attackers, inference
 from maskshap.formulas.extras.copies import copies
-from maskshap.formulas.extras.membership import membership
+from maskshap.formulas.extras.membership import membership, shadow_scores
 from maskshap.formulas.extras.row_order import rolling_error
+from maskshap.formulas.extras.unusual import remoteness
 from tests.conformance.literal import mondrian
 from tests.laws.strategies import generators, tables
 from tests.laws.subject import Subject
 
 CLOSE = 1e-9  # for shares, after a least-squares fit at most
-FEW = 12  # examples, as each runs sixteen attackers
+FEW = 12  # examples, as each runs twenty attackers
 
 
 def smooth(rng, rows, columns):
@@ -55,6 +56,7 @@ def literal_views(X, masked):
         "raw units": (X, masked, ones),
         "ranges": (X, masked, np.ptp(X, axis=0)),
         "standardised": (attackers.standardised(X), attackers.standardised(masked), ones),
+        "plain ranks": (attackers.ranks(X), attackers.ranks(masked), ones),
         "weighted": attackers.weighted(X, masked),
         "ranks": attackers.weighted(attackers.ranks(X), attackers.ranks(masked)),
     }
@@ -70,7 +72,7 @@ searches = Subject(noisy(), {"public": paired}, examples=FEW)
 def each_view(case, found):
     """Without ties, each view's share, in each direction, is that of its literal formula."""
     for name, view in literal_views(case.X, case.masked).items():
-        if name != "ranks":  # whose distances lie on a grid, and can tie
+        if "ranks" not in name:  # whose distances lie on a grid, and can tie
             shares = found.attacks[name], found.attacks[f"{name}, from the row"]
             require_close(f"The share by {name}", shares, attackers.both_ways(*view), CLOSE)
 
@@ -109,7 +111,7 @@ def best_view(found):
 
 def is_assigned(case):
     found = paired(case.X, case.masked)
-    return "assignment" in found.attacks and best_view(found) != "ranks"
+    return "assignment" in found.attacks and "ranks" not in best_view(found)
 
 
 @matches.law("attackers.assignment", where=is_assigned)
@@ -206,26 +208,33 @@ def controlled(X, released, outsiders):
 
 def seen(case):
     """Members and outsiders, and the rows, in each view that needs no pairing."""
-    X, rows = case.X[:, :2], case.released[:, :2]
-    people = np.vstack([X, case.outsiders[:, :2]])
-    for unit in (X.std(axis=0), 1, np.ptp(X, axis=0)):
+    people, rows = np.vstack([case.X, case.outsiders])[:, :2], case.released[:, :2]
+    for unit in (people.std(axis=0), 1, np.ptp(people, axis=0)):
         yield people / unit, rows / unit
-    yield (people - X.mean(axis=0)) / X.std(axis=0), attackers.standardised(rows)
+    yield attackers.standardised(people), attackers.standardised(rows)
+    yield attackers.ranks(people), attackers.ranks(rows)
+    if len(np.unique(rows, axis=0)) < len(rows):  # groups share the ends of their range
+        held = people.clip(rows.min(axis=0), rows.max(axis=0))
+        yield attackers.standardised(held), attackers.standardised(rows)
 
 
 def literal_errors(case):
     """The members' error and the outsiders', for each view and way of guessing."""
-    values = case.X[:, 2]
-    truth, sides = np.append(values, case.outsiders[:, 2]), (slice(50), slice(50, None))
+    shown, sides = case.X[:, 2], (slice(50), slice(50, None))
+    truth = np.append(shown, case.outsiders[:, 2])
     for people, rows in seen(case):
-        if len(set(values)) > 3:
-            yield [inference.amount_error(people[s], truth[s], rows, values, values) for s in sides]
+        if len(set(truth)) > 3:
+            yield [inference.amount_error(people[s], truth[s], rows, shown, truth) for s in sides]
             continue
-        ways = [inference.by_vote(people, rows, values, values)]
-        if len(set(values)) == 2:
-            ways.append(inference.by_detour(people, rows, values == 1))
+        ways = [inference.by_vote(people, rows, shown, truth)]
+        if len(set(truth)) == 2:
+            ways.append(inference.by_detour(people, rows, shown == 1))
         for guesses in ways:
             yield [inference.label_error(guesses[s], truth[s]) for s in sides]
+
+
+def floor(case):
+    return inference.LEAST_BASELINE if len(set(case.X[:, 2])) <= 3 else 0
 
 
 learnt = Subject(secrets(), {"public": controlled}, examples=FEW)
@@ -236,7 +245,8 @@ def inference_formula(case, found):
     """It is the advantage, by the literal formulas, of an attacker who errs least on members."""
     errors = list(literal_errors(case))
     least = min(error for error, _ in errors)
-    allowed = [max(inference.advantage(*pair), -1) for pair in errors if pair[0] < least + CLOSE]
+    best = [pair for pair in errors if pair[0] < least + CLOSE]
+    allowed = [max(inference.advantage(*pair, floor(case)), -1) for pair in best]
     require(np.isclose(found.inference, allowed).any(), "It is off.", allowed, found.inference)
 
 
@@ -259,15 +269,71 @@ def inference_unmasked(case, _, found):
 
 @learnt.law("membership.formula")
 def membership_formula(case, found):
-    """It is the largest value of the literal formula over the views."""
+    """With a control, and no exact value in the file, it is the largest value of the literal
+    formula over the views, or 0."""
     expected = max(membership(people[:50], people[50:], rows) for people, rows in seen(case))
-    require_close("Membership", found.membership, expected, CLOSE)
+    # Distances between ranks can tie, and rounding then moves a few of the 1,500 pairs.
+    require_close("Membership", found.membership, max(expected, 0), 0.01)
 
 
 @learnt.law("membership.unmasked", also=unmasked)
 def membership_unmasked(case, _, found):
     """The records themselves, in any order, give 1 if no outsider equals one."""
     require_close("Membership", found.membership, 1, CLOSE)
+
+
+@st.composite
+def clues(draw):
+    rng, shape = draw(generators), (draw(st.integers(2, 6)), draw(st.integers(1, 8)))
+    return {"inside": rng.normal(1, 1, shape), "outside": rng.normal(size=shape)}
+
+
+scored = Subject(clues(), {"literal": shadow_scores}, examples=20)
+
+
+def first_cut_swapped(case):
+    inside, outside = case.inside.copy(), case.outside.copy()
+    inside[0], outside[0] = case.outside[0], case.inside[0]
+    return [case.but(inside=inside, outside=outside)]
+
+
+@scored.law("membership.blind", also=first_cut_swapped)
+def scores_are_blind(case, scores, swapped):
+    """The scores of a cut do not depend on which of its two files holds a person."""
+    require_close("The scores", swapped[0][0], scores[1][0], CLOSE)
+
+
+def in_own_units(case):
+    units = np.arange(1, case.inside.shape[1] + 1)
+    return [case.but(inside=case.inside * units + units, outside=case.outside * units + units)]
+
+
+@scored.law("membership.own-scale", also=in_own_units)
+def scores_have_no_unit(case, scores, rescaled):
+    """Shifting or stretching one person's clues changes no score."""
+    require_close("The scores", np.array(rescaled), np.array(scores), CLOSE)
+
+
+@st.composite
+def mixed(draw):
+    rng, rows = draw(generators), draw(st.integers(4, 30))
+    labels = rng.permutation(np.append([0, 1], rng.integers(4, size=rows - 2)))
+    return {"X": np.column_stack([smooth(rng, rows, 2), labels]), "nominal": [False, False, True]}
+
+
+remote = Subject(mixed(), {"literal": remoteness}, examples=20)
+
+
+@remote.law("unusual.columns-alike")
+def columns_count_alike(case, distances):
+    """The mean over the records is the number of columns that vary."""
+    require_close("The mean", distances.mean(), 3, CLOSE)
+
+
+@remote.law("unusual.units", also=lambda case: [case.but(X=7 - case.X * [1e3, 1e-3, 2])])
+def remoteness_has_no_unit(case, distances, rescaled):
+    """Neither a column's unit nor the numbering of its labels matters."""
+    require_close("The distances", rescaled, distances, CLOSE)
 
 
 @st.composite

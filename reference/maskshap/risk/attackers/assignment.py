@@ -14,12 +14,8 @@ from maskshap.risk.scenes import Answers, LinkScene
 from maskshap.risk.views import VIEWS, Points
 
 FEW_ROWS = 2_000  # which an assignment matches within a second
-PLAIN = (
-    "z-scores",
-    "standardised",
-    "top-coded",
-    "ranks",
-)  # the views that an attacker would try first
+# The views that an attacker would try first.
+PLAIN = ("z-scores", "standardised", "top-coded", "plain ranks")
 
 
 def link(scene: LinkScene) -> Answers:
