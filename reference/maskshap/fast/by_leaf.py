@@ -24,13 +24,12 @@ from maskshap.models.forms import Cells, Indices
 MOST_CONDITIONS = 18  # with a background, as a leaf then has sums for all sets of them
 
 # Found by timing.
-_ROWS_FOR_A_PATTERN = 16  # of a shared table. A leaf's own table pays with 8 times fewer.
+_ROWS_FOR_A_PATTERN = 24  # of a shared table. A leaf's own table pays with 8 times fewer.
 _MOST_SHARED_BITS = 8
 _MOST_BITS = 12
 _SOLVED_CELLS = 2**17
-_TABLE_CELLS = 2**20
-_LOOKED_UP_CELLS = 2**15
-_PATTERN_CELLS = 2**22
+_TABLE_CELLS = 2**19
+_LOOKED_UP_CELLS = 2**16
 
 
 def cost(n: Indices, rows: int, others: int) -> Floats:
@@ -86,7 +85,7 @@ class _Games:
             cells = len(Terms(n, pairs)) * max(rows or 2**n, n // 2)
             if self.theirs is not None:
                 cells = max(cells, 2**n)
-            for part in slices(len(alike), 2 ** round(np.log2(max(_SOLVED_CELLS / cells, 1)))):
+            for part in slices(len(alike), _SOLVED_CELLS // cells):
                 batch = alike[part]
                 if self.theirs is None or self.shares is None:
                     yield batch, PathGames(self.nodes.shares(batch, n), pairs)
@@ -94,12 +93,12 @@ class _Games:
                     yield batch, BackgroundGames(self.theirs[batch], self.shares, n, pairs)
 
     def credits(self, leaves: Indices, n: int) -> tuple[Indices, Floats]:
-        """For each term of each leaf and each output: the row of the values, and the factor."""
+        """For each term, leaf and output: the row of the values that it adds to, and its factor."""
         places = self.terms.places(self.nodes.players_on_path.take(leaves, axis=0)[:, :n])
         value = self.nodes.value.take(leaves, axis=0)
         outputs = np.arange(value.shape[1])
-        targets = places.astype(np.intp).reshape(-1, 1) * len(outputs) + outputs
-        return targets, value.repeat(places.shape[1], axis=0)
+        targets = places.T.astype(np.intp, order="C")[..., None] * len(outputs) + outputs
+        return targets, np.tile(value, (len(targets), 1))
 
 
 def _summing(targets: Indices, factors: Floats, size: int) -> tuple[Indices, sparse.csc_array]:
@@ -107,6 +106,7 @@ def _summing(targets: Indices, factors: Floats, size: int) -> tuple[Indices, spa
 
     Of many possible targets, it has rows only for those that get something, and these come first.
     """
+    targets = targets.reshape(factors.shape)
     starts = np.arange(0, targets.size + 1, targets.shape[1])
     matrix = sparse.csc_array((factors.ravel(), targets.ravel(), starts), (size, len(targets)))
     if targets.shape[1] > 1:
@@ -182,19 +182,20 @@ def _tables(
 
     Returns the tables as (tables, patterns), and each one's row of the values and top node.
     """
-    count, parts = len(games.nodes), []
+    count, conditions = len(games.nodes), games.nodes.conditions[leaves]
+    sizes = conditions * (conditions + 1) // 2 if games.terms.pairs else conditions
+    solved, end, credits = np.empty((sizes.sum(), 2**bits)), 0, []
     for batch, game in games.batches(leaves):
-        n = game.terms.n
+        n, start, end = game.terms.n, end, end + len(game.terms) * len(batch)
         every = np.arange(2**n, dtype=games.nodes.bit.dtype)
-        solved = game.solve(np.broadcast_to(every, (len(batch), 2**n)))
-        if bits == subtrees.bits:  # from the leaf's own patterns to those of its subtree
-            cells = subtrees.failed(batch) + 2**n * np.arange(len(batch))[:, None]
-            solved = solved.transpose(1, 0, 2).reshape(len(game.terms), -1).take(cells, axis=1)
-            solved = solved.transpose(1, 0, 2)
+        own = game.solve(np.tile(every, (len(batch), 1))).reshape(len(game.terms), -1)
+        # From the leaf's own patterns to those of its subtree, which may be the leaf alone.
+        cells = subtrees.failed(batch) if bits == subtrees.bits else np.arange(2**n)
+        cells = cells + 2**n * np.arange(len(batch))[:, None]
+        own.take(cells.ravel(), axis=1, out=solved[start:end].reshape(len(own), -1), mode="wrap")
         targets, factors = games.credits(batch, n)
-        tops = subtrees.top[batch].repeat(len(game.terms))
-        parts.append((targets * count + tops[:, None], factors, solved.reshape(-1, 2**bits)))
-    targets, factors, solved = map(np.concatenate, zip(*parts, strict=True))
+        credits.append(((targets * count + subtrees.top[batch, None]).ravel(), factors))
+    targets, factors = map(np.concatenate, zip(*credits, strict=True))
     used, matrix = _summing(targets, factors, int(targets.max()) + 1)
     return matrix @ solved, *np.divmod(used, count)
 

@@ -5,7 +5,7 @@ worth nothing if the row fails one of its conditions. Otherwise it is worth the 
 other conditions are met with their players unknown. The games differ in that chance alone.
 
 Each class here holds the games of some leaves with equally many conditions. Its `solve` takes
-masks as (leaves, rows), and gives values as (leaves, terms, rows).
+masks as (leaves, rows), and gives values as (terms, leaves, rows).
 """
 
 from functools import cache
@@ -16,12 +16,15 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.fast.nodes import Masks
 from maskshap.fast.products import product_values, quadrature
-from maskshap.fast.slices import slices
+from maskshap.fast.slices import even_slices, slices
 from maskshap.fast.terms import Terms
 
 _LEAST_SHARE = 1e-18  # stands for 0, which has no logarithm; no sum of values can tell them apart
 _FEW_ROWS = 8  # with fewer, taking the logarithms costs more than it saves
 _COUNTED_CELLS = 2**18
+_BITS_AT_ONCE = 4  # found by timing
+_SETS = np.arange(2**_BITS_AT_ONCE)
+_IS_SUBSET = (_SETS[:, None] & ~_SETS == 0).astype(float)
 
 
 class PathGames:
@@ -41,40 +44,49 @@ class PathGames:
     """
 
     def __init__(self, shares: Floats, pairs: bool) -> None:
-        self.shares = np.maximum(shares, _LEAST_SHARE)  # (leaves, n)
+        """`shares` is (leaves, n)."""
+        self.shares = np.maximum(shares.T, _LEAST_SHARE, order="C")
         self.terms = _terms(shares.shape[1], pairs)
 
     def solve(self, failed: Masks) -> Floats:
         n, pairs = self.terms.n, self.terms.pairs
-        bits = _bits(self.terms, failed.dtype)
+        is_met = failed & _bits(self.terms, failed.dtype) == 0  # for a pair: both its conditions
         if failed.shape[1] < _FEW_ROWS:
             ab = np.empty((2, n, *failed.shape))
-            ab[0], ab[1] = failed & bits[:n, None, None] == 0, self.shares.T[..., None]
-            return product_values(ab, pairs).transpose(1, 0, 2)
+            ab[0], ab[1] = is_met[:n], self.shares[..., None]
+            return product_values(ab, pairs)
         mixes, weights = quadrature(n)
         t, rest = mixes.T
         # A last condition, which every row meets, carries the constant of each sum.
-        met = np.ones((len(failed), n + 1, failed.shape[1]))
-        met[:, :n] = failed[:, None] & bits[:n, None] == 0
+        m = np.empty((n + 1, *failed.shape))
+        m[:n], m[n] = is_met[:n], 1
         if_failed = rest[:, None, None] * self.shares
-        h, logs = np.ones((2, len(t), len(failed), n + 1))
-        h[..., :n] = 1 / (t[:, None, None] + if_failed)
-        logs[..., :n] = -np.log(h[..., :n] * if_failed)
-        logs[..., n] = np.log(self.shares).sum(axis=1) + n * np.log(rest)[:, None]
-        P = logs.transpose(1, 0, 2) @ met
+        h, logs = np.ones((2, len(t), n + 1, len(failed)))
+        h[:, :n] = 1 / (t[:, None, None] + if_failed)
+        logs[:, :n] = -np.log(h[:, :n] * if_failed)
+        logs[:, n] = np.log(self.shares).sum(axis=0) + n * np.log(rest)[:, None]
+        P = _for_each_leaf(logs, m)
         np.exp(P, out=P)
-        h = h.transpose(1, 2, 0)
-        one = (h * (weights / rest)) @ P
-        one *= met
-        values = np.empty((len(failed), len(self.terms), failed.shape[1]))
-        np.subtract(one[:, :n], one[:, n:], out=values[:, :n])
-        if pairs:  # the integrand has two factors (m·h − 1) / (1 − t), which we multiply out
-            i, j = (member[n:] for member in self.terms.members)
-            weighted = h * (weights / rest**2 / 2)
-            one = weighted @ P * met
-            both = (weighted[:, i] * h[:, j]) @ P * (failed[:, None] & bits[n:, None] == 0)
-            values[:, n:] = both - one[:, i] - one[:, j] + one[:, n:]
-        return values
+        h = h.swapaxes(0, 1)
+        parts = _for_each_leaf(h * (weights / rest)[:, None], P)
+        parts *= m
+        values = parts[:n]
+        values -= parts[n]
+        if not pairs:
+            return values
+        # A pair's integrand has two factors (m·h − 1) / (1 − t), which we multiply out.
+        i, j = (member[n:] for member in self.terms.members)
+        weighted = h * (weights / rest**2 / 2)[:, None]
+        one = _for_each_leaf(weighted, P) * m
+        both = _for_each_leaf(weighted[i] * h[j], P) * is_met[n:]
+        return np.concatenate([values, both - one[i] - one[j] + one[n]])
+
+
+def _for_each_leaf(A: Floats, B: Floats) -> Floats:
+    """The matrix products (a, leaves, rows) of A, (a, b, leaves), and B, (b, leaves, rows)."""
+    products = np.empty((len(A), *B.shape[1:]))
+    np.matmul(A.transpose(2, 0, 1).copy(), B.swapaxes(0, 1), out=products.swapaxes(0, 1))
+    return products
 
 
 class BackgroundGames:
@@ -92,36 +104,29 @@ class BackgroundGames:
         """`theirs` is what the background's rows fail, as (leaves, rows)."""
         self.terms = _terms(n, pairs)
         self.always_met = ~np.bitwise_or.reduce(theirs, axis=1)
-        # Tables are (sets, leaves). With 2^k leaves, an index takes in a set's bit by `|`.
-        self.stride = 1 << (len(theirs) - 1).bit_length()
-        exactly = np.zeros(2**n * self.stride)
+        self.starts = 2**n * np.arange(len(theirs))[:, None]  # of each leaf's sets in a table
+        exactly = np.zeros(2**n * len(theirs))
         for rows in slices(len(shares), _COUNTED_CELLS // len(theirs)):
-            met = self._cells(theirs[:, rows] ^ (2**n - 1))
+            met = (theirs[:, rows] ^ (2**n - 1)).astype(np.intp) + self.starts
             exactly += np.bincount(met.ravel(), np.tile(shares[rows], len(met)), len(exactly))
-        chances = _over_supersets(exactly.reshape(2**n, -1))
+        chances = _over_supersets(exactly.reshape(-1, 2**n))
         self.sums = [_over_supersets(chances * weights) for weights in _weights(n, pairs)]
-
-    def _cells(self, sets: Masks) -> Masks:
-        cells = sets.astype(np.intp)
-        cells *= self.stride
-        cells += np.arange(len(sets))[:, None]
-        return cells
 
     def solve(self, failed: Masks) -> Floats:
         n, bits = self.terms.n, _bits(self.terms, np.dtype(np.intp))
-        F = self._cells(failed)[:, None]
-        with_term = F | bits[:, None] * self.stride
+        F = failed.astype(np.intp) + self.starts
+        with_term = F | bits
         A, B, *of_pairs = self.sums
-        values = A.take(with_term, mode="wrap")
-        values[:, :n] -= B.take(F)
+        values = A.take(with_term, mode="wrap")  # the quickest mode; no index is out of range
+        values[:n] -= B.take(F)
         if of_pairs:
             i, j = (member[n:] for member in self.terms.members)
-            both, one = of_pairs[0].take(with_term[:, n:]), of_pairs[1].take(with_term[:, :n])
-            values[:, n:] = both - one[:, i] - one[:, j] + of_pairs[2].take(F)
+            both, one = of_pairs[0].take(with_term[n:]), of_pairs[1].take(with_term[:n])
+            values[n:] = both - one[i] - one[j] + of_pairs[2].take(F)
         # A player whose condition both sides meet has no say. It gets 0, and no rounding error.
-        idle = self.always_met[:, None] & bits.astype(self.always_met.dtype)
-        leaf, term = np.nonzero(idle)
-        values[leaf, term] *= idle[leaf, term, None] & ~failed[leaf] == 0
+        idle = self.always_met & bits[..., 0].astype(self.always_met.dtype)
+        term, leaf = np.nonzero(idle)
+        values[term, leaf] *= idle[term, leaf, None] & ~failed[leaf] == 0
         return values
 
 
@@ -130,15 +135,15 @@ _terms = cache(Terms)
 
 @cache
 def _bits(terms: Terms, dtype: np.dtype[np.generic]) -> Masks:
-    """The conditions of each term's players, as a mask."""
+    """The conditions of each term's players, as masks of shape (terms, 1, 1)."""
     i, j = (member.tolist() for member in terms.members)
-    return np.array([1 << a | 1 << b for a, b in zip(i, j, strict=True)], dtype)
+    return np.array([1 << a | 1 << b for a, b in zip(i, j, strict=True)], dtype)[:, None, None]
 
 
 @cache
 def _weights(n: int, pairs: bool) -> list[Floats]:
     """The weight of each set U in A and B, and in the three like sums that give Φ_ij."""
-    known = n - np.bitwise_count(np.arange(2**n)[:, None]).astype(np.intp)
+    known = n - np.bitwise_count(np.arange(2**n)).astype(np.intp)
 
     def by_size(others: int, fewer: int) -> Floats:
         """Eq. 1's weight, among so many other players, of the known ones less `fewer`."""
@@ -154,9 +159,18 @@ def _weights(n: int, pairs: bool) -> list[Floats]:
 
 
 def _over_supersets(table: Floats) -> Floats:
-    """Turn each set's entry into the sum over its supersets, in place."""
-    for i in range(len(table).bit_length() - 1):
-        halves = table.reshape(-1, 2, 2**i * table.shape[1])
-        without = halves[:, 0]
-        without += halves[:, 1]
-    return table
+    """Each set's sum over its supersets, for a table of (leaves, sets).
+
+    The conditions can be summed over one after the other. A matrix product takes a few at once.
+    """
+    sums, below = table, 1
+    n = table.shape[1].bit_length() - 1
+    for part in even_slices(n, -(-n // _BITS_AT_ONCE)):
+        size = 2 ** (part.stop - part.start)
+        is_subset = _IS_SUBSET[:size, :size]
+        if below == 1:
+            sums = sums.reshape(-1, size) @ is_subset.T.copy()
+        else:
+            sums = is_subset @ sums.reshape(-1, size, below)
+        below *= size
+    return sums.reshape(table.shape)

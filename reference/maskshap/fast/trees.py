@@ -17,8 +17,10 @@ from maskshap.fast.terms import Terms
 from maskshap.models.forms import Cells, Forest, Indices
 from maskshap.models.tree import Tree
 
-_JOINED_NODES = 2**14  # of the trees that are worked on at once, found by timing
+# Of the trees that are worked on at once, found by timing.
+_JOINED_CELLS, _FEWEST_NODES, _MOST_NODES = 2**23, 2**10, 2**16
 _HELD_CELLS = 2**25  # nodes × rows
+_BUFFER = 128  # cells. numpy copies rows that are shorter than its buffer, which triples the time
 _START = 200_000  # nanoseconds, to set up a batch of leaves
 
 
@@ -40,7 +42,7 @@ def forest_values(
     ours, theirs = forest.seen(X), None if background is None else forest.seen(background)
     all_nodes = sum(len(tree.left) for tree in forest.trees)
     rows = max(len(X), 0 if shares is None else len(shares))
-    most_nodes = min(_JOINED_NODES, max(_HELD_CELLS // 2 // rows, _JOINED_NODES // 16))
+    most_nodes = min(max(_JOINED_CELLS // rows, _FEWEST_NODES), _MOST_NODES)
 
     def solve(trees: list[Tree]) -> tuple[Floats, Floats]:
         values: dict[int, Floats] = {}  # (terms × outputs, rows), by the first of those outputs
@@ -52,7 +54,9 @@ def forest_values(
             if output not in values:
                 values[output] = np.zeros((len(terms) * outputs, len(X)))
             part = work.part(sum(len(tree.left) for tree in group) / all_nodes)
-            _add_values(values[output], nodes, terms, ours, theirs, shares, part)
+            with np.errstate():  # which puts the buffer's size back
+                np.setbufsize(_BUFFER)
+                _add_values(values[output], nodes, terms, ours, theirs, shares, part)
         found = np.zeros((len(X), len(terms), len(mean)))
         for output, block in values.items():
             outputs = len(block) // len(terms)
