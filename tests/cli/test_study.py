@@ -16,6 +16,7 @@ QUICK = ["--model", "linear", "--repeats", "2"]
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return tmp_path
 
 
@@ -69,7 +70,7 @@ def test_ctrl_c_prints_what_had_finished(monkeypatch):
     monkeypatch.setattr("maskshap.formulas.pca.pca", ctrl_c)
     result = run("study", "--mask", "mdav:5", "--mask", "pca:2", *QUICK, status=130)
     assert "mdav:5" in result.stdout
-    assert "interrupted after 10 of 12 trials" in result.stderr
+    assert "interrupted after 10 trials" in result.stderr
 
 
 @pytest.mark.parametrize(

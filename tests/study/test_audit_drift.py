@@ -5,12 +5,13 @@ import pytest
 
 from maskshap import InputError
 from maskshap.report.terminal import drift_table
-from maskshap.study.released import DriftOptions, audit_drift
+from maskshap.study.audited import audit_drift
+from maskshap.study.settings import StudySettings
 from tests.study.tables import linear_table
 
 
 def released(original, masked):
-    study = audit_drift(original, masked, ["y"], DriftOptions(model="linear", repeats=2))
+    study = audit_drift(original, masked, StudySettings(target=["y"], model=["linear"], repeats=2))
     return study, study.results.query("masking == 'masked file'")
 
 
@@ -19,14 +20,14 @@ def test_an_unchanged_file_has_no_drift_and_only_its_columns_count():
     study, rows = released(table, table[["a", "b", "c"]])
     assert study.data["features"] == ["a", "b", "c"]
     assert list(rows["mean_distance"]) == [0, 0]
-    assert "no more than retraining" in drift_table(study)
+    assert "no less than after mere retraining" in " ".join(drift_table(study).split())
 
 
 def test_a_negated_target_reverses_every_explanation():
     table = linear_table()
     study, rows = released(table, table.assign(y=-table["y"]))
     assert list(rows["mean_spearman"]) == [-1, -1]
-    assert "no closer to the original ones than shuffled" in " ".join(drift_table(study).split())
+    assert "not clearly more than shuffled labels" in " ".join(drift_table(study).split())
 
 
 def test_labels_must_be_the_originals():

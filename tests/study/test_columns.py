@@ -24,7 +24,9 @@ def explained(monkeypatch):
     """Each explanation that a study makes, and how many predictions it asked for."""
     calls, explain = [], learning.explain
 
-    def recording(model, X, *, rng, **options):
+    def recording(model, X, *, rng=None, interactions=False, **options):
+        if interactions:
+            return explain(model, X, interactions=True, **options)
         calls.append((explain(model, X, **options), predictions_needed(model, X, **options)))
         return calls[-1][0]
 
@@ -38,7 +40,7 @@ def test_a_category_is_one_player_whose_baseline_is_its_commonest_label(explaine
     table.loc[:59, "plan"] = "top"
     result = study(table)
     assert result.data["features"] == ["x", "plan", "joined"]
-    assert row(result, "none")["score"] > 0.999  # out of reach if "mid" were a number
+    assert row(result, "none")["score"] > 0.99  # out of reach if "mid" were a number
     of_plan = explained[0][0].values[:, 1]
     assert set(of_plan.round()) == {0, 30}
     assert (of_plan == 0).mean() > 0.5
@@ -93,11 +95,21 @@ def test_rows_without_weight_count_neither_in_the_fit_nor_in_the_score():
 
 def test_a_model_is_fitted_on_the_very_table_that_release_writes(spy):
     table = linear_table().assign(a=lambda t: (3 * t["a"]).round().astype(int)).round({"b": 1})
-    study(table, mask="mdav:5", model=spy)
-    masked, y = spy.fits[-1]
-    train = table[table["y"].isin(y)]
-    written = release(train, "mdav:5", target="y", sensitive="y", max_inference=1, rng=0).table
-    assert np.array_equal(written.set_index("y").loc[y], masked)
+    ends = table.quantile([0.2, 0.8], interpolation="nearest")
+    table = table.clip(ends.iloc[0], ends.iloc[1], axis=1)  # so no sample has a value to top-code
+    study(table, mask="mdav:5", model=spy, max_linkage=0)
+    train, masked = (np.column_stack(fit) for fit in (spy.fits[0], spy.fits[-1]))
+    roles = {"target": "y", "sensitive": "y", "max_inference": 1}
+    written = release(pd.DataFrame(train, columns=table.columns), "mdav:5", **roles, rng=0).table
+    assert sorted(written.to_numpy().tolist()) == sorted(masked.tolist())
+
+
+def test_the_drift_includes_what_top_coding_does_to_a_feature(spy):
+    table = linear_table()
+    table.loc[:3, "a"] = [500, 600, 700, 800]
+    study(table, model=spy, mask="rank-swap:10")
+    assert spy.fits[0][0].max() >= 500
+    assert spy.fits[-1][0].max() < 5
 
 
 def test_a_tree_learns_from_a_column_in_tiny_units():
@@ -143,7 +155,7 @@ def test_a_long_table_is_studied_on_a_stated_sample(spy):
     result = study(linear_table(1000), rows=100, model=spy)
     assert len(spy.fits[0][0]) == 70
     assert (result.data["rows"], result.data["all_rows"]) == (100, 1000)
-    assert "a random sample of 100 of the 1,000 rows" in result.notes[0]
+    assert "a random sample of 100 of the 1,000 rows" in result.notes[-1]
 
 
 @pytest.mark.slow

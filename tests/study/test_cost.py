@@ -7,17 +7,23 @@ import pandas as pd
 import pytest
 
 from maskshap.study import cost
-from maskshap.study.cost import Cost, Step
+from maskshap.study.cost import TimedStep, TimeEstimate
 from maskshap.workflows import study as workflow
 from tests.cli.steward import run
 from tests.study.tables import study
 
 
 def test_hours_come_with_their_cause_and_a_way_out():
-    steps = [Step("masking", 1, "Mask less."), Step("fitting svr", 359, "Use another --model.")]
-    assert Cost(10, steps).sentence(cores=2) == "10 trials will take about 30 minutes on 2 cores."
-    assert Cost(100, steps).sentence(cores=1) == (
-        "100 trials will take about 10 hours on one core, and the largest part goes into "
+    steps = [
+        TimedStep("masking", 1, "Mask less."),
+        TimedStep("fitting svr", 359, "Use another --model."),
+    ]
+    assert (
+        TimeEstimate(10, steps).sentence(cores=2)
+        == "Up to 10 trials will take about 30 minutes on 2 cores."
+    )
+    assert TimeEstimate(100, steps).sentence(cores=1) == (
+        "Up to 100 trials will take about 10 hours on one core, and the largest part goes into "
         "fitting svr. Use another --model. Fewer --mask settings or --repeats help too."
     )
 
@@ -56,7 +62,9 @@ def test_the_command_uses_all_cores_if_that_is_worth_it(monkeypatch, seconds, fl
 
     monkeypatch.setattr(workflow, "run_plan", start)
     monkeypatch.setattr(workflow, "cpu_count", lambda: 4)
-    monkeypatch.setattr(workflow, "estimate", lambda *_: Cost(5, [Step("all", seconds, "")]))
+    monkeypatch.setattr(
+        workflow, "estimate", lambda *_: TimeEstimate(5, [TimedStep("all", seconds, "")])
+    )
     result = run(f"study iris {flags}")
     assert asked == [jobs]
     assert ("trials will take about" in result.stderr) == (seconds == 60)

@@ -8,18 +8,19 @@ from scipy import stats
 from maskshap.report import findings
 from maskshap.study.changes import changes, distance
 from maskshap.study.example import example_of
-from maskshap.study.options import Machines, Options, Source
 from maskshap.study.plan import make_plan
 from maskshap.study.run import run_plan
-from maskshap.table.column import Roles
-from maskshap.table.describe import describe
+from maskshap.study.settings import StudySettings
+from maskshap.study.workers import Machines
+from maskshap.table.coded import CodedTable
 from tests.study.tables import linear_table
 
 
 def example(table, mask):
-    options = Options(Roles(target=("y",)), mask={"mine": mask}, model="linear", repeats=2)
-    plan = make_plan(table, Source(), options)
-    return example_of(run_plan(plan, Machines()).study, plan)
+    settings = StudySettings(target=["y"], mask=["mine"], model=["linear"], repeats=2)
+    plan = make_plan(table, settings, functions={"mine": mask})
+    study, _ = run_plan(plan, Machines())
+    return example_of(study, plan)
 
 
 def test_the_distance_of_quantities_is_kolmogorovs_and_of_labels_the_total_variation():
@@ -37,7 +38,7 @@ def test_a_column_is_described_before_and_after_and_the_most_changed_comes_first
         }
     )
     after = before.assign(sex=["f"] * 70 + ["m"] * 20 + [None] * 10, debt=[0.0] * 75 + [8.0] * 25)
-    debt, sex, seen = changes(before, after, describe(before))
+    debt, sex, seen = changes(CodedTable.of(before), CodedTable.of(after))
     assert [change.distance for change in (debt, sex, seen)] == pytest.approx([0.17, 0.1, 0])
     assert findings.described(debt, debt.before) == "mean 2, sd 6.78; 0 in 92%"
     assert findings.described(debt, debt.after) == "mean 2, sd 3.46; 0 in 75%"
@@ -46,8 +47,8 @@ def test_a_column_is_described_before_and_after_and_the_most_changed_comes_first
 
 
 def test_a_value_that_few_hold_is_never_named():
-    table = pd.DataFrame({"job": pd.Categorical(["mayor"] * 9 + ["vicar"] * 3)})
-    assert changes(table, table, describe(table))[0].usual is None
+    table = CodedTable.of(pd.DataFrame({"job": pd.Categorical(["mayor"] * 9 + ["vicar"] * 3)}))
+    assert changes(table, table)[0].usual is None
 
 
 @pytest.mark.slow

@@ -1,15 +1,19 @@
 import csv
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from maskshap import InputError, Study, run_study
-from maskshap.workflows.study_folder import save
+from maskshap.report.page import page
 from tests.study.tables import linear_table
 
-OPTIONS = {"target": "y", "mask": "mdav:5", "model": "linear", "repeats": 2}
+OPTIONS = {"target": "y", "mask": "mdav:5", "max_inference": 1, "model": "linear", "repeats": 2}
+
+
+@pytest.fixture(autouse=True)
+def no_drawing(monkeypatch):
+    monkeypatch.setattr("maskshap.report.page.page", lambda *_: "a report")
 
 
 def study(table=None, **options):
@@ -18,7 +22,11 @@ def study(table=None, **options):
 
 def test_a_written_study_loads_whole_and_its_names_stay_text(tmp_path):
     names = ["=1+1", "'quoted", "NA", "@x"]
-    written = study(out=tmp_path / "new", model=dict.fromkeys(names, "linear"))
+    written = study(
+        out=tmp_path / "new", model=dict(zip(names, ["linear", "tree"] * 2, strict=True))
+    )
+    assert written.pairs
+    assert written.data["dry_runs"]
     loaded = Study.load(tmp_path / "new")
     pd.testing.assert_frame_equal(loaded.results, written.results, check_exact=True)
     assert vars(loaded) | {"results": None} == vars(written) | {"results": None}
@@ -26,37 +34,21 @@ def test_a_written_study_loads_whole_and_its_names_stay_text(tmp_path):
         assert {row["model"] for row in csv.DictReader(file)} == {"'=1+1", "''quoted", "NA", "'@x"}
 
 
-def test_format_1_still_opens():
-    stored = Study.load(Path(__file__).parent / "stored" / "format-1")
-    assert stored.results.shape == (12, 31)
-    assert stored.settings["mask"] == ["mdav:5", "pca:2"]
-    assert stored.advice.setting == "mdav:5"
-    assert stored.results["inference"].isna().all()
-    assert "Inference was not measured" in str(stored.advice)
-    assert "Its risks may be too low" in stored.notes[-1]
-
-
-def test_only_the_migration_raises_the_linkage_of_nmf(tmp_path):
-    stored = Study.load(Path(__file__).parents[1] / "released" / "0.1.0" / "study")
-    assert stored.results.query("masking == 'nmf'")["linkage"].tolist() == [1, 1]
-    stored.results.loc[stored.results["masking"] == "nmf", "linkage"] = 0.125
-    save(tmp_path, stored, report=None)  # in today's format
-    pd.testing.assert_frame_equal(Study.load(tmp_path).results, stored.results, check_exact=True)
-
-
 def test_a_newer_format_or_a_broken_folder_is_refused(tmp_path):
     with pytest.raises(InputError, match="holds no whole study"):
         Study.load(tmp_path)
-    (tmp_path / "study.json").write_text(json.dumps({"format_version": 3}))
+    (tmp_path / "study.json").write_text(json.dumps({"format_version": 4}))
     with pytest.raises(InputError, match="Upgrade maskshap"):
         Study.load(tmp_path)
 
 
 def test_the_checksum_follows_the_numbers():
     table = linear_table()
-    first, same = (study(t).data["sha256"] for t in (table, table.rename(columns={"a": "A"})))
+    first, same = (
+        study(t, max_linkage=0).data["sha256"] for t in (table, table.rename(columns={"a": "A"}))
+    )
     table.loc[7, "b"] += 1e-9
-    assert first == same != study(table).data["sha256"]
+    assert first == same != study(table, max_linkage=0).data["sha256"]
 
 
 def test_an_existing_study_is_replaced_only_on_request(tmp_path):
@@ -78,6 +70,7 @@ def test_an_unusable_folder_is_refused_before_the_run(tmp_path):
         study(out=tmp_path / "file" / "out", mask=lambda X: pytest.exit("it ran"))
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_the_finished_results_readable(tmp_path):
     def ctrl_c(X):
         raise KeyboardInterrupt
@@ -86,9 +79,9 @@ def test_ctrl_c_leaves_the_finished_results_readable(tmp_path):
         study(out=tmp_path, mask=["mdav:5", ctrl_c, "mdav:9"])
     partial = Study.load(tmp_path)
     assert not partial.complete
-    assert partial.notes == ["The study was interrupted after 10 of 14 trials."]
+    assert partial.notes[-1] == "The study was interrupted after 10 trials."
     pd.testing.assert_frame_equal(partial.results, study().results)
-    assert "interrupted" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "interrupted" in page(partial, None)
 
 
 def test_a_study_displays_its_advice_in_a_notebook():

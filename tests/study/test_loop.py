@@ -2,13 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 from maskshap import InputError
 from maskshap.formulas.extras.gaps import filled
 from maskshap.maskings.registry import MASKINGS
-from maskshap.models import MODELS
-from tests.study.tables import linear_table, row, study
+from maskshap.models import MODELS, calling
+from tests.study.tables import linear_table, mixed_table, row, study
 
 CONTROLS = ["none", "reseed", "bootstrap", "shuffled"]
 WIDE = np.random.default_rng(0).integers(2, size=(60, 30))
@@ -21,7 +22,8 @@ def test_results_have_a_row_for_each_setting_model_and_repeat():
         "mean_spearman,distortion_rate,irregularity,irregularity_bounded,importance_spearman,"
         "top_overlap,score,information_loss,linkage,smallest_class,"
         "auc,auc_error,top_spearman,constant_rows,explained,target_masked,outlier_linkage,copies,"
-        "expected_copies,diversity,closeness,inference,target_inference,membership"
+        "expected_copies,diversity,closeness,inference,target_inference,membership,"
+        "log_loss,revealed,outliers,outlier_inference,outlier_membership"
     )
     assert list(results["masking"][::4]) == [*CONTROLS, "mdav", "mdav", "gaussian"]
     assert list(results["parameter"][16::4]) == [3, 5, 0.5]
@@ -32,8 +34,9 @@ def test_results_have_a_row_for_each_setting_model_and_repeat():
 def test_a_row_equals_the_loop_done_by_hand(spy):
     got = row(study(model=spy, mask=np.round), "round")
     (X, y), (masked, same_y) = spy.fits[0], spy.fits[-1]
-    table = linear_table().to_numpy()
-    test = table[~np.isin(table[:, -1], y)]
+    table = linear_table().to_numpy(copy=True)
+    table[:, -1] = table[:, -1].clip(*np.sort(table[:, -1])[[4, -5]])  # top- and bottom-coded
+    test = table[~np.isin(table[:, 0], X[:, 0])]
     assert (len(X), len(test)) == (42, 18)
     assert np.array_equal(masked, X.round())
     assert np.array_equal(same_y, y)
@@ -70,8 +73,8 @@ def test_missing_cells_get_the_mean_of_the_training_rows_alone(spy):
     table = linear_table()
     table.loc[::4, "a"] = np.nan
     result = study(table, model=spy)
-    X, y = spy.fits[0]
-    train = table.set_index("y").loc[y, "a"]
+    X, _ = spy.fits[0]
+    train = table.set_index("b").loc[X[:, 1], "a"]
     assert X[train.isna(), 0] == pytest.approx(train.mean())
     assert np.isclose(spy.asked[0][:, 0], train.mean()).sum() == 15 - train.isna().sum()
     assert 'Filled 15 missing cells with the mean of the training rows, in "a".' in result.notes
@@ -97,7 +100,7 @@ def test_the_default_study_has_every_masking_and_none_that_masks_nothing():
     for_categories_alone = {"pram", "pram-epsilon"}
     assert set(result.results["masking"]) == {*MASKINGS, *CONTROLS} - for_categories_alone
     masks_target = result.results.query("target_masked")
-    assert set(masks_target["masking"]) == {"distill"}
+    assert set(masks_target["masking"]) == {"distill", "private-distill"}
     assert "pca:2" in result.settings["mask"]
     assert "pca:4" not in result.settings["mask"]
 
@@ -162,9 +165,10 @@ def test_columns_that_are_no_features_are_named():
     assert result.notes == [
         "Left out 3 of 60 rows, whose target is missing.",
         'Left out as identifier: "patient_id".',
-        'Left out as constant: "one".',
         'Left out as text: "remark".',
+        'Left out as constant: "one".',
         'Taken as categories: "town".',
+        'As a release does, the study top- and bottom-codes the extremes of "a", "c", "d", "y".',
     ]
 
 
@@ -178,15 +182,15 @@ def test_few_whole_numbers_are_classes_unless_the_task_or_the_model_says_otherwi
 def test_a_class_that_masking_loses_has_values_of_zero():
     table = linear_table().assign(y=lambda t: np.where(t["y"] > 0, "high", "low"))
     table.loc[0, "y"] = "rare"
-    result = study(table, model="tree", mask="mdav:10", mask_target=True)
+    result = study(table, model="tree", mask="mdav:10", mask_target=True, max_linkage=0)
     assert list(result.results["masking"]) == [*CONTROLS, "mdav"]
 
 
 def test_several_targets_count_alike_whatever_their_units():
     table = linear_table().assign(z=lambda t: t["d"] + t["c"] ** 2)
-    plain = row(study(table, target=["y", "z"]), "mdav")
-    scaled = row(study(table.assign(z=table["z"] * 1e6), target=["y", "z"]), "mdav")
-    apart = [row(study(table, target=t, drop=d), "mdav")["score"] for t, d in ("yz", "zy")]
+    plain = row(study(table, target=["y", "z"], l=1), "mdav")
+    scaled = row(study(table.assign(z=table["z"] * 1e6), target=["y", "z"], l=1), "mdav")
+    apart = [row(study(table, target=t, drop=d, l=1), "mdav")["score"] for t, d in ("yz", "zy")]
     assert scaled["irregularity_bounded"] == pytest.approx(plain["irregularity_bounded"])
     assert plain["score"] == pytest.approx(np.mean(apart))
 
@@ -201,7 +205,7 @@ def test_sampling_is_exact_for_an_additive_model(spy):
 
 
 def test_a_long_table_says_how_many_rows_were_explained():
-    assert "Explained 1,000 random test rows" in study(linear_table(3400)).notes[0]
+    assert "Explained 1,000 random test rows" in study(linear_table(3400)).notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -239,6 +243,10 @@ def test_a_long_table_says_how_many_rows_were_explained():
         ({"l": 2, "mask_target": True}, "Name one with --sensitive"),
         ({"sensitive": "y", "mask_target": True}, "Choose one"),
         ({"sensitive": "y", "mask": "distill:5"}, "distill:5 masks the target"),
+        ({"keep": "y", "mask_target": True}, "Choose one"),
+        ({"keep": "a", "mask": "private-distill:1"}, "cannot follow --keep"),
+        ({"k": 5, "mask": "private-distill:1"}, "cannot follow --k 5"),
+        ({"table": linear_table().assign(y=[1] * 3 + [0] * 57)}, "once those that fewer than five"),
         ({"weight": "y"}, "has another role"),
         ({"weight": "a"}, "Use weights of 0 or more"),
         ({"table": linear_table(9)}, "at least 10 rows"),
@@ -247,9 +255,71 @@ def test_a_long_table_says_how_many_rows_were_explained():
         ({"table": pd.concat([linear_table()] * 2, axis=1)}, 'Two columns are named "a"'),
     ],
 )
-def test_bad_options_are_refused_with_their_cure(options, message):
+def test_bad_options_are_refused_with_a_way_out(options, message):
     with pytest.raises(InputError, match=message):
         study(**options)
+
+
+@pytest.mark.slow
+def test_a_default_setting_that_fails_a_gate_at_once_gets_no_more_repeats():
+    options = {"repeats": 2, "k": 5, "max_inference": 1}
+    usual = study(mask=None, **options)
+    named = study(mask=usual.settings["mask"], **options)
+    repeats = usual.results.groupby("masking")["repeat"].nunique()
+    assert (repeats["svd"], repeats["mdav"], repeats["bootstrap"]) == (1, 2, 2)
+    assert named.results.groupby("masking")["repeat"].nunique()["svd"] == 2
+    assert str(usual.advice) == str(named.advice)
+    assert "private-distill" not in repeats  # which cannot promise classes of five
+
+
+def test_one_extreme_target_is_named_and_top_coded_and_the_study_advises():
+    table = linear_table(400).assign(y=lambda t: (50_000 + 2000 * t["y"]).round())
+    table.loc[7, "y"] = 1_234_567
+    result = study(table, mask="mdav:10", repeats=2, max_inference=1)
+    assert result.results.query("masking == 'none'")["score"].min() > 0.8
+    assert result.advice.setting == "mdav:10"
+    fifth = table["y"].nlargest(5).min()
+    assert f"top-coded at {fifth:,.0f} (4 rows, up to 1,234,567)" in str(result.advice)
+    assert not study().data["extremes"]
+
+
+def test_log_loss_is_that_of_the_models_probabilities_on_the_test_rows():
+    table = linear_table().assign(y=["no", "no", "yes"] * 20)
+    unmasked = row(study(table, model=DummyClassifier()), "none")  # it says 2/3 and 1/3
+    assert unmasked["log_loss"] == pytest.approx(-2 / 3 * np.log(2 / 3) - 1 / 3 * np.log(1 / 3))
+
+
+def test_a_private_setting_trains_on_made_up_rows_and_gets_no_dry_run():
+    table = mixed_table(2000).drop(columns="joined")
+    result = study(table, mask="private-distill:4")
+    private = row(result, "private-distill")
+    assert private["score"] > 0.8
+    assert (private["linkage"], private["target_masked"]) == (0, True)
+    assert np.isnan(private["information_loss"])
+    assert (result.advice.setting, result.data["dry_runs"]) == ("private-distill:4", [])
+
+
+def test_a_masking_that_breaks_an_interaction_loses_that_pair_and_a_mild_one_keeps_it():
+    table = linear_table(400).assign(
+        y=lambda t: 1.0 * (t["a"] > 0.5) * (t["b"] > 0.5) + t["c"] / 99
+    )
+
+    def without_b(X):
+        return X * [1, 0, 1, 1]
+
+    masks = {"mild": lambda X: X.round(2), "without b": without_b}
+    mild, broken, *_ = study(table, mask=masks, model=["linear", "tree"], repeats=2).pairs
+    assert (mild.setting, mild.model, mild.first, mild.second) == ("mild", "tree", "a", "b")
+    assert (broken.setting, broken.first, broken.second) == ("without b", "a", "b")
+    assert (mild.lost, broken.lost, broken.kept) == (False, True, 0)
+    assert mild.kept > 0.5 < mild.bootstrap == broken.bootstrap
+
+
+def test_each_model_is_fitted_and_unpacked_once_for_a_trial(monkeypatch):
+    unpacked, real = [], calling.unpack
+    monkeypatch.setattr(calling, "unpack", lambda *given: unpacked.append(given[0]) or real(*given))
+    study("iris", target=None, model="tree")
+    assert len(unpacked) == len(set(map(id, unpacked))) == 5
 
 
 def test_filling_never_makes_a_constant_column_vary():

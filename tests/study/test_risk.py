@@ -1,13 +1,14 @@
 """A study's risk comes from what a masking does, and never from what it is called."""
 
+import zlib
+
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from maskshap import nmf
+from maskshap import nmf, release
 from maskshap.report import plot_tradeoff
-from maskshap.study.collisions import chance_copies
 from maskshap.study.results import overview_of
 from tests.study.tables import linear_table, row, study
 
@@ -47,13 +48,13 @@ def test_a_safe_masking_is_not_blamed_for_its_name():
 
 
 def test_the_table_the_plot_and_the_advice_show_the_same_risk():
-    result = study(mask="gaussian:1", repeats=3, seed=1, max_linkage=0.9, max_inference=1)
+    result = study(mask="gaussian:1", repeats=3, seed=1, max_linkage=0.1)
     runs = result.results.query("masking == 'gaussian'")
     worst = runs["linkage"].max()
     assert worst > runs["linkage"].mean()
     assert overview_of(result)["linkage"]["gaussian:1"] == worst
     assert plot_tradeoff(result, ax=Figure().add_subplot()).lines[0].get_xdata() == [worst]
-    assert f"link up to {worst:.1%} of rows" in str(result.advice)
+    assert result.advice.gates[0].everyone == worst
 
 
 def test_the_unmasked_rows_give_everything_away():
@@ -65,8 +66,8 @@ def test_the_unmasked_rows_give_everything_away():
 def test_a_sensitive_column_is_kept_and_its_classes_are_made_diverse(spy):
     table = linear_table().assign(ill=lambda t: (t["a"] > 0).astype(int))
     options = {"sensitive": "ill", "mask_target": True}
-    assert row(study(table, **options), "mdav")["diversity"] == 1
-    assert row(study(table, l=2, model=spy, **options), "mdav")["diversity"] == 2
+    assert row(study(table, l=1, **options), "mdav")["diversity"] == 1
+    assert row(study(table, model=spy, **options), "mdav")["diversity"] == 2
     assert np.array_equal(spy.fits[0][0][:, -1], spy.fits[-1][0][:, -1])
 
 
@@ -74,22 +75,38 @@ def test_a_persons_rows_stay_on_one_side_of_the_split_and_k_counts_people(spy):
     visits = pd.concat([linear_table(30).assign(who=range(30))] * 3, ignore_index=True)
     visits["a"] += np.linspace(0, 0.01, 90)
     result = study(visits, person="who", model=spy)
-    (_, y), (masked, _) = spy.fits[0], spy.fits[-1]
-    assert np.unique(y, return_counts=True)[1].tolist() == [3] * 21
-    people = pd.Series(y).groupby(masked[:, 0]).nunique()  # each has a target of their own
+    (X, _), (masked, _) = spy.fits[0], spy.fits[-1]
+    assert np.unique(X[:, 1], return_counts=True)[1].tolist() == [3] * 21
+    people = pd.Series(X[:, 1]).groupby(masked[:, 0]).nunique()  # each has a "b" of their own
     assert people.min() == row(result, "mdav")["smallest_class"] >= 3
 
 
-def test_near_hits_foretell_the_copies_that_chance_makes():
-    # Of 600 × 600 pairs, one in 40³ · 2 agrees on three numbers and a label.
-    records, rows = np.random.default_rng(0).integers([40, 40, 40, 2], size=(2, 600, 4))
-    found = chance_copies(records, rows, labels=[False, False, False, True])
-    assert found == pytest.approx(600**2 / (40**3 * 2), rel=0.3)  # from some 70 near hits
+@pytest.mark.slow
+def test_a_dry_run_is_the_release_of_the_whole_table_though_the_trials_took_a_sample():
+    table = linear_table(400)
+    table.loc[:9, "y"] = np.nan
+    result = study(table, rows=100, mask="mdav:25", max_membership=1)
+    first = result.data["dry_runs"][0]
+    rng = np.random.default_rng([0, 0, zlib.crc32(b"dry run of mdav:25")])
+    found = release(
+        table, "mdav:25", target="y", sensitive="y", max_membership=1, rng=rng
+    ).assessment
+    assert found.records == 400
+    for name in ("linkage", "smallest_class", "outlier_inference"):
+        assert first["figures"][name] == getattr(found, name)
 
 
 @pytest.mark.slow
-def test_rounded_noise_that_could_land_on_a_record_is_not_advised():
-    options = {"target": None, "max_inference": 1, "repeats": 5}
-    result = study("iris", mask="gaussian:1.5", **options)
-    assert result.results.query("masking == 'gaussian'")["copies"].max() == 0
-    assert "a release could fail on copies" in str(result.advice)
+def test_what_only_the_attacker_who_knows_the_method_finds_rules_a_setting_out():
+    result = study("diabetes", target=None, mask="mdav:5", mask_target=True, repeats=3)
+    assert result.results.query("masking == 'mdav'")["outlier_membership"].mean() < 0.5
+    assert result.advice.setting is None
+    assert "mdav:5 failed in a dry run of the release" in str(result.advice)
+    assert len(result.data["dry_runs"]) == 1
+
+
+def test_a_setting_that_changes_nothing_is_never_advised():
+    table = pd.concat([linear_table(10)] * 9, ignore_index=True)  # no row stands alone
+    result = study(table, mask="gaussian:0", max_linkage=1, max_inference=1, keep="y")
+    assert result.advice.setting is None
+    assert "gaussian:0 masks nothing" in str(result.advice)

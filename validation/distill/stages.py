@@ -37,7 +37,7 @@ FAMILIES = {  # besides those of the first stage
 def _targets(table: str, split: int) -> pd.DataFrame:
     plan = plan_of(table)
     settings = [BOOTSTRAP, MDAV, OURS, *SYNTHESISERS]
-    if not plan.data.targets[0].classes:
+    if not plan.sample.targets[0].classes:
         settings.append(NO_STEP_6)
     return trials.run(plan, split, settings, TREES + SMOOTH).assign(table=table)
 
@@ -49,9 +49,9 @@ def _families(table: str, split: int) -> pd.DataFrame:
 
 def _attack(table: str, setting: str) -> pd.DataFrame:
     plan = plan_of(table)
-    columns, noise = plan.data.columns, plan.rng(0, setting)
+    columns, noise = plan.sample.table.columns, plan.rng(0, setting)
     mask = partial(mask_table, columns=columns, setting=one_setting(setting), rng=noise)
-    found = attack(plan.data.table, columns, mask, PAIRS, plan.rng(0, "halves"))
+    found = attack(plan.sample.table.to_frame(), columns, mask, PAIRS, plan.rng(0, "halves"))
     return found.assign(table=table, setting=setting)
 
 

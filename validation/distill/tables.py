@@ -11,9 +11,8 @@ from sklearn.svm import SVC
 
 from maskshap import read_table
 from maskshap.files.bundled import BUNDLED, bundled
-from maskshap.study.options import Options, Source
-from maskshap.study.plan import Model, Plan, make_plan
-from maskshap.table.column import Roles
+from maskshap.study.plan import Learner, Plan, make_plan
+from maskshap.study.settings import StudySettings
 from validation import datasets
 
 TUNING = ("Diabetes", "Tarragona", "German")
@@ -48,16 +47,16 @@ def frame_of(name: str) -> pd.DataFrame:
 @cache
 def plan_of(name: str) -> Plan:
     frame = frame_of(name)
-    options = Options(
-        Roles(target=(frame.columns[-1],)),
-        mask="mdav:5",
+    settings = StudySettings(
+        target=[frame.columns[-1]],
+        mask=["mdav:5"],
         model=["forest", "boosting", "lightgbm", *SMOOTH],
         mask_target=True,
         rows=MOST_ROWS,
     )
-    plan = make_plan(frame, Source(), options)
+    plan = make_plan(frame, settings)
     forest, svr = plan.models["forest"], plan.models["svr"]
-    classes = len(plan.data.targets[0].classes)
+    classes = len(plan.sample.targets[0].classes)
     if classes:
         extra = _with_step(forest, randomforestclassifier=ExtraTreesClassifier(max_depth=6))
     else:
@@ -69,6 +68,6 @@ def plan_of(name: str) -> Plan:
     return replace(plan, models=plan.models | {"extra trees": extra, "svr": svr})
 
 
-def _with_step(model: Model, **step: Any) -> Model:
+def _with_step(model: Learner, **step: Any) -> Learner:
     """Another learner behind the encoding that a study gives this one."""
     return replace(model, estimator=clone(model.estimator).set_params(**step))

@@ -11,11 +11,10 @@ import pandas as pd
 from maskshap.checks import Floats
 from maskshap.maskings import teacher
 from maskshap.maskings.registry import one_setting
-from maskshap.study.data import Data
 from maskshap.study.plan import Plan
-from maskshap.study.treatments import CONTROLS, Part, Treatment, of_setting
-from maskshap.study.trial import Findings, run_trial
-from maskshap.table import coding
+from maskshap.study.treatments import CONTROLS, Treatment, of_setting
+from maskshap.study.trial import Trial, run_trial
+from maskshap.table.coded import CodedTable
 from validation.distill.synthesisers import cart, copula
 
 OURS, MDAV, BOOTSTRAP = "distill:5", "mdav:5", "bootstrap"
@@ -30,15 +29,14 @@ def treatment_of(plan: Plan, name: str) -> Treatment:
         return _synthesising(name, SYNTHESISERS[name])
     if name == NO_STEP_6:
         return _without_step_6(treatment_of(plan, OURS))
-    setting = one_setting(name).paired_for(plan.data.columns)
-    return of_setting(setting, True, plan.gates)
+    setting = one_setting(name).paired_for(plan.sample.table.columns)
+    return of_setting(setting, plan.sample.protected, plan.settings.gates, mask_target=True)
 
 
 def _synthesising(name: str, synthesise: Callable[..., Floats]) -> Treatment:
-    def change(data: Data, train: Part, rng: np.random.Generator) -> Part:
-        nominal = [column.is_nominal or column.distinct <= 2 for column in data.columns]
-        new = synthesise(coding.encode(train.table, data.columns), nominal, rng)
-        return replace(train, table=coding.decode(new, data.columns).set_axis(train.table.index))
+    def change(train: CodedTable, rng: np.random.Generator) -> CodedTable:
+        nominal = [column.is_nominal or column.distinct <= 2 for column in train.columns]
+        return train.with_values(synthesise(train.values, nominal, rng))
 
     return Treatment(name, change, masks_target=True)
 
@@ -46,9 +44,9 @@ def _synthesising(name: str, synthesise: Callable[..., Floats]) -> Treatment:
 def _without_step_6(ours: Treatment) -> Treatment:
     """It keeps the name, and so the random stream: only the labels differ."""
 
-    def change(data: Data, train: Part, rng: np.random.Generator) -> Part:
+    def change(train: CodedTable, rng: np.random.Generator) -> CodedTable:
         with patch.object(teacher, "keep_least_squares", lambda _, labels, *rest: labels):
-            return ours.change(data, train, rng)
+            return ours.change(train, rng)
 
     return replace(ours, change=change)
 
@@ -63,6 +61,8 @@ def run(plan: Plan, repeat: int, names: Sequence[str], models: Sequence[str]) ->
     return pd.DataFrame(rows).assign(repeat=repeat)
 
 
-def _rows(name: str, findings: Findings) -> list[dict[str, Any]]:
-    failures = [{"model": p.model, "problem": p.message} for p in findings.problems if p.failed]
-    return [{"setting": name, "problem": None} | row for row in findings.rows + failures]
+def _rows(name: str, trial: Trial) -> list[dict[str, Any]]:
+    failures = [
+        {"model": p["model"], "problem": p["message"]} for p in trial.problems if p["failed"]
+    ]
+    return [{"setting": name, "problem": None} | row for row in trial.rows + failures]

@@ -13,17 +13,19 @@ from maskshap.maskings.registry import MASKINGS
 from maskshap.models import BOOSTERS, MODELS
 from maskshap.report.terminal import summary
 from maskshap.report.text import printable
-from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE
-from maskshap.study.options import MOST_ROWS, Machines, Options
+from maskshap.risk.gates import Gates
+from maskshap.study.plan import make_plan
 from maskshap.study.results import Study
-from maskshap.study.targets import TASKS
-from maskshap.workflows.study import Listener, folder_of, study_table
+from maskshap.study.settings import MOST_ROWS, TASKS, StudySettings
+from maskshap.study.workers import Machines
+from maskshap.table.column import Roles
+from maskshap.workflows.study import Listener, carry_out, folder_of, read_source
 from maskshap.workflows.study_folder import FILES
 
 
 @click.command("study")
 @click.argument("data", default="diabetes")
-@role_options("target", "sensitive", "person", "categorical", "drop")
+@role_options("target", "sensitive", "person", "categorical", "keep", "drop")
 @click.option("--weight", metavar="COL", help="A column of sample weights.")
 @click.option(
     "--categories/--no-categories",
@@ -59,22 +61,26 @@ from maskshap.workflows.study_folder import FILES
     "--rows", default=MOST_ROWS, show_default=True, help="Study a sample of a longer table."
 )
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same results.")
-@gate_options(max_linkage=MAX_LINKAGE, max_inference=MAX_INFERENCE)
+@gate_options()
 @click.option("--jobs", default=-1, help="Processes to use. By default, -1: one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--out", metavar="DIR", help=f"Write {', '.join(FILES)} there.")
 @click.option("--force", is_flag=True, help="Replace a study that --out already holds.")
-@click.option("--resume", is_flag=True, help="Continue the study that --out holds.")
+@click.option("--resume", is_flag=True, help="Keep a finished study in --out, and draw it again.")
 @reading_options
 def command(
     data: str,
+    roles: Roles,
+    gates: Gates,
+    mask: tuple[str, ...],
+    model: tuple[str, ...],
     jobs: int,
     scheduler: str | None,
     out: str | None,
     force: bool,
     resume: bool,
     reading: Reading,
-    **options: Any,  # the fields of `Options`
+    **options: Any,  # the other fields of `StudySettings`
 ) -> None:
     """Find the masking that keeps a table both safe and explainable.
 
@@ -86,9 +92,11 @@ def command(
 
     def written(study: Study, files: list[str]) -> None:
         is_whole = study.complete and len(files) == len(FILES)
-        rest = "" if is_whole else " Add --resume to continue it."
+        rest = "" if is_whole else " Run the same command again to finish it."
         click.echo(f"Wrote {', '.join(files)} into {printable(out)}.{rest}", err=True)
 
-    machines = Machines(jobs, scheduler, progress=True)
-    folder, listener = folder_of(out, force, resume), Listener(note, show, written)
-    study_table(data, reading, Options(**options), machines, folder, listener)
+    folder = folder_of(out, force, resume)
+    settings = StudySettings(mask=list(mask), model=list(model), **options)
+    settings = settings.with_roles(roles).with_gates(gates)
+    plan = make_plan(*read_source(data, reading, settings, progress=True))
+    carry_out(plan, Machines(jobs, scheduler, progress=True), folder, Listener(note, show, written))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from maskshap.checks import quoted
-from maskshap.study.changes import Change, Profile
+from maskshap.study.changes import ColumnChange, Profile
 from maskshap.study.example import Example
 from maskshap.table.column import Kind
 
@@ -11,7 +11,7 @@ MOST_NAMED = 5
 NOTICEABLE = 0.05  # of the rows; a column whose distribution moves less has kept its shape
 
 
-def described(change: Change, profile: Profile) -> str:
+def described(change: ColumnChange, profile: Profile) -> str:
     """A column before or after, in a few figures."""
     parts = []
     if change.column.kind == Kind.DATE and not np.isnan(profile.mean):

@@ -15,11 +15,10 @@ from maskshap.explaining import Explanation
 from maskshap.report import findings, plot_beeswarm, plot_curves, plot_importances, plot_tradeoff
 from maskshap.report.canvas import own_settings
 from maskshap.report.terminal import figure, headline, legend
-from maskshap.study.advice import judged_results
 from maskshap.study.commands import as_shown, study_command
 from maskshap.study.example import Example
+from maskshap.study.ranking import AGREEMENT, by_setting, judged_results
 from maskshap.study.results import Study, overview_of
-from maskshap.study.summary import AGREEMENT, by_setting
 from maskshap.study.treatments import CONTROLS
 
 MOST_FEATURES = 12  # in a plot
@@ -63,7 +62,9 @@ def _tradeoff(study: Study, table: pd.DataFrame) -> Picture:
     judged = judged_results(study.results, study.settings["task"])
     limit = study.settings["max_linkage"]
     # The shade already rules out what lies above the limit.
-    ruled_out = table.index[~table["gates"].isin(["pass", "linkage"])].tolist()
+    ruled_out = table.index[
+        ~table["gates"].isin(["pass", "private", "unchecked", "linkage"])
+    ].tolist()
 
     def plot(ax: Axes) -> None:
         runs = judged.fillna({AGREEMENT: 0})

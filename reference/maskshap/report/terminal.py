@@ -8,11 +8,11 @@ from tabulate import SEPARATING_LINE, tabulate
 
 from maskshap.checks import quoted
 from maskshap.report.text import printable
-from maskshap.study.advice import against_floors, models_that_learn, score_name
+from maskshap.study.advice import model_costs
+from maskshap.study.audited import AUDITED
 from maskshap.study.commands import as_shown
-from maskshap.study.released import RELEASED
-from maskshap.study.results import Study, overview_of
-from maskshap.study.summary import by_setting, per_model, shortlist
+from maskshap.study.ranking import models_that_learn, score_name
+from maskshap.study.results import Study, overview_of, per_model, shortlist
 
 WIDTH = 96
 
@@ -23,24 +23,25 @@ def headline(study: Study) -> str:
     if data["rows"] < data["all_rows"]:
         rows = f"a sample of {data['rows']:,} of the {data['all_rows']:,} rows"
     return (
-        f"Predicting {quoted(settings['target'])} from {width} column{'s' if width > 1 else ''} of "
-        f"{rows} ({settings['task']}). Game: {settings['game']}. Repeats: {settings['repeats']}."
+        f"Predicting {quoted(settings.target)} from {width} column{'s' if width > 1 else ''} of "
+        f"{rows} ({settings.task}). Game: {settings.game}. Repeats: {settings.repeats}."
     )
 
 
 def legend(study: Study, table: pd.DataFrame) -> dict[str, str]:
     """What the table's columns mean."""
     meanings = {
-        "gates": "pass; close, if a release could fail; or the gate that fails",
+        "gates": "pass, close, or the gate that fails; unchecked: no dry run; private: no gates",
         "linkage": "share of rows that an attacker who knows them finds again; the worst repeat",
-        "outliers": "linkage among the 5% of records that are most extreme",
-        "inference": "share of an attacker's error about a secret that goes away for a member",
+        "outliers": "linkage among the most unusual people; the worst repeat",
+        "inference": "how much the file helps a quick attacker to guess a secret, from 0 to 1",
         "of target": "the same for the target, where inference is that of the worst secret",
         "membership": "how well members are told from outsiders: 0 is not at all, and 1 always",
         "loss %": "information lost: 0 is none, and 100 leaves only the column means",
         "agreement": "rank correlation of a row's Shapley values before and after; 1 is the same",
-        "score": f"{score_name(study.settings['task'])} on unmasked test rows",
+        "score": f"{score_name(study.settings.task)} on unmasked test rows",
         "AUC": "chance that a row of a class is ranked above one of another; 0.5 is a guess",
+        "log-loss": "how far off the predicted probabilities are; lower is better",
     }
     shown = {*table.columns, *(name.rpartition(" ")[2] for name in table.columns)}
     return {term: meaning for term, meaning in meanings.items() if term in shown} | {
@@ -51,7 +52,7 @@ def legend(study: Study, table: pd.DataFrame) -> dict[str, str]:
 def summary(study: Study, encoding: str = "utf-8") -> str:
     """The best settings against the controls, how to read them, and the advice."""
     advice, everything = study.advice, overview_of(study)
-    table = shortlist(everything, also=advice.setting)
+    table = shortlist(everything, also=advice.about)
     hidden = len(everything) - len(table)
     parts = [
         _paragraphs([headline(study)]),
@@ -66,10 +67,12 @@ def summary(study: Study, encoding: str = "utf-8") -> str:
 
 def drift_table(study: Study) -> str:
     """An audited table's drift against the controls."""
-    useful, sentences = models_that_learn(study.results, study.settings["task"])
-    if RELEASED in set(useful["masking"]):
-        sentences.insert(0, against_floors(by_setting(useful), RELEASED))
-    sentences.append("The file was masked whole, test rows included, which can flatter its score.")
+    useful, set_aside = models_that_learn(study.results, study.settings.task)
+    sentences = [
+        *map(str, model_costs(useful, AUDITED, study.settings.task)),
+        *set_aside,
+        "The file was masked whole, test rows included, which can flatter its score.",
+    ]
     table = per_model(study.results)
     terms = tabulate(legend(study, table).items(), tablefmt="plain")
     return "\n\n".join(

@@ -1,13 +1,11 @@
 """Each column before and after masking, in figures that no single record can be read from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from maskshap.checks import Floats
-from maskshap.table import coding
+from maskshap.table.coded import CodedTable
 from maskshap.table.column import Column, Kind
 
 BARS = 12
@@ -25,7 +23,7 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class Change:
+class ColumnChange:
     column: Column
     usual: str | None  # the original's commonest value, if enough rows hold it
     before: Profile
@@ -33,12 +31,11 @@ class Change:
     distance: float  # from 0, for the same distribution, to 1
 
 
-def changes(before: pd.DataFrame, after: pd.DataFrame, columns: Sequence[Column]) -> list[Change]:
-    """A change for each column, the largest first."""
-    pairs = zip(coding.encode(before, columns).T, coding.encode(after, columns).T, strict=True)
+def changes(before: CodedTable, after: CodedTable) -> list[ColumnChange]:
+    """A change for each column of `before`, the largest first."""
     found = [
-        _change(column, old, new)
-        for column, (old, new) in zip(columns, pairs, strict=True)
+        _change(column, old, after.values_of(column.name))
+        for column, old in zip(before.columns, before.values.T, strict=True)
         if not np.isnan(old).all()
     ]
     return sorted(found, key=lambda change: -change.distance)
@@ -59,7 +56,7 @@ def distance(old: Floats, new: Floats, *, nominal: bool) -> float:
     return float(np.abs(moved).sum() / 2 if nominal else np.abs(moved.cumsum()).max())
 
 
-def _change(column: Column, old: Floats, new: Floats) -> Change:
+def _change(column: Column, old: Floats, new: Floats) -> ColumnChange:
     values, counts = np.unique(old[~np.isnan(old)], return_counts=True)
     commonest = values[np.argsort(-counts, kind="stable")]
     is_category = column.kind == Kind.CATEGORY
@@ -83,4 +80,4 @@ def _change(column: Column, old: Floats, new: Floats) -> Change:
     elif counts.max() >= max(FEWEST_HOLDERS, USUAL * len(old)) and column.is_quantity:
         usual = f"{commonest[0]:g}"
     moved = distance(old, new, nominal=column.is_nominal)
-    return Change(column, usual, profile(old), profile(new), moved)
+    return ColumnChange(column, usual, profile(old), profile(new), moved)

@@ -6,57 +6,59 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
+from maskshap.maskings.registry import Setting
 from maskshap.risk.gates import Gates
-from maskshap.study.gating import GATES
+from maskshap.study.gating import block_size_for
+from maskshap.study.settings import GATES, StudySettings
 
 KEPT_FORMATS = {".xlsx": ".xlsx", ".xlsm": ".xlsx", ".parquet": ".parquet"}  # all else is CSV
 WIDE_SPACES = re.compile("[\u2000-\u200a\u202f\u205f\u3000]")  # they are copied as they stand
 
 
-def release_command(setting: str, settings: dict[str, Any], *, masks_target: bool) -> str | None:
-    """The command that releases the studied file under a setting; None for a user's function."""
-    if ":" not in setting:
-        return None
-    source = settings["source"] or "FILE.csv"
+def release_command(
+    setting: Setting, settings: StudySettings, *, masks_target: bool, rows: int
+) -> str:
+    """The command that releases the studied file, of so many rows, under a setting."""
+    source = settings.source or "FILE.csv"
     file = Path(source)
     out = file.with_name(f"{file.stem}.released{KEPT_FORMATS.get(file.suffix.lower(), '.csv')}")
-    kept = [] if masks_target else settings["target"]
-    usual = Gates().with_defaults()
-    gates = [gate for gate in GATES if settings[gate] != getattr(usual, gate)]
+    unmasked = [] if masks_target else [n for n in settings.target if n not in settings.keep]
+    block_size = block_size_for(setting, rows)
     return shlex.join(
         [
-            *("maskshap", "release", _path(source), *settings["reading"], "--with", setting),
-            *_each("--target", settings["target"]),
-            *_each("--sensitive", dict.fromkeys([*kept, *settings["sensitive"]])),
-            *_each("--person", settings["person"]),
-            *_each("--categorical", settings["categorical"]),
-            *_each("--drop", [*settings["drop"], *settings["unstudied"]]),
-            *_valued(gates, settings),
+            *("maskshap", "release", _path(source), *settings.reading, "--with", str(setting)),
+            *_each("--target", settings.target),
+            *_each("--sensitive", dict.fromkeys([*unmasked, *settings.sensitive])),
+            *_each("--person", settings.person),
+            *_each("--categorical", settings.categorical),
+            *_each("--keep", settings.keep),
+            *_each("--drop", [*settings.drop, *settings.unstudied]),
+            *([] if setting.private else _gate_flags(settings)),
+            *(["--block-size", str(block_size)] if block_size else []),
             *("-o", _path(out)),
         ]
     )
 
 
-def study_command(settings: dict[str, Any]) -> str | None:
+def study_command(settings: StudySettings) -> str | None:
     """The command that runs a study again; None if it was given objects from Python."""
-    if settings["source"] is None or settings["custom"]:
+    if settings.source is None or settings.custom:
         return None
     values = defaultdict(list)
-    for setting in settings["mask"]:
+    for setting in [] if settings.default_masks else settings.mask:
         first, plus, partner = setting.partition("+")
         name, _, value = first.partition(":")
         values[name, plus + partner].append(value)
     masks = [f"{name}:{','.join(given)}{rest}" for (name, rest), given in values.items()]
-    words = ["maskshap", "study", _path(settings["source"]), *settings["reading"]]
+    words = ["maskshap", "study", _path(settings.source), *settings.reading]
     words += _each("--mask", masks)
-    for option in ("target", "sensitive", "person", "categorical", "drop", "model"):
+    for option in ("target", "sensitive", "person", "categorical", "keep", "drop", "model"):
         words += _each(f"--{option}", settings[option])
     words += _valued(("weight", "task", "game", "samples", "repeats", "rows", "seed"), settings)
-    words += _valued(GATES, settings)
-    words.append("--categories" if settings["categories"] else "--no-categories")
-    if settings["mask_target"]:
+    words += _gate_flags(settings)
+    words.append("--categories" if settings.categories else "--no-categories")
+    if settings.mask_target:
         words.append("--mask-target")
     return shlex.join(words)
 
@@ -89,9 +91,15 @@ def _each(flag: str, values: Iterable[str]) -> list[str]:
     return [word for value in values for word in (flag, value)]
 
 
-def _valued(options: Iterable[str], settings: dict[str, Any]) -> list[str]:
+def _valued(options: Iterable[str], settings: StudySettings) -> list[str]:
     given = [option for option in options if settings[option] is not None]
     return [word for each in given for word in (f"--{each.replace('_', '-')}", str(settings[each]))]
+
+
+def _gate_flags(settings: StudySettings) -> list[str]:
+    """The gates that differ from their defaults. That of membership follows that of inference."""
+    usual = vars(Gates().with_defaults()) | {"max_membership": settings.max_inference}
+    return _valued([gate for gate in GATES if settings[gate] != usual[gate]], settings)
 
 
 def _path(path: Path | str) -> str:

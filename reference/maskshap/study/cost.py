@@ -4,16 +4,16 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from maskshap.explaining import explain, predictions_needed
-from maskshap.study.learning import MOST_EXPLAINED, explain_options, fit, output_of, rows_for
+from maskshap.study.learning import MOST_EXPLAINED, explain_options, fit, rows_for
 from maskshap.study.plan import Plan
-from maskshap.study.treatments import Part, split
-from maskshap.study.trial import Parts, risk_of
+from maskshap.study.trial import risk_and_loss, split, treat
 
 HOUR = 3600
 LONG_ENOUGH = 0.4  # seconds; the fixed cost of a call is a small part of that
@@ -22,7 +22,7 @@ TIMED_PREDICTIONS = 2000
 
 
 @dataclass(frozen=True)
-class Step:
+class TimedStep:
     """Something that every trial does."""
 
     name: str
@@ -31,9 +31,9 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Cost:
+class TimeEstimate:
     trials: int
-    steps: list[Step]
+    steps: list[TimedStep]
 
     @property
     def seconds(self) -> float:
@@ -43,7 +43,7 @@ class Cost:
     def sentence(self, cores: int) -> str:
         """The time to expect and, if that is hours, where it goes and how to avoid it."""
         where = "one core" if cores == 1 else f"{cores} cores"
-        expected = f"{self.trials:,} trials will take about {spoken(self.seconds / cores)}"
+        expected = f"Up to {self.trials:,} trials will take about {spoken(self.seconds / cores)}"
         if self.seconds / cores < HOUR:
             return f"{expected} on {where}."
         slowest = max(self.steps, key=lambda step: step.seconds)
@@ -65,66 +65,68 @@ def spoken(seconds: float) -> str:
     return f"{max(seconds, 2):.0f} seconds"
 
 
-def may_be_long(plan: Plan) -> bool:
+def may_be_long(plan: Plan, trials: int) -> bool:
     """Whether a study could take long even at worst, when every coalition is predicted."""
-    rows, width = len(plan.data.table), len(plan.data.features)
-    background = rows if plan.game == "interventional" else 1
-    return bool(plan.trials * rows * background * 2**width > 1e7)
+    rows, width = len(plan.sample.table), len(plan.sample.features)
+    background = rows if plan.settings.game == "interventional" else 1
+    return bool(trials * rows * background * 2**width > 1e7)
 
 
-def estimate(plan: Plan, trials: int) -> Cost:
+def estimate(plan: Plan, trials: int) -> TimeEstimate:
     """A step that fails counts as free: the trial that meets the failure will report it."""
-    train, test = split(plan.data, plan.rng(0, "split"))
-    order = plan.rng(0, "timing").permutation(len(train.table))  # the table may be sorted
-    train = replace(train, table=train.table.iloc[order])
-    steps: list[Step] = []
+    train, test, _ = split(plan, 0)
+    train = plan.rng(0, "timing").permutation(train)  # the table may be sorted
+    steps: list[TimedStep] = []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         with suppress(Exception):
             steps.append(_masking(plan, train, test))
         for name in plan.models:
             with suppress(Exception):
-                for step in _learning(plan, name, train, test):
-                    steps.append(replace(step, seconds=step.seconds * len(plan.data.targets)))
-    return Cost(trials, steps)
+                steps.extend(_learning(plan, name, train, test))
+    return TimeEstimate(trials, steps)
 
 
-def _masking(plan: Plan, train: Part, test: Part) -> Step:
+def _masking(plan: Plan, train: NDArray[np.intp], test: NDArray[np.intp]) -> TimedStep:
     treatment = plan.maskings[0]
 
     def mask(rows: int) -> None:
-        part = _head(train, rows)
-        treated = treatment.change(plan.data, part, plan.rng(0, treatment))
-        risk_of(plan, 0, treatment, Parts(part, treated, _head(test, rows // 2)))
+        tables = treat(plan, treatment, 0, train[:rows], test[: rows // 2], model_seed=0)
+        risk_and_loss(plan, treatment, 0, tables)
 
-    seconds = _scaled_up(mask, FIRST_ROWS, len(train.table))
-    return Step("masking and measuring risk", seconds, "Use fewer --rows.")
+    seconds = _scaled_up(mask, FIRST_ROWS, len(train))
+    return TimedStep("masking and measuring risk", seconds, "Use fewer --rows.")
 
 
-def _learning(plan: Plan, name: str, train: Part, test: Part) -> Iterator[Step]:
-    data, model = plan.data, plan.models[name]
+def _learning(
+    plan: Plan, name: str, train: NDArray[np.intp], test: NDArray[np.intp]
+) -> Iterator[TimedStep]:
+    """The time to fit and to explain one model, for all targets."""
+    table, targets, model = plan.sample.table, plan.sample.targets, plan.models[name]
     fits = []
 
     def fit_on(rows: int) -> None:
-        fits.append(fit(model, data.targets[0], rows_for(data, model, _head(train, rows)))[0])
+        fits.append(fit(model, targets[0], rows_for(plan, model, table.take(train[:rows])), seed=0))
 
-    seconds = _scaled_up(fit_on, FIRST_ROWS, len(train.table))
-    yield Step(f"fitting {name}", seconds, "Use another --model, or fewer --rows.")
+    seconds = _scaled_up(fit_on, FIRST_ROWS, len(train))
+    yield TimedStep(
+        f"fitting {name}", seconds * len(targets), "Use another --model, or fewer --rows."
+    )
 
-    fitted, output = fits[-1], output_of(model, fits[-1])
-    options = explain_options(plan, model, rows_for(data, model, train))
-    X = rows_for(data, model, _head(test, MOST_EXPLAINED), like=train).given
+    output = fits[-1].output
+    options = explain_options(plan, model, rows_for(plan, model, table.take(train)))
+    X = rows_for(plan, model, table.take(test[:MOST_EXPLAINED])).given
     if predictions := predictions_needed(output, X, **options):
-        batch = np.arange(TIMED_PREDICTIONS) % len(X)
-        many = X.iloc[batch] if model.takes_frames else X[batch]
-        each = _scaled_up(lambda rows: fitted.predict(many[:rows]), 200, len(batch)) / len(batch)
+        many = rows_for(plan, model, table.take(np.resize(test, TIMED_PREDICTIONS))).given
+        seconds = _scaled_up(lambda rows: output(many[:rows]), 200, len(many))
+        seconds *= predictions / len(many)
+        doing = f"explaining {name}, one coalition at a time"
         way_out = "Use --model forest or linear, or --samples 200 for estimates."
-        if plan.samples:
+        if plan.settings.samples:
             way_out = "Use --model forest or linear without --samples, or fewer --samples."
-        yield Step(f"explaining {name}, one coalition at a time", predictions * each, way_out)
     else:
-        seconds = _scaled_up(lambda rows: explain(output, X[:rows], **options), 4, len(X))
-        way_out = "Use another --model or --game, or fewer --rows."
-        yield Step(f"explaining {name}", seconds, way_out)
+        seconds = _scaled_up(lambda rows: explain(output, X[:rows], **options), 16, len(X))
+        doing, way_out = f"explaining {name}", "Use another --model or --game, or fewer --rows."
+    yield TimedStep(doing, seconds * len(targets), way_out)
 
 
 def _scaled_up(work: Callable[[int], object], first: int, rows: int) -> float:
@@ -137,7 +139,3 @@ def _scaled_up(work: Callable[[int], object], first: int, rows: int) -> float:
         if size == rows or (size > first and seconds > LONG_ENOUGH):
             return seconds * rows / size
         size = min(4 * size, rows)
-
-
-def _head(part: Part, rows: int) -> Part:
-    return replace(part, table=part.table.iloc[:rows])

@@ -1,103 +1,237 @@
-"""Whether a release under a setting can be expected to pass its gates.
+"""Whether a release under a setting will pass its gates.
 
-A release draws new noise and new splits, so a setting that only just passes here would often
-fail there. It must also pass with every noisy figure raised by a margin.
+The trials rule most settings out cheaply. The best of the others then get dry runs: the release
+itself, on the whole table and against every attacker, with nothing written. A release draws new
+noise each time, so a setting must also pass with room to spare.
 """
 
-from dataclasses import dataclass, fields, replace
-from typing import Any
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
-from maskshap.maskings.registry import masking_of
-from maskshap.risk.estimate import Estimate
-from maskshap.risk.gates import Gates, judge
+from maskshap.checks import InputError
+from maskshap.maskings.registry import Setting
+from maskshap.risk.effort import FULL
+from maskshap.risk.estimate import Z
+from maskshap.risk.gates import LEEWAY, SLACK, Gates, Judgement, flag, gated_estimates
 from maskshap.risk.results import Assessment, Finding
+from maskshap.study.attempt import attempt_release
+from maskshap.table.coded import CodedTable
 
-GATES = tuple(field.name for field in fields(Gates))
-MARGIN = 2.5  # deviations; with five repeats, one more draw stays below that 19 times in 20
-MOST_COPIES = 0.01  # expected; one release in twenty may fail, but the forecast errs low
-NO_LOSS = 1e-12  # full rank still loses its rounding
+LEAST_CHANCE = 0.95  # that the advised command passes
+MOST_DRY_RUNS = 4  # of one setting
+MANY_ROWS, BLOCK_SIZE = 100_000, 16_384  # a longer table is grouped in blocks, to take minutes
+
+# Each gate's name in a sentence, and its columns: for everyone, and for the unusual people.
+GATED = {
+    "k": ("the smallest class", "smallest_class", None),
+    "l": ("l", "diversity", None),
+    "t": ("t", "closeness", None),
+    "max_linkage": ("linkage", "linkage", "outlier_linkage"),
+    "max_inference": ("inference", "inference", "outlier_inference"),
+    "max_membership": ("membership", "membership", "outlier_membership"),
+}
+FIGURES = (
+    *(name for _, *names in GATED.values() for name in names if name),
+    "copies",
+    "revealed",
+    "outliers",
+)
+LOWER_LIMITS = ("k", "l")
+ADVANTAGES = ("inference", "outlier_inference", "membership", "outlier_membership")
+
+
+class Headroom(TypedDict):
+    """How far one estimate of inference or membership was from failing its gate."""
+
+    subject: str
+    room: float
+    error: float  # the estimate's standard error
+    final_error: float  # the same after as many attacks as a release may make
+
+
+class DryRun(TypedDict):
+    """One release of the whole table, with nothing written."""
+
+    setting: str
+    run: int
+    failures: list[list[str]]  # the code and the sentence of each gate that failed
+    figures: dict[str, float]  # by their columns in the results
+    secret: str | None  # the column with the highest inference
+    headroom: list[Headroom]
 
 
 @dataclass(frozen=True)
-class Prospect:
-    failures: tuple[Finding, ...]  # on the figures as they were measured
-    near_misses: tuple[Finding, ...]  # on the figures with their margin
-    target_leaks: bool  # whether inference of the target is all that stands in the way
+class GateFigure:
+    """A gate, and the worst that was measured for it in any run. None was not measured."""
+
+    gate: str  # a field of `Gates`, such as "max_linkage"
+    name: str  # in a sentence, such as "linkage"
+    limit: float
+    lifted: bool
+    everyone: float | None
+    unusual: float | None  # for the people who lie farthest from the rest
 
     @property
-    def safe(self) -> bool:
-        return not self.failures and not self.near_misses
+    def is_lower_limit(self) -> bool:
+        return self.gate in LOWER_LIMITS
 
     @property
-    def word(self) -> str:
-        """For a table: "pass", "close", or the first gate that fails."""
-        if self.failures:
-            return self.failures[0].code
-        return "close" if self.near_misses else "pass"
+    def worst(self) -> float | None:
+        return max(
+            (each for each in (self.everyone, self.unusual) if each is not None), default=None
+        )
+
+    @property
+    def holds(self) -> bool:
+        if self.worst is None or self.lifted:
+            return True
+        return self.worst >= self.limit if self.is_lower_limit else self.worst <= self.limit + SLACK
 
 
-def gates_of(settings: dict[str, Any]) -> Gates:
-    return Gates(**{name: settings[name] for name in GATES})
+def figures_of(found: Assessment, targets: Sequence[str]) -> dict[str, float]:
+    """The figures that were measured, by their columns in the results."""
+    figures = {name: getattr(found, name) for name in FIGURES}
+    of_targets = [found.inferences[name].value for name in targets if name in found.inferences]
+    figures["target_inference"] = max(of_targets, default=None)
+    return {name: float(value) for name, value in figures.items() if value is not None}
 
 
-def prospect(runs: pd.DataFrame, gates: Gates) -> Prospect:
-    """`runs` are the results of one setting."""
-    repeats = runs.drop_duplicates("repeat")  # risk is the same for every model
-    measured = _measured(repeats)
-    cautious = _with_margin(measured, repeats)
-    failures = judge(measured, gates, shuffled=True).failures
-    if repeats["information_loss"].mean() <= NO_LOSS:
-        failures += (Finding("unmasked", "it changes nothing"),)
-    near_misses = judge(cautious, gates, shuffled=True).failures
-    # Where the worst secret is not the target, masking the target would not be enough.
-    is_worst = repeats["target_inference"].equals(repeats["inference"])
-    codes = {failure.code for failure in failures + near_misses}
-    return Prospect(failures, near_misses, is_worst and codes == {"inference"})
+def gate_figures(runs: pd.DataFrame, gates: Gates) -> list[GateFigure]:
+    """Each gate that has a limit, with its worst figures in these trials or dry runs."""
+
+    def worst(gate: str, column: str | None) -> float | None:
+        if column is None or column not in runs or runs[column].isna().all():
+            return None
+        return float(runs[column].min() if gate in LOWER_LIMITS else runs[column].max())
+
+    return [
+        GateFigure(
+            gate, name, limit, gate in gates.lifted, worst(gate, usual), worst(gate, unusual)
+        )
+        for gate, (name, usual, unusual) in GATED.items()
+        if (limit := getattr(gates, gate)) is not None
+    ]
 
 
-def _measured(repeats: pd.DataFrame) -> Assessment:
-    """Advantages are averaged over the repeats. All else is the worst of them."""
-    diversity, closeness = repeats["diversity"].min(), repeats["closeness"].max()
-    inference = _estimate(repeats["inference"])
-    return Assessment(
-        smallest_class=int(repeats["smallest_class"].min()),
-        linkage=repeats["linkage"].max(),
-        copies=int(repeats["copies"].fillna(0).max()),
-        diversity=None if np.isnan(diversity) else int(diversity),
-        closeness=None if np.isnan(closeness) else closeness,
-        inferences={} if inference is None else {"secret": inference},
-        membership_estimate=_estimate(repeats["membership"]),
-    )
+def sure_failures(trials: pd.DataFrame, gates: Gates) -> list[Finding]:
+    """The gates that one trial is enough to fail: their figures are counted, not estimated."""
+    failures = list(_beyond_limits(trials.drop(columns=list(ADVANTAGES)), gates))
+    if (revealed := trials["revealed"].max()) > 0 and "l" not in gates.lifted:
+        sentence = f"{revealed:,.0f} rows are in a class that gives their secret away"
+        failures.append(Finding("l", sentence))
+    if (copies := trials["copies"].max()) > 0:
+        rows = "1 row is a copy" if copies == 1 else f"{copies:,.0f} rows are copies"
+        failures.append(Finding("copies", f"{rows} of a record"))
+    return failures
 
 
-def _estimate(advantages: pd.Series) -> Estimate | None:
-    known = advantages.dropna()
-    if known.empty:
-        return None
-    return Estimate(1 - known.mean(), baseline=1, variance=_deviation(known) ** 2 / len(known))
+def trial_failures(trials: pd.DataFrame, setting: Setting | None, gates: Gates) -> list[Finding]:
+    """The gates that a setting fails in its trials. An attacker's advantage counts by its mean."""
+    failures = sure_failures(trials, gates)
+    failures += _beyond_limits(trials[list(ADVANTAGES)].mean().to_frame().T, gates)
+    limit = gates.in_force().get("max_linkage")
+    if failures or limit is None or (setting and setting.k and 1 / setting.k <= limit):
+        return failures  # groups of k keep linkage at 1/k, whatever the draw
+    # Among a few dozen unusual people, those who are found vary much from draw to draw.
+    share, people = trials["outlier_linkage"].mean(), trials["outliers"].mean()
+    margin = NormalDist().inv_cdf(LEAST_CHANCE) * np.sqrt(share * (1 - share) / people)
+    return [_too_close("linkage for the unusual people")] if share + margin > limit else []
 
 
-def _with_margin(measured: Assessment, repeats: pd.DataFrame) -> Assessment:
-    def raised(estimate: Estimate) -> Estimate:
-        return Estimate(estimate.error - MARGIN * estimate.variance**0.5, baseline=1, variance=0)
-
-    told = measured.membership_estimate
-    cautious = replace(
-        measured,
-        inferences={name: raised(estimate) for name, estimate in measured.inferences.items()},
-        copies=max(measured.copies, int(repeats["expected_copies"].mean() > MOST_COPIES)),
-        membership_estimate=None if told is None else raised(told),
-    )
-    masking, k = masking_of(repeats["masking"].iloc[0]), repeats["parameter"].iloc[0]
-    if masking and masking.k_anonymous and not np.isnan(k):
-        # Its classes may be larger than k by luck, which another number of rows does not repeat.
-        return replace(cautious, smallest_class=int(k), linkage=1 / k)
-    linkage = repeats["linkage"]
-    return replace(cautious, linkage=min(1, linkage.mean() + MARGIN * _deviation(linkage)))
+def _beyond_limits(runs: pd.DataFrame, gates: Gates) -> Iterator[Finding]:
+    for each in gate_figures(runs, gates):
+        if not each.holds:
+            whom = "" if each.worst == each.everyone else " for the unusual people"
+            side = "below" if each.is_lower_limit else "above"
+            sentence = (
+                f"{each.name}{whom} is {each.worst:.3g}, {side} {flag(each.gate, each.limit)}"
+            )
+            yield Finding(each.gate.removeprefix("max_"), sentence)
 
 
-def _deviation(values: pd.Series) -> float:
-    return float(values.std()) if len(values) > 1 else 0.0
+def block_size_for(setting: Setting, rows: int) -> int | None:
+    return BLOCK_SIZE if setting.masking.in_blocks and rows > MANY_ROWS else None
+
+
+def dry_run(
+    table: CodedTable,
+    setting: Setting,
+    gates: Gates,
+    run: int,
+    rng: np.random.Generator,
+    block_size: int | None,
+) -> DryRun:
+    """Do all that `release` does before it writes."""
+    done = DryRun(setting=str(setting), run=run, failures=[], figures={}, secret=None, headroom=[])
+    try:
+        if idle := setting.idle_half(table.columns):
+            raise InputError(f"{idle} masks nothing in these columns.")
+        with threadpool_limits(1):
+            judged = attempt_release(
+                table, setting, gates, rng=rng, block_size=block_size
+            ).judgement
+    except InputError as error:
+        return done | {"failures": [["refused", f"it is refused: {error.cause.rstrip('.')}"]]}
+    found = judged.assessment
+    inferences = [*found.inferences.items(), *found.outlier_inferences.items()]
+    return done | {
+        "failures": [[each.code, each.sentence] for each in judged.failures],
+        "figures": figures_of(found, table.targets),
+        "secret": max(inferences, key=lambda each: each[1].value)[0] if inferences else None,
+        "headroom": list(_headroom(judged)),
+    }
+
+
+def _headroom(judged: Judgement) -> Iterator[Headroom]:
+    limits = judged.gates.in_force()
+    for gate, subject, estimate in gated_estimates(judged.assessment):
+        if gate in limits:
+            error = (estimate.high - estimate.value) / Z
+            # A release that is near a limit attacks as often as it can before it gives up.
+            final_error = error * math.sqrt(min(estimate.splits / FULL.most_cuts, 1))
+            highest = limits[gate] + min(LEEWAY - Z * final_error, 0)
+            room = highest - estimate.value
+            yield Headroom(subject=subject, room=room, error=error, final_error=final_error)
+
+
+def chances_to_pass(runs: Sequence[DryRun]) -> dict[str, float]:
+    """For each estimate in these dry runs, the chance that one more release keeps its limit.
+
+    That release differs from their mean by its own error and by that of the mean.
+    """
+    by_subject = defaultdict(list)
+    for each in (each for run in runs for each in run["headroom"]):
+        by_subject[each["subject"]].append((each["room"], each["error"], each["final_error"]))
+    chances = {}
+    for subject, found in by_subject.items():
+        room, error, final_error = np.transpose(found)
+        spread = math.sqrt(np.mean(final_error**2) + np.mean(error**2) / len(found))
+        chances[subject] = float(NormalDist(0, spread).cdf(room.mean())) if spread else 1.0
+    return chances
+
+
+def will_pass(runs: Sequence[DryRun]) -> bool:
+    """Whether these dry runs show that 19 releases in 20 will pass."""
+    passed = bool(runs) and not any(run["failures"] for run in runs)
+    return passed and math.prod(chances_to_pass(runs).values()) >= LEAST_CHANCE
+
+
+def dry_run_failures(runs: Sequence[DryRun]) -> list[Finding]:
+    """The gates that a dry run failed, or the one that all of them passed too narrowly."""
+    failures = [Finding(*each) for run in runs for each in run["failures"]]
+    if failures or len(runs) < MOST_DRY_RUNS or will_pass(runs):
+        return failures
+    chances = chances_to_pass(runs)
+    return [_too_close(min(chances, key=chances.__getitem__))]
+
+
+def _too_close(subject: str) -> Finding:
+    return Finding("close", f"{subject} is so near its limit that one release in twenty may fail")

@@ -1,135 +1,186 @@
-"""Fitting a study's model on some rows, and scoring and explaining it on the test rows."""
+"""Fit a study's model on some rows, then score it and explain it on the test rows."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context
 from sklearn.base import clone
-from sklearn.metrics import accuracy_score, r2_score, roc_auc_score
+from sklearn.metrics import accuracy_score, log_loss, r2_score, roc_auc_score
 
 from maskshap import models
 from maskshap.checks import Floats
 from maskshap.explaining import Explanation, explain
+from maskshap.formulas.extras.gaps import filled, known_means
 from maskshap.formulas.utility import accuracy, r_squared
-from maskshap.study.data import Data
-from maskshap.study.inputs import as_array, as_frame, baseline_row
-from maskshap.study.plan import Model, Plan
-from maskshap.study.targets import Target
-from maskshap.study.treatments import Part
-from maskshap.table.column import names_of
+from maskshap.study.plan import Learner, Plan
+from maskshap.study.sample import StudiedTarget, has_labels
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Kind, names_of
 
-SCORES = ("score", "auc", "auc_error")
 MOST_EXPLAINED = 1000  # test rows; all of them count for the score
+INTERACTION_ROWS = 30  # of those; a row's pairs cost about three times its values
+MOST_INTERACTING = 60  # features; the pairs of a wider table are not measured
 
 
 @dataclass(frozen=True)
-class Rows:
-    """A part of the table, as one model takes it."""
+class ModelRows:
+    """Some rows of the table, as one model takes them."""
 
-    part: Part
-    X: Floats
+    table: CodedTable
+    X: Floats  # the features without gaps
     given: Any  # X, or a frame of the same rows
     weights: Floats | None
 
 
 @dataclass(frozen=True)
-class Learnt:
-    explanation: Explanation  # the outputs of all targets, side by side
-    scores: dict[str, float]  # by their columns in the results
+class FittedModel:
+    """A model of one target."""
+
+    estimator: Any
+    output: models.Predictor  # what is explained, read into plain arrays only once
+    target: StudiedTarget
+    seen: NDArray[np.intp]  # the classes that it learnt from: resampling or masking can lose one
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What the models of all targets give on the test rows, with their outputs side by side."""
+
+    explanation: Explanation
+    interactions: Floats | None  # of the first rows, if they were asked for and are cheap
+    scores: dict[str, float]  # by their columns in the results, averaged over the targets
     explained: str  # "prediction", "probability" or "raw score"
 
 
-def rows_for(data: Data, model: Model, part: Part, like: Part | None = None) -> Rows:
-    """Gaps are filled from `like`, or else from the part itself."""
-    X = as_array(data, part.table, None if like is None else like.table)
-    weights = None if data.weight is None else part.table[data.weight].to_numpy(dtype=float)
-    return Rows(part, X, as_frame(data, part.table, X) if model.takes_frames else X, weights)
+def rows_for(
+    plan: Plan, model: Learner, table: CodedTable, like: CodedTable | None = None
+) -> ModelRows:
+    """A missing label is one more label. Other gaps get the mean of `like`, or of the rows."""
+    features = table.select(names_of(plan.sample.features))
+    means_of = features if like is None else like.select(features.names)
+    X = filled(features.values, like=means_of.values)
+    for j, column in enumerate(features.columns):
+        if has_labels(column):
+            X[:, j] = np.nan_to_num(features.values[:, j], nan=len(column.labels))
+    weight = plan.settings.weight
+    # A made-up weight may be missing or below 0.
+    weights = None if weight is None else np.fmax(table.values_of(weight), 0)
+    if not model.takes_frames:
+        return ModelRows(table, X, X, weights)
+    frame = features.to_frame()
+    for column, x, gaps in zip(features.columns, X.T, features.missing.T, strict=True):
+        if column.is_quantity and (gaps.any() or column.objects):
+            frame[column.name] = x
+    return ModelRows(table, X, frame, weights)
 
 
-def learn(plan: Plan, model: Model, train: Rows, test: Rows) -> Learnt:
-    """A model for each target. Their scores are averaged."""
-    data, X = plan.data, test.X[:MOST_EXPLAINED]
-    rng = np.random.default_rng(train.part.model_seed) if plan.samples else None
-    options = explain_options(plan, model, train)
-    values, base_values, scores = [], [], []
-    for target in data.targets:
-        fitted, seen = fit(model, target, train)
-        scores.append((_score(fitted, target, seen, test), *_auc(fitted, target, seen, test)))
-        output = output_of(model, fitted)
-        explained = explain(output, test.given[:MOST_EXPLAINED], rng=rng, **options)
-        outputs = _outputs(data, target, seen, np.atleast_3d(explained.values).shape[2])
-        values.append(np.atleast_3d(explained.values) @ outputs)
-        base_values.append(np.reshape(explained.base_values, (len(X), -1)) @ outputs)
-    explanation = Explanation(np.dstack(values), np.hstack(base_values), X, names_of(data.features))
-    means = dict(zip(SCORES, np.mean(scores, axis=0).tolist(), strict=True))
-    if not target.classes:
-        return Learnt(explanation, means, "prediction")
-    return Learnt(explanation, means, "probability" if output is fitted else "raw score")
+def evaluate(
+    plan: Plan, model: Learner, train: ModelRows, test: ModelRows, seed: int, *, pairs: bool = False
+) -> Evaluation:
+    """Fit a model for each target. With `pairs`, measure its interactions too."""
+    fits = [fit(model, target, train, seed) for target in plan.sample.targets]
+    X, options = test.X[:MOST_EXPLAINED], explain_options(plan, model, train)
+    rng = np.random.default_rng(seed) if plan.settings.samples else None
+    pairs = pairs and not plan.settings.samples and 1 < X.shape[1] <= MOST_INTERACTING
+    pairs = pairs and all(each.output.unpacked(X.shape[1]) for each in fits)
+    values, base_values, interactions = [], [], []
+    for fitted in fits:
+        found = explain(fitted.output, test.given[:MOST_EXPLAINED], rng=rng, **options)
+        own = np.atleast_3d(found.values)
+        outputs = _outputs(fitted, own.shape[2], several=len(fits) > 1)
+        values.append(own @ outputs)
+        base_values.append(np.reshape(found.base_values, (len(X), -1)) @ outputs)
+        if pairs:
+            few = test.given[:INTERACTION_ROWS]
+            matrices = explain(fitted.output, few, interactions=True, **options).interactions
+            assert matrices is not None
+            interactions.append(matrices.reshape(*matrices.shape[:3], -1) @ outputs)
+
+    names, scores = names_of(plan.sample.features), [_scores(each, test) for each in fits]
+    explained = "raw score" if fits[-1].output.is_raw else "probability"
+    return Evaluation(
+        Explanation(np.dstack(values), np.hstack(base_values), X, names),
+        np.concatenate(interactions, axis=3) if interactions else None,
+        {name: float(np.mean([each[name] for each in scores])) for name in scores[0]},
+        explained if fits[-1].target.classes else "prediction",
+    )
 
 
-def fit(model: Model, target: Target, train: Rows) -> tuple[Any, NDArray[Any]]:
-    """The fitted model, and the classes that it saw: resampling or masking can lose one."""
-    y, seen = target.values(train.part.table), np.empty(0)
+def fit(model: Learner, target: StudiedTarget, train: ModelRows, seed: int) -> FittedModel:
+    y, seen = target.values(train.table), np.empty(0, np.intp)
     if target.classes:
         seen, y = np.unique(y, return_inverse=True)
     seeds = [key for key in model.estimator.get_params() if key.split("__")[-1] == "random_state"]
-    estimator = clone(model.estimator).set_params(**dict.fromkeys(seeds, train.part.model_seed))
+    estimator = clone(model.estimator).set_params(**dict.fromkeys(seeds, seed))
     # A mean of 1, so that the unit of the weights does not change a model's penalty.
     weights = None if train.weights is None else train.weights / train.weights.mean()
-    return models.fit(estimator, train.given, y, weights), seen
+    # Our own parameters are valid, and a forest would check them again for every tree.
+    with config_context(skip_parameter_validation=model.ours):
+        models.fit(estimator, train.given, y, weights)
+    # A user's own classifier keeps its probabilities, whatever they cost.
+    output = models.exact_predictor(estimator) if model.ours else models.predictor(estimator)
+    return FittedModel(estimator, output, target, seen)
 
 
-def output_of(model: Model, fitted: Any) -> Any:
-    """What is explained. A user's own classifier keeps its probabilities, whatever they cost."""
-    return models.exact_output(fitted) if model.ours else fitted
-
-
-def explain_options(plan: Plan, model: Model, train: Rows) -> dict[str, Any]:
+def explain_options(plan: Plan, model: Learner, train: ModelRows) -> dict[str, Any]:
     """The game, and the background: what the model was trained on."""
-    options = {"game": plan.game, "samples": plan.samples}
-    if plan.game == "tree_path":
+    options = {"game": plan.settings.game, "samples": plan.settings.samples}
+    if plan.settings.game == "tree_path":
         return options
-    if plan.game == "baseline" and not model.takes_frames:
-        return options | {"background": baseline_row(plan.data, train.X, train.weights)}
+    if plan.settings.game == "baseline" and not model.takes_frames:
+        return options | {"background": _baseline_row(plan, train)}
     weights = {} if train.weights is None else {"weights": train.weights}
     return options | {"background": train.given} | weights
 
 
-def _outputs(data: Data, target: Target, seen: NDArray[Any], width: int) -> Floats:
-    """The matrix that takes a model's own outputs to the study's."""
+def _baseline_row(plan: Plan, train: ModelRows) -> Floats:
+    """The row that stands for missing features: a number's mean, a category's commonest label."""
+    X, weights = train.X, train.weights
+    row = known_means(X) if weights is None else np.average(X, axis=0, weights=weights)
+    for j, column in enumerate(plan.sample.features):
+        if plan.settings.categories and column.kind == Kind.CATEGORY:
+            labels, places = np.unique(X[:, j], return_inverse=True)
+            row[j] = labels[np.bincount(places, weights).argmax()]
+    return row[None]
+
+
+def _outputs(fitted: FittedModel, width: int, *, several: bool = False) -> Floats:
+    """The matrix that takes a model's own `width` outputs to the study's."""
+    target, seen = fitted.target, fitted.seen
     if not target.classes:
-        return np.eye(1) / (target.deviation if len(data.targets) > 1 else 1)
-    return _classes(target, seen, width)
-
-
-def _classes(target: Target, seen: NDArray[Any], width: int) -> Floats:
+        return np.eye(1) / (target.deviation if several else 1)
     outputs: Floats = np.eye(len(target.classes))[seen]  # a lost class has values of 0
     if width == 1 and len(seen) == 2:  # one raw score, for the second class against the first
         return outputs[1:] - outputs[:1]
     return np.eye(width, len(seen)) @ outputs  # LightGBM has two outputs though it saw one class
 
 
-def _score(fitted: Any, target: Target, seen: NDArray[Any], test: Rows) -> float:
-    """R², or accuracy."""
-    truth, predicted = target.values(test.part.table), np.ravel(fitted.predict(test.given))
+def _scores(fitted: FittedModel, test: ModelRows) -> dict[str, float]:
+    """R² or accuracy and, for a classifier with probabilities, how they rank and how they fit."""
+    target, weights = fitted.target, test.weights
+    truth, predicted = target.values(test.table), np.ravel(fitted.estimator.predict(test.given))
     if target.classes:
-        predicted = seen[predicted]
-    if test.weights is None:
-        return (accuracy if target.classes else r_squared)(truth, predicted)
-    weighted = accuracy_score if target.classes else r2_score
-    return float(weighted(truth, predicted, sample_weight=test.weights))
+        predicted = fitted.seen[predicted.astype(np.intp)]
+    if weights is None:
+        score = (accuracy if target.classes else r_squared)(truth, predicted)
+    else:
+        weighted = accuracy_score if target.classes else r2_score
+        score = weighted(truth, predicted, sample_weight=weights)
+    scores = {"score": score, "auc": np.nan, "auc_error": np.nan, "log_loss": np.nan}
+    if not target.classes or not hasattr(fitted.estimator, "predict_proba"):
+        return scores
 
-
-def _auc(fitted: Any, target: Target, seen: NDArray[Any], test: Rows) -> tuple[float, float]:
-    """The AUC of each class against the rest, averaged, and the standard error of a guess's."""
-    truth = target.values(test.part.table)
+    chances = fitted.estimator.predict_proba(test.given).astype(float)
+    chances = chances @ _outputs(fitted, chances.shape[1])
+    chances /= chances.sum(axis=1, keepdims=True)
+    classes = range(len(target.classes))
+    scores["log_loss"] = log_loss(truth, chances, sample_weight=weights, labels=classes)
     present, counts = np.unique(truth, return_counts=True)
-    if not target.classes or len(present) < 2 or not hasattr(fitted, "predict_proba"):
-        return np.nan, np.nan
-    chances = fitted.predict_proba(test.given)
-    chances = chances @ _classes(target, seen, chances.shape[1])
-    areas = [roc_auc_score(truth == c, chances[:, c], sample_weight=test.weights) for c in present]
-    n = len(truth)
-    errors = np.sqrt((n + 1) / (12 * counts * (n - counts)))  # of Mann and Whitney's statistic
-    return float(np.mean(areas)), float(errors.mean())
+    if len(present) > 1:  # each class against the rest
+        areas = [roc_auc_score(truth == c, chances[:, c], sample_weight=weights) for c in present]
+        n = len(truth)
+        errors = np.sqrt((n + 1) / (12 * counts * (n - counts)))  # of Mann and Whitney's statistic
+        scores |= {"auc": np.mean(areas), "auc_error": errors.mean()}
+    return scores

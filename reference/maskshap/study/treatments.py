@@ -1,4 +1,4 @@
-"""The split into training and test rows, and what a study then does to the training rows."""
+"""What a study does to the training rows: a masking at one strength, or a control."""
 
 import inspect
 from collections.abc import Callable
@@ -6,117 +6,113 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from maskshap import checks
 from maskshap.formulas.extras.gaps import filled
+from maskshap.maskings.apply import apply_masking
 from maskshap.maskings.registry import Setting, spelt
-from maskshap.maskings.table import mask_table
 from maskshap.risk.gates import Gates
-from maskshap.study.data import Data
-from maskshap.study.sampling import drawn
-from maskshap.table import coding
-from maskshap.table.column import Kind, Role, having
-
-TEST_SHARE = 0.3
+from maskshap.table.coded import CodedTable
+from maskshap.table.column import Kind, Role
 
 
-@dataclass(frozen=True)
-class Part:
-    """Some of the table's rows, and the seed of a model that is fitted on them."""
-
-    table: pd.DataFrame
-    model_seed: int
+def unchanged(train: CodedTable, rng: np.random.Generator) -> CodedTable:
+    return train
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Treatment:
-    """A masking at one strength, or a control."""
-
     name: str
-    change: Callable[[Data, Part, np.random.Generator], Part]
+    change: Callable[[CodedTable, np.random.Generator], CodedTable] = unchanged
     parameter: float = np.nan
     masks_target: bool = False
-    keeps_order: bool = True  # whether row i is known to stay record i
-    may_copy: bool = False  # whether a row that stands alone can equal a record by chance
+    setting: Setting | None = None  # if it is one of our maskings
+    rows_from: CodedTable | None = None  # the version of the sample's rows that `change` gets
+    paired: bool | None = True  # whether row i stays record i; None if that is not known
+    other_seed: bool = False  # whether the models are fitted with another seed
+
+    @property
+    def is_gated(self) -> bool:
+        """Whether it is one of our maskings, and its release must pass the gates."""
+        return self.setting is not None and not self.setting.private
 
     def __str__(self) -> str:
         return spelt(self.name, self.parameter)
 
 
-def split(data: Data, rng: np.random.Generator) -> tuple[Part, Part]:
-    """Training rows in the table's order, and test rows in random order."""
-    test = drawn(data.table, TEST_SHARE, data.targets[0], data.roles.person, rng)
-    train = np.setdiff1d(np.arange(len(data.table)), test)
-    seed = int(rng.integers(2**31))
-    return Part(data.table.iloc[train], seed), Part(data.table.iloc[test], seed)
+def _resampled(train: CodedTable, rng: np.random.Generator) -> CodedTable:
+    return train.take(rng.integers(len(train), size=len(train)))
 
 
-def _none(data: Data, train: Part, rng: np.random.Generator) -> Part:
-    return train
-
-
-def _reseed(data: Data, train: Part, rng: np.random.Generator) -> Part:
-    return replace(train, model_seed=train.model_seed + 1)
-
-
-def _bootstrap(data: Data, train: Part, rng: np.random.Generator) -> Part:
-    rows = len(train.table)
-    return replace(train, table=train.table.iloc[rng.integers(rows, size=rows)])
-
-
-def _shuffled(data: Data, train: Part, rng: np.random.Generator) -> Part:
-    table, order = train.table.copy(), rng.permutation(len(train.table))
-    for name in data.target_names:
-        table[name] = table[name].array[order]
-    return replace(train, table=table)
+def _with_shuffled_targets(train: CodedTable, rng: np.random.Generator) -> CodedTable:
+    return train.with_columns(train.select(train.targets).take(rng.permutation(len(train))))
 
 
 # A drift means nothing without its floor.
 CONTROLS = {
     control.name: control
     for control in (
-        Treatment("none", _none),
-        Treatment("reseed", _reseed),
-        Treatment("bootstrap", _bootstrap),
-        Treatment("shuffled", _shuffled),
+        Treatment("none"),
+        Treatment("reseed", other_seed=True),
+        Treatment("bootstrap", _resampled),
+        Treatment("shuffled", _with_shuffled_targets),
     )
 }
 
 
-def of_setting(setting: Setting, mask_target: bool, gates: Gates) -> Treatment:
-    """One of our maskings, which gives the very table that `release` would write."""
-    mask_target = mask_target or setting.masks_target
-
-    def change(data: Data, train: Part, rng: np.random.Generator) -> Part:
-        columns = data.released(mask_target=mask_target)
-        masked = mask_table(train.table, columns, setting, rng=rng, l=gates.l, t=gates.t)
-        return replace(train, table=masked)
-
-    may_copy = (setting.k or 1) == 1 and not setting.masking.replaces_copies
-    return Treatment(setting.family, change, setting.parameter, mask_target, may_copy=may_copy)
+def in_release(table: CodedTable, *, masks_target: bool) -> CodedTable:
+    """The table with its roles in a release, where a target that is not masked is sensitive."""
+    if masks_target:
+        return table
+    columns = (
+        replace(column, role=Role.SENSITIVE) if column.role == Role.TARGET else column
+        for column in table.columns
+    )
+    return replace(table, columns=tuple(columns))
 
 
-def of_function(name: str, function: Callable[..., Any], mask_target: bool) -> Treatment:
+def of_setting(
+    setting: Setting, protected: CodedTable, gates: Gates, *, mask_target: bool
+) -> Treatment:
+    """One of our maskings, which gives the very rows that `release` would write."""
+
+    def change(train: CodedTable, rng: np.random.Generator) -> CodedTable:
+        return apply_masking(train, setting, rng=rng, safe=True, l=gates.l, t=gates.t)
+
+    masks_target = mask_target or setting.masks_target
+    return Treatment(setting.family, change, setting.parameter, masks_target, setting, protected)
+
+
+def of_private_setting(setting: Setting) -> Treatment:
+    """The seeded twin of a private release. It makes up a whole table, with labels of its own."""
+
+    def change(train: CodedTable, rng: np.random.Generator) -> CodedTable:
+        made = apply_masking(train, setting, rng=rng, safe=False)
+        values = CodedTable.of_columns(made.to_frame(), train.columns).values.copy()
+        for x, column in zip(values.T, train.columns, strict=True):
+            if column.kind == Kind.CATEGORY:  # no test row has a label that the table lacks
+                x[x >= len(column.labels)] = np.nan
+        table = CodedTable(values, train.columns, targets=train.targets)
+        return table.take(~table.select(table.targets).missing.any(axis=1))
+
+    return Treatment(setting.family, change, setting.parameter, True, setting, paired=False)
+
+
+def of_function(name: str, function: Callable[..., Any], *, mask_target: bool) -> Treatment:
     """A user's masking, which gets an array without gaps. The targets are its last columns."""
     try:
         takes_rng = "rng" in inspect.signature(function).parameters
     except ValueError:  # some compiled functions have no signature
         takes_rng = False
 
-    def change(data: Data, train: Part, rng: np.random.Generator) -> Part:
-        released = data.released(mask_target=mask_target)
-        columns = having(released, Role.QUASI) + having(released, Role.TARGET)
-        X = coding.encode(train.table, columns)
-        X = filled(X, like=X)
+    def change(train: CodedTable, rng: np.random.Generator) -> CodedTable:
+        given = train.select([*train.having(Role.QUASI).names, *train.having(Role.TARGET).names])
+        X = filled(given.values, like=given.values)
         answer = function(X.copy(), rng=rng) if takes_rng else function(X.copy())
         masked = checks.pair(X, answer, ("the training table", "the masked table"))[1].copy()
-        for j, column in enumerate(columns):
+        for j, column in enumerate(given.columns):
             if column.kind == Kind.CATEGORY:
                 masked[:, j] = np.clip(np.round(masked[:, j]), 0, len(column.labels) - 1)
-        new = coding.decode(masked, columns).set_axis(train.table.index)
-        table = train.table.drop(columns=list(data.roles.person))
-        table[new.columns] = new
-        return replace(train, table=table)
+        return train.with_columns(given.with_values(masked))
 
-    return Treatment(name, change, masks_target=mask_target, keeps_order=False, may_copy=True)
+    return Treatment(name, change, masks_target=mask_target, paired=None)

@@ -4,26 +4,33 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from maskshap.checks import Floats, InputError
+from maskshap.checks import InputError
+from maskshap.fast.classes import Indices
 from maskshap.measures.drift import compare
-from maskshap.study.learning import Learnt, learn, rows_for
+from maskshap.measures.loss import loss_of
+from maskshap.risk.assessment import assess_release
+from maskshap.risk.effort import QUICK
+from maskshap.study.gating import figures_of
+from maskshap.study.learning import Evaluation, evaluate, rows_for
+from maskshap.study.pairs import PairInTrial, strongest_pairs
 from maskshap.study.plan import Plan
-from maskshap.study.risks import risk_and_loss
-from maskshap.study.treatments import CONTROLS, Part, Treatment, split
+from maskshap.study.sample import TEST_SHARE, drawn
+from maskshap.study.treatments import CONTROLS, Treatment, in_release
+from maskshap.table.coded import CodedTable
 
-# Other rooms' cures name their own arguments, which a study spells otherwise.
-CURES = {
+# These errors suggest arguments of `explain`, which a study spells otherwise.
+SUGGESTIONS = {
     "too-many-coalitions": "Use --model forest, or --samples 2000 for estimates.",
     "needs-trees": "Use --model forest, or another --game.",
 }
 
 
-@dataclass(frozen=True, order=True)
-class Problem:
+class TrialProblem(TypedDict):
     """A step that failed, or that warned."""
 
     setting: str
@@ -34,93 +41,135 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Findings:
-    """What one trial found."""
+class Trial:
+    """What one setting gave in one repeat. All but `evaluations` is plain data, and is stored."""
 
     setting: str
     repeat: int
-    rows: list[dict[str, Any]] = field(default_factory=list)  # of results.csv
-    problems: list[Problem] = field(default_factory=list)
-    unmasked: dict[str, Floats] = field(default_factory=dict)  # each model's Shapley values
     risk: dict[str, float] = field(default_factory=dict)
+    rows: list[dict[str, Any]] = field(default_factory=list)  # of results.csv, one for each model
+    pairs: list[PairInTrial] = field(default_factory=list)
+    problems: list[TrialProblem] = field(default_factory=list)
+    evaluations: dict[str, Evaluation] = field(default_factory=dict)  # by model, only for "none"
 
 
 @dataclass(frozen=True)
-class Parts:
-    train: Part
-    treated: Part
-    test: Part
+class TrialTables:
+    train: CodedTable  # in the table's order
+    treated: CodedTable
+    test: CodedTable  # in random order
+    model_seed: int
 
 
-def run_trial(plan: Plan, repeat: int, treatment: Treatment, first: Findings | None) -> Findings:
-    """A row for each model that ran in `first`, the repeat's unmasked trial; None is that trial."""
-    findings = Findings(str(treatment), repeat)
+def run_trial(plan: Plan, repeat: int, treatment: Treatment, unmasked: Trial | None) -> Trial:
+    """Compare a treatment with `unmasked`, the repeat's trial of "none". None runs that trial."""
+    trial = Trial(str(treatment), repeat)
     # One thread, as sums come out differently when a library shares them among several.
-    with threadpool_limits(1), _noting(findings, ""):
-        parts = parts_of(plan, repeat, treatment)
-        if first is not None and treatment.name in CONTROLS:
-            findings.risk.update(first.risk)  # a control masks nothing
-        else:
-            findings.risk.update(risk_of(plan, repeat, treatment, parts))
-        for model in plan.models if first is None else first.unmasked:
-            with _noting(findings, model):
-                learnt = learnt_from(plan, model, parts)
-                if first is None:
-                    findings.unmasked[model] = learnt.explanation.values
-                drift = compare((first or findings).unmasked[model], learnt.explanation.values)
-                findings.rows.append(
+    with threadpool_limits(1), _noting_problems(trial, ""):
+        tables = treat(plan, treatment, repeat, *split(plan, repeat))
+        if unmasked is not None and treatment.name in CONTROLS:
+            trial.risk.update(unmasked.risk)  # a control masks nothing
+        elif plan.assessed:
+            trial.risk.update(risk_and_loss(plan, treatment, repeat, tables))
+        for model in plan.models if unmasked is None else unmasked.evaluations:
+            with _noting_problems(trial, model):
+                if unmasked is None:
+                    before = after = evaluated(plan, model, tables, pairs=True)
+                    trial.evaluations[model] = before
+                else:
+                    before = unmasked.evaluations[model]
+                    is_compared = treatment.name not in ("reseed", "shuffled")
+                    pairs = is_compared and bool(strongest_pairs(model, before, before))
+                    after = evaluated(plan, model, tables, pairs=pairs)
+                trial.pairs.extend(strongest_pairs(model, before, after))
+                trial.rows.append(
                     {
                         "masking": treatment.name,
                         "parameter": treatment.parameter,
                         "model": model,
                         "repeat": repeat,
                         "target_masked": treatment.masks_target,
-                        "explained": learnt.explained,
-                        **learnt.scores,
-                        **asdict(drift),
-                        **findings.risk,
+                        "explained": after.explained,
+                        **after.scores,
+                        **asdict(compare(before.explanation.values, after.explanation.values)),
+                        **trial.risk,
                     }
                 )
-    return findings
+    return trial
 
 
-def parts_of(plan: Plan, repeat: int, treatment: Treatment) -> Parts:
-    train, test = split(plan.data, plan.rng(repeat, "split"))
-    return Parts(train, treatment.change(plan.data, train, plan.rng(repeat, treatment)), test)
+def split(plan: Plan, repeat: int) -> tuple[Indices, Indices, int]:
+    """The places of a repeat's training rows and test rows, and the seed of its models."""
+    table, rng = plan.sample.table, plan.rng(repeat, "split")
+    test = drawn(table, TEST_SHARE, plan.sample.targets[0], rng)
+    return np.setdiff1d(np.arange(len(table)), test), test, int(rng.integers(2**31))
 
 
-def risk_of(plan: Plan, repeat: int, treatment: Treatment, parts: Parts) -> dict[str, float]:
-    tables = parts.train.table, parts.treated.table, parts.test.table
-    return risk_and_loss(plan, treatment, *tables, rng=plan.rng(repeat, f"risk of {treatment}"))
+def treat(
+    plan: Plan, treatment: Treatment, repeat: int, train: Indices, test: Indices, model_seed: int
+) -> TrialTables:
+    def taken(table: CodedTable, rows: Indices) -> CodedTable:
+        return in_release(table.take(rows), masks_target=treatment.masks_target)
+
+    table = plan.sample.table
+    given = taken(table if treatment.rows_from is None else treatment.rows_from, train)
+    treated = treatment.change(given, plan.rng(repeat, treatment))
+    model_seed += 1 if treatment.other_seed else 0
+    return TrialTables(taken(table, train), treated, taken(table, test), model_seed)
 
 
-def learnt_from(plan: Plan, name: str, parts: Parts) -> Learnt:
+def risk_and_loss(
+    plan: Plan, treatment: Treatment, repeat: int, tables: TrialTables
+) -> dict[str, float]:
+    """The quick attackers' figures, with the test rows as outsiders. The dry runs do the rest."""
+    found = assess_release(
+        tables.train,
+        tables.treated,
+        remask=None,
+        control=tables.test,
+        gates=plan.settings.gates,
+        paired=treatment.paired,
+        effort=QUICK,
+        rng=plan.rng(repeat, f"risk of {treatment}"),
+    )
+    figures = figures_of(found, plan.settings.target)
+    if treatment.paired is not False:
+        figures["information_loss"] = loss_of(tables.train, tables.treated)
+    return figures
+
+
+def evaluated(plan: Plan, name: str, tables: TrialTables, *, pairs: bool = False) -> Evaluation:
     """Every model of a repeat sees the same test rows, whose gaps the unmasked rows fill."""
-    data, model = plan.data, plan.models[name]
-    test = rows_for(data, model, parts.test, like=parts.train)
-    return learn(plan, model, rows_for(data, model, parts.treated), test)
+    model = plan.models[name]
+    train = rows_for(plan, model, tables.treated)
+    test = rows_for(plan, model, tables.test, like=tables.train)
+    return evaluate(plan, model, train, test, tables.model_seed, pairs=pairs)
 
 
 @contextmanager
-def _noting(findings: Findings, model: str) -> Iterator[None]:
+def _noting_problems(trial: Trial, model: str) -> Iterator[None]:
     """Turn warnings and any failure into problems, so that the other results survive."""
 
-    def add(message: str, failed: bool) -> None:
-        problem = Problem(findings.setting, findings.repeat, model, message, failed)
-        if problem not in findings.problems:
-            findings.problems.append(problem)
+    def add(message: str, *, failed: bool) -> None:
+        problem = TrialProblem(
+            setting=trial.setting, repeat=trial.repeat, model=model, message=message, failed=failed
+        )
+        if problem not in trial.problems:
+            trial.problems.append(problem)
 
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.resetwarnings()  # sklearn sets each filter again for every tree of a forest
+        warnings.simplefilter("always")
         try:
             yield
         except Exception as error:  # a user's estimator or masking can raise anything
-            add(_cause(error), failed=True)
-    for warning in caught or []:
+            add(_message(error), failed=True)
+    for warning in caught:
         if not issubclass(warning.category, DeprecationWarning | ResourceWarning):
             add(str(warning.message).strip().partition("\n")[0], failed=False)
 
 
-def _cause(error: Exception) -> str:
+def _message(error: Exception) -> str:
     if not isinstance(error, InputError):
         return f"{type(error).__name__}: {error}"
-    return f"{error.cause} {CURES[error.code]}" if error.code in CURES else str(error)
+    return f"{error.cause} {SUGGESTIONS[error.code]}" if error.code in SUGGESTIONS else str(error)

@@ -1,23 +1,20 @@
-"""Where trials run: in this process, in several, or on a Dask cluster."""
+"""Where trials run: in this process, in several, or on a Dask cluster. joblib drives them all."""
 
 import logging
-import time
+import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
-from joblib import Parallel, delayed
+from joblib import Parallel, parallel_config
 
 from maskshap.checks import InputError
-from maskshap.study.plan import Plan
 from maskshap.study.results import versions
-from maskshap.study.treatments import Treatment
-from maskshap.study.trial import Findings, Problem, run_trial
 
-Task = tuple[int, Treatment, Findings | None]  # run_trial's arguments after the plan
-Runner = Callable[[list[Task]], Iterator[Findings]]  # yields each trial's findings as it ends
+Runner = Callable[[list[Any]], Iterator[Any]]  # takes joblib's delayed calls; yields as they end
 
 PATIENCE = 5  # seconds to wait for a scheduler, and twice that for its first worker
 RESTART = 30  # seconds to wait for a worker once the last one is gone, as Dask may restart it
@@ -25,82 +22,85 @@ RESTART = 30  # seconds to wait for a worker once the last one is gone, as Dask 
 MUST_MATCH = ("maskshap", "scikit-learn")
 
 
+@dataclass(frozen=True)
+class Machines:
+    """Where the trials run, which changes no result."""
+
+    jobs: int = 1
+    scheduler: str | None = None
+    progress: bool = False
+
+
 class WorkersLost(InputError):
     """The processes that ran the trials are gone. What they had finished still holds."""
 
 
 @contextmanager
-def on_this_machine(plan: Plan, jobs: int) -> Iterator[Runner]:
-    pool = Parallel(n_jobs=jobs, return_as="generator_unordered", batch_size=1)
-
-    def run(trials: list[Task]) -> Iterator[Findings]:
+def workers(machines: Machines) -> Iterator[Runner]:
+    def run(tasks: list[Any]) -> Iterator[Any]:
+        jobs = -1 if machines.scheduler else machines.jobs
+        pool = Parallel(n_jobs=jobs, return_as="generator_unordered", batch_size=1)
         try:
-            yield from pool(delayed(run_trial)(plan, *trial) for trial in trials)
+            yield from pool(tasks)
         except BrokenExecutor:
             raise WorkersLost(
                 "A worker process died.", "If memory ran out, use fewer --jobs or --rows."
             ) from None
 
-    with warnings.catch_warnings():
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="joblib")  # it counts the tasks lost to a Ctrl-C
+        if machines.scheduler:
+            stack.enter_context(_on_cluster(machines.scheduler))
         yield run
 
 
 @contextmanager
-def on_cluster(plan: Plan, address: str) -> Iterator[Runner]:
+def _on_cluster(address: str) -> Iterator[None]:
+    """Inside, joblib sends its tasks to this Dask scheduler."""
     with _quiet("distributed.client", "distributed.batched"), _connect(address) as client:
         from distributed import KilledWorker
 
         _require_same_versions(client)
-        # A task, unlike scattered data, is made again when the worker that held it dies.
-        shared = client.submit(lambda: plan, pure=False)
-
-        def run(trials: list[Task]) -> Iterator[Findings]:
-            with _watching(client, address):
-                futures = {client.submit(run_trial, shared, *t, pure=False): t for t in trials}
-                for future in _as_they_end(client, list(futures)):
-                    repeat, treatment, _ = futures.pop(future)
-                    try:
-                        yield future.result()
-                    except KilledWorker:
-                        message = "It killed each worker that ran it."
-                        lost = Problem(str(treatment), repeat, "", message, failed=True)
-                        yield Findings(str(treatment), repeat, problems=[lost])
-
-        yield run
-
-
-def _as_they_end(client: Any, futures: list[Any]) -> Iterator[Any]:
-    """Dask's `as_completed` would wait for ever once the last worker is gone."""
-    from distributed import as_completed
-
-    ending, worker_seen = as_completed(futures, loop=client.loop), time.monotonic()
-    while not ending.is_empty():
-        if ending.has_ready():
-            yield next(ending)
-        elif client.nthreads():
-            worker_seen = time.monotonic()
-            time.sleep(0.1)
-        elif time.monotonic() - worker_seen < RESTART:
-            time.sleep(0.1)
-        else:
+        ended, deserted = threading.Event(), threading.Event()
+        threading.Thread(target=_watch, args=(client, ended, deserted), daemon=True).start()
+        try:
+            with parallel_config(backend="dask", client=client):
+                yield
+        except KilledWorker:
             raise WorkersLost(
-                f"The Dask cluster has had no worker for {RESTART:g} seconds.",
-                'Start one with "dask worker".',
-            )
+                "A trial killed each Dask worker that ran it.", "Give the workers more memory."
+            ) from None
+        except Exception as error:  # Dask has many errors for a cluster that is gone
+            if deserted.is_set():
+                raise WorkersLost(
+                    f"The Dask cluster has had no worker for {RESTART:g} seconds.",
+                    'Start one with "dask worker".',
+                ) from None
+            if isinstance(error, InputError) or _answers(client):
+                raise
+            raise WorkersLost(
+                f'The Dask scheduler at "{address}" no longer answers.', "Start it again."
+            ) from None
+        finally:
+            ended.set()
 
 
-@contextmanager
-def _watching(client: Any, address: str) -> Iterator[None]:
-    """Dask has many errors for a scheduler that is gone, by what it was doing just then."""
-    try:
-        yield
-    except Exception as error:
-        if client.status == "running" and not isinstance(error, OSError | CancelledError):
-            raise
-        raise WorkersLost(
-            f'The Dask scheduler at "{address}" no longer answers.', "Start it again."
-        ) from None
+def _watch(client: Any, ended: threading.Event, deserted: threading.Event) -> None:
+    """Cancel the tasks once the last worker has been gone for long, or they would wait for ever."""
+    seconds_without = 0
+    with suppress(Exception):  # without a scheduler, Dask fails the tasks by itself
+        while not ended.wait(1):
+            seconds_without = 0 if client.nthreads() else seconds_without + 1
+            if seconds_without >= RESTART:
+                deserted.set()
+                client.close()
+
+
+def _answers(client: Any) -> bool:
+    with suppress(Exception):
+        return bool(client.status == "running" and client.nthreads() is not None)
+    return False
 
 
 @contextmanager

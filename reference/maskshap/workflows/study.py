@@ -1,7 +1,8 @@
-"""The study, for users: check the options, run the loop, and write its files."""
+"""The study, for users: read the table, run the loop, and write its files."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -16,17 +17,17 @@ from maskshap.checks import InputError
 from maskshap.files.bundled import BUNDLED, bundled
 from maskshap.files.options import Reading
 from maskshap.files.read import load
-from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE, Gates
+from maskshap.risk.gates import MAX_INFERENCE, MAX_LINKAGE
 from maskshap.study.cost import HOUR, estimate, may_be_long
 from maskshap.study.example import example_of
-from maskshap.study.options import MOST_ROWS, Machines, Options, Source
 from maskshap.study.plan import Plan, make_plan
 from maskshap.study.results import Study
-from maskshap.study.resuming import finished_trials
-from maskshap.study.run import run_plan
+from maskshap.study.run import FinishedWork, run_plan
+from maskshap.study.settings import MOST_ROWS, StudySettings
+from maskshap.study.treatments import CONTROLS
+from maskshap.study.workers import Machines
 from maskshap.table import frames
-from maskshap.table.column import Roles
-from maskshap.workflows.study_folder import Folder, reserve, save
+from maskshap.workflows.study_folder import Folder, kept_in_cache, opened, save
 
 WORTH_PROCESSES = 10  # seconds of work; less is done before more processes have started
 
@@ -71,6 +72,8 @@ def run_study(
     categories: bool | None = None,
     frames: bool | None = None,
     resume: bool = False,
+    keep: Any = None,
+    max_membership: float | None = None,
 ) -> Study:
     """Mask the training rows in many ways, and measure what each does to risk and explanations.
 
@@ -85,30 +88,71 @@ def run_study(
     >>> list(study.results["masking"].unique())
     ['none', 'reseed', 'bootstrap', 'shuffled', 'mdav']
     """
-    options = Options(
-        roles=Roles(
-            target=checks.listed(target),
-            sensitive=checks.listed(sensitive),
-            person=checks.listed(person),
-            drop=checks.listed(drop),
-            categorical=checks.listed(categorical),
-        ),
+    masks, functions = _by_name(mask, "mask")
+    models, estimators = _by_name(model, "model")
+    settings = StudySettings(
+        target=list(checks.listed(target)),
+        sensitive=list(checks.listed(sensitive)),
+        person=list(checks.listed(person)),
+        categorical=list(checks.listed(categorical)),
+        keep=list(checks.listed(keep)),
+        drop=list(checks.listed(drop)),
+        weight=weight,
+        categories=categories,
         task=task,
-        mask=mask,
-        model=model,
+        mask=masks,
+        mask_target=mask_target,
+        model=models,
+        frames=frames,
         game=game,
         samples=samples,
         repeats=repeats,
-        seed=seed,
-        mask_target=mask_target,
-        gates=Gates(k, l, t, max_linkage, max_inference),
-        weight=weight,
         rows=rows,
-        categories=categories,
-        frames=frames,
+        seed=seed,
+        k=k,
+        l=l,
+        t=t,
+        max_linkage=max_linkage,
+        max_inference=max_inference,
+        max_membership=max_membership,
     )
-    machines = Machines(jobs, scheduler, progress)
-    return study_table(table, Reading(), options, machines, folder_of(out, force, resume))
+    folder = folder_of(out, force, resume)
+    frame, settings = read_source(table, Reading(), settings, progress=progress)
+    plan = make_plan(frame, settings, functions=functions, estimators=estimators)
+    return carry_out(plan, Machines(jobs, scheduler, progress), folder)
+
+
+def _by_name(given: Any, option: str) -> tuple[list[str], dict[str, Any]]:
+    """The names of the maskings or models that were given, and those that are Python objects."""
+    labelled = (
+        given.items() if isinstance(given, Mapping) else [("", v) for v in checks.listed(given)]
+    )
+    names, objects = [], {}
+    for label, value in labelled:
+        if isinstance(value, str) and not (label and option == "model"):
+            names.append(value)
+            continue
+        name = str(label) or getattr(value, "__name__", type(value).__name__).strip("<>")
+        if option == "mask":
+            _check_function(name, value)
+        if name in objects or (option == "mask" and name in CONTROLS):
+            raise InputError(
+                f'The name "{name}" is taken.',
+                f'Give each its own, as in {option}={{"mine": ...}}.',
+            )
+        names.append(name)
+        objects[name] = value
+    return names, objects
+
+
+def _check_function(name: str, function: object) -> None:
+    if not callable(function):
+        raise InputError(
+            f"mask = {function!r} is no masking.",
+            'Pass text such as "mdav:3,5", or a function that takes a table and returns it masked.',
+        )
+    if ":" in name:
+        raise InputError(f'"{name}" holds a colon, which marks our own settings.', "Rename it.")
 
 
 def folder_of(out: str | PathLike[str] | None, force: bool, resume: bool) -> Folder | None:
@@ -117,61 +161,64 @@ def folder_of(out: str | PathLike[str] | None, force: bool, resume: bool) -> Fol
     return None if out is None else Folder(Path(out), force, resume)
 
 
-def study_table(
-    table: Any,
-    reading: Reading,
-    options: Options,
-    machines: Machines,
-    folder: Folder | None,
-    listener: Listener | None = None,
-) -> Study:
-    """Read the table, run the study, and write its files. A stop loses no finished trial."""
-    note = listener.note if listener else None
-    frame, source = _frame(table, reading, options.roles, machines.progress)
-    if machines.jobs != -1:
-        machines = replace(machines, jobs=checks.whole(machines.jobs, "jobs"))
-    if source.path in BUNDLED and not options.roles.target:
-        options = replace(options, roles=replace(options.roles, target=(BUNDLED[source.path],)))
-    plan = make_plan(frame, source, options)
-    stored = reserve(folder, source.path) if folder else None
-    earlier = finished_trials(stored, plan) if stored else []
-    if note:
-        for sentence in plan.data.notes:
-            note(sentence)
-        if earlier:
-            note(f"Resuming after {len(earlier):,} of {plan.trials:,} trials.")
-    machines = _fitted_to_cost(plan, plan.trials - len(earlier), machines, note)
-    outcome = run_plan(plan, machines, earlier)
-    try:
-        if listener:
-            for sentence in outcome.study.notes[len(plan.data.notes) :]:
-                listener.note(sentence)
-            listener.show(outcome.study)
-    finally:  # a reader of the summary may have gone
-        if folder:
-            _write(outcome.study, plan, folder.path, listener)
-    if outcome.stop:
-        raise outcome.stop
-    return outcome.study
-
-
-def _frame(
-    table: Any, reading: Reading, roles: Roles, progress: bool
-) -> tuple[pd.DataFrame, Source]:
+def read_source(
+    table: Any, reading: Reading, settings: StudySettings, *, progress: bool
+) -> tuple[pd.DataFrame, StudySettings]:
+    """The table as a frame, and the settings with the way in which a command finds it."""
     if frames.is_frame(table):
-        frame = frames.to_pandas(table, "table")
-        said = frame.attrs  # by `read_table`, if the frame is from there
-        return frame, Source(name=said.get("source", ""), notes=tuple(said.get("notes", ())))
+        return frames.to_pandas(table, "table"), settings
     if isinstance(table, str) and table in BUNDLED:
         if flags := reading.flags():
-            raise InputError(f"{flags[0]} has no effect on {table}. Leave it out.")
-        return bundled(table), Source(path=table, name=table)
+            raise InputError(f"{flags[0]} has no effect on {table}.", "Leave it out.")
+        frame = bundled(table)
+        frame.attrs["source"] = table
+        return frame, replace(settings, source=table, target=settings.target or [BUNDLED[table]])
     if isinstance(table, str | PathLike):
         file = load(Path(table), reading, progress=progress)
-        file.refuse_strays(roles.found_in(file.frame.columns, file.name).target)
+        file.refuse_strays(settings.roles.found_in(file.frame.columns, file.name).target)
+        file.frame.attrs |= {"source": file.name, "notes": list(file.notes)}
         path = f"./{table}" if str(table) in BUNDLED else str(table)
-        return file.frame, Source(path, tuple(reading.flags()), file.name, tuple(file.notes))
-    return pd.DataFrame(np.array(checks.table(table, "table", allow_nan=True))), Source()
+        return file.frame, replace(settings, source=path, reading=list(reading.flags()))
+    return pd.DataFrame(np.array(checks.table(table, "table", allow_nan=True))), settings
+
+
+def carry_out(
+    plan: Plan, machines: Machines, folder: Folder | None, listener: Listener | None = None
+) -> Study:
+    """Run the study, show it, and write its files. A stop loses no finished trial."""
+    if machines.jobs != -1:
+        machines = replace(machines, jobs=checks.whole(machines.jobs, "jobs"))
+    note = listener.note if listener else None
+    with _earlier_work(plan, folder, is_command=listener is not None) as earlier:
+        for sentence in plan.sample.notes if note else ():
+            note(sentence)
+        if isinstance(earlier, Study):
+            study, stop = earlier, None
+        else:
+            if note and earlier.trials:
+                note(f"Going on after {len(earlier.trials):,} trials that were finished before.")
+            left = len(plan.treatments) * plan.settings.repeats - len(earlier.trials)
+            study, stop = run_plan(plan, _fitted_to_cost(plan, left, machines, note), earlier)
+        try:
+            if listener:
+                for sentence in study.notes[len(plan.sample.notes) :]:
+                    listener.note(sentence)
+                listener.show(study)
+        finally:  # a reader of the summary may have gone
+            if folder:
+                _write(study, plan, folder.path, listener)
+        if stop:
+            raise stop
+    return study
+
+
+def _earlier_work(
+    plan: Plan, folder: Folder | None, *, is_command: bool
+) -> AbstractContextManager[FinishedWork | Study]:
+    """Where finished trials are kept. Without a folder, a call from Python writes nothing."""
+    if folder:
+        return opened(folder, plan)
+    return kept_in_cache(plan) if is_command else nullcontext(FinishedWork())
 
 
 def _fitted_to_cost(
@@ -179,7 +226,7 @@ def _fitted_to_cost(
 ) -> Machines:
     """Say what the study will cost, and start no processes for one that is over in seconds."""
     all_cores = machines.jobs == -1
-    if not trials or not (note or all_cores or may_be_long(plan)):
+    if not (note or all_cores or may_be_long(plan, trials)):
         return machines
     cost = estimate(plan, trials)
     if all_cores:
