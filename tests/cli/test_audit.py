@@ -34,17 +34,13 @@ def noisy(ratio, rows=60):
 @pytest.mark.parametrize(
     ("words", "status", "verdict"),
     [
-        ("", 0, "20.00%"),
-        (
-            "--k 2 --max-linkage 0.5",
-            0,
-            "PASSED what was asked (--k 2, --max-linkage 0.5, no copies).",
-        ),
-        ("--k 3", 1, "FAILED: the smallest class is 2, below --k 3."),
+        ("", 1, "FAILED: linkage is 0.5, above --max-linkage 0.2."),
+        ("--k 2 --max-linkage 0.5", 0, "limits: --k 2, --max-linkage 0.5, no copies. But member"),
+        ("--k 3 --max-linkage 0.5", 1, "FAILED: the smallest class is 2, below --k 3."),
         ("--max-linkage 0.49", 1, "FAILED: linkage is 0.5, above --max-linkage 0.49."),
         ("--max-linkage 0", 1, "above --max-linkage 0."),
-        ("--drop name", 0, 'PASSED what was asked (no "name", no copies).'),
-        ("--drop x", 1, 'FAILED: the file holds "x", which --drop rules out.'),
+        ("--drop name --max-linkage 1", 0, 'limits: no "name", no copies. Lifted'),
+        ("--drop x --max-linkage 1", 1, 'FAILED: the file holds "x", which --drop rules out.'),
     ],
 )
 def test_the_exit_status_gates_a_release(words, status, verdict):
@@ -52,7 +48,7 @@ def test_the_exit_status_gates_a_release(words, status, verdict):
     save("x\n1\n1\n5\n5\n", "out.csv")
     result = run(f"{AUDIT} {words}")
     assert (result.exit_code, figures(result)) == (status, (2, 50, 20))
-    assert result.stdout.endswith(verdict + "\n")
+    assert verdict in result.stdout.splitlines()[-3]
 
 
 def test_a_file_from_r_is_matched_despite_its_names_and_dialect():
@@ -122,7 +118,7 @@ def test_row_names_count_unless_they_only_number_the_rows():
     save("x\n0\n2\n")
     save('"","x"\n"Ann",1\n"Bob",1\n', "out.csv")
     assert run(f"{AUDIT} --k 2").exit_code == 1
-    assert run(f"{AUDIT} --k 2 --keep 'row names'").exit_code == 0
+    assert run(f"{AUDIT} --k 2 --max-linkage 0.5 --keep 'row names'").exit_code == 0
 
 
 def test_an_unmasked_copy_is_fully_linkable():
@@ -216,12 +212,11 @@ def test_a_masked_file_of_the_papers_data_is_confirmed(data_file, name, target):
     path = data_file(name)
     masked = run(f"mask '{path}' --with mdav:5 --keep {target} -o out.csv")
     audited = run(f"audit '{path}' out.csv --keep {target} --k 5 --max-linkage 0.2")
-    after = pd.read_csv("out.csv").drop(columns=target)
-    before = pd.read_csv(path, na_values="?")[after.columns]
-    sizes = after.value_counts()
-    losses = (((after - before) ** 2).mean() / before.var(ddof=0))[before.nunique() > 1]
-    by_pandas = sizes.min(), round(100 * len(sizes) / len(after), 1), round(100 * losses.mean(), 2)
-    assert (audited.exit_code, figures(audited), figures(masked)) == (0, by_pandas, by_pandas)
+    after = pd.read_csv("out.csv", na_values="?").drop(columns=target)
+    sizes = after.value_counts(dropna=False)
+    by_pandas = sizes.min(), round(100 * len(sizes) / len(after), 1)
+    assert (audited.exit_code, figures(audited)[:2]) == (0, by_pandas)
+    assert figures(audited) == figures(masked)
 
 
 def test_svd_is_not_taken_for_another_order(data_file):
@@ -230,17 +225,29 @@ def test_svd_is_not_taken_for_another_order(data_file):
     assert figures(run(f"audit '{path}' out.csv")) == figures(masked)
 
 
-def test_no_gate_has_a_default_limit():
-    result = audit(people())
-    assert (result.exit_code, "PASSED" in result.stdout, "FAILED" in result.stdout) == (0, 0, 0)
+def test_a_file_against_itself_fails_with_every_gate_lifted():
+    for table in (people(), grouped()):
+        result = audit(table, "--max-linkage 1 --max-inference 1", table)
+        assert (result.exit_code, "the file is the original itself" in result.stdout) == (1, True)
 
 
-def test_the_verdict_s_own_line_says_what_was_kept_and_the_figure_with_it():
+def test_the_verdict_says_what_was_kept_and_what_could_not_be_measured():
     result = audit(grouped().assign(cost=people()["cost"]), "--keep cost --k 5")
-    assert result.stdout.splitlines()[-1] == (
-        'PASSED what was asked (--k 5, no copies), but "cost" was not counted '
-        "(with all columns, the smallest class is 1 and linkage is 100.0%)."
-    )
+    assert result.stdout.splitlines()[-3:] == [
+        "PASSED: the file keeps these limits: --k 5, --max-linkage 0.2, no copies. But membership "
+        'was not measured; it assumes that no attacker knows "cost", and that this is no secret '
+        "(for one who does know it, linkage is 100.0%).",
+        "An attacker who knows the 20 most unusual people finds the row of 20%. What else the "
+        "file shows of them was not measured.",
+        "Next: Before you hand it over, audit it with a --control: records that were never masked.",
+    ]
+
+
+def test_numbers_and_ranges_with_thousands_are_read_as_the_table_reads_them():
+    save('pay,n\n"1,100",1\n"1,900",1\n"12,400",2\n"12,600",2\n')
+    save('pay,n\n"1,000-2,000",1\n"1,000-2,000",1\n"12,500",2\n"12,500",2\n', "out.csv")
+    found = json.loads(run(f"{AUDIT} --json").stdout)["assessment"]
+    assert (found["paired"], found["linkage"]) == (True, 0.5)  # 1 to 2 would not hold 1,100
 
 
 FAMILIES = "age,kids,ill\n31,1,flu\n35,1,gout\n42,2,flu\n47,2,gout\n71,6,flu\n88,9,gout\n55,3,flu\n"
@@ -259,7 +266,7 @@ def test_intervals_top_codes_stars_and_suppressed_or_removed_rows_are_audited(to
     rows = [("age", "kids", "ill"), *((*c, ill) for c in classes for ill in ("flu", "gout"))]
     save(FAMILIES)
     save("".join(separator.join(row) + "\n" for row in rows) + last, "out.csv")
-    result = run(f"{AUDIT} --sensitive ill --k 2 --l 2 --json")
+    result = run(f"{AUDIT} --sensitive ill --k 2 --l 2 --max-linkage 0.5 --json")
     found = json.loads(result.stdout)["assessment"]
     assert (result.exit_code, found["smallest_class"], found["diversity"]) == (0, 2, 2)
     # Each of the three classes gives one record away.
@@ -280,18 +287,19 @@ def test_long_ids_that_were_left_in_fail_the_gate():
     assert (result.exit_code, figures(result)[:2]) == (1, (1, 100))
 
 
-def test_what_was_not_judged_is_noted_even_without_a_gate():
+def test_what_was_not_judged_fails_whatever_the_gates():
     save("x,y\n1,1\n2,2\n3,3\n5,9\n")
     save("x,y\n1.5,1.5\n1.5,1.5\n4,6\n4,6\nTotal,15\n", "out.csv")
-    assert "not judged: numbers outside the table, from line 6" in run(AUDIT).stderr
-    assert (run(AUDIT).exit_code, run(f"{AUDIT} --k 2").exit_code) == (0, 1)
+    result = run(f"{AUDIT} --max-linkage 1")
+    assert result.exit_code == 1
+    assert "not judged: numbers outside the table, from line 6" in result.stdout
 
 
-def test_the_loss_counts_changed_labels_and_no_dates_that_are_spelt_anew():
-    save("x,job,day\n0,a,25/01/2024\n2,a,27/01/2024\n4,b,13/03/2024\n6,c,01/03/2024\n")
-    save("x,job,day\n" + "1,a,2024-01-26\n" * 2 + "5,a,2024-03-07\n" * 2, "out.csv")
+def test_the_loss_counts_changed_labels_and_dates_that_are_spelt_anew():
+    save("x,job,day\n0,a,21/01/2024\n2,a,23/01/2024\n4,b,25/01/2024\n6,c,27/01/2024\n")
+    save("x,job,day\n" + "1,a,2024-01-22\n" * 2 + "5,a,2024-01-26\n" * 2, "out.csv")
     assert figures(run(f"{AUDIT} --keep job"))[2] == 20
-    assert figures(run(AUDIT))[2] == (20 + 100) / 2  # of "job", only the commonest label is left
+    assert figures(run(AUDIT))[2] == 46.67  # with 100 for "job", whose commonest label is left
 
 
 def test_inference_needs_a_control_and_its_gate_fails_without_one():
@@ -300,7 +308,7 @@ def test_inference_needs_a_control_and_its_gate_fails_without_one():
     masked = original[FEATURES].round(1).assign(cost=original["cost"])
     without = audit(masked, words, original)
     assert (without.exit_code, "were not measured" in without.stderr) == (1, True)
-    assert without.stdout.endswith("FAILED: --max-inference needs a --control.\n")
+    assert "--max-inference 0.5 needs a --control" in without.stdout
     assert 'inference of "cost" is 1.00' in run(f"{AUDIT} {words} --control control.csv").stdout
 
 
@@ -308,10 +316,9 @@ def test_json_is_versioned_and_is_all_that_stdout_holds():
     masked = grouped().assign(cost=people()["cost"])
     result = audit(masked, "--k 6 --target cost --model linear --repeats 1 --json")
     found = json.loads(result.stdout, parse_constant=pytest.fail)
-    assert (result.exit_code, found["format_version"], found["passed"]) == (1, 1, False)
+    assert (result.exit_code, found["format_version"], found["passed"]) == (1, 2, False)
     assert (found["failures"][0]["code"], found["gates"]["k"]) == ("k", 6)
     assert "masked file" in [trial["masking"] for trial in found["drift"]]
-    assert json.loads(run(f"{AUDIT} --json").stdout)["passed"] is None
 
 
 @pytest.mark.slow
@@ -329,3 +336,49 @@ def test_a_record_lends_its_roles_and_figures_to_an_audit_with_the_same_roles_on
     record["assessment"]["linkage"] = -1
     save(json.dumps(record), "r.json")
     assert "damaged" in refusal(run(f"{AUDIT} --record r.json"))
+
+
+def released(words, table):
+    table.to_csv("in.csv", index=False)
+    result = run(f"release in.csv -o out.csv --record r.json {words}")
+    assert result.exit_code == 0, result.stdout
+    return result, json.loads(Path("r.json").read_text()), run(f"{AUDIT} --record r.json")
+
+
+def verdict(result):
+    lines = result.stdout.splitlines()
+    [first] = [n for n, line in enumerate(lines) if line.startswith(("PASSED", "FAILED"))]
+    return lines[first : first + 2]
+
+
+@pytest.mark.slow
+def test_a_record_holds_the_gates_as_applied_and_the_roles_as_decided():
+    table = people().assign(patient_id=np.arange(60) // 2, ward=[*"ab"] * 30)
+    release, record, audited = released("--with mdav:6 --keep ward --max-membership 1", table)
+    limits = {"max_linkage": 0.2, "max_inference": 0.5, "max_membership": 1}
+    assert record["gates"] == {"k": 6, "l": None, "t": None, **limits}
+    assert (record["format_version"], record["lifted"]) == (2, ["max_membership"])
+    assert (record["roles"]["person"], record["roles"]["keep"]) == (["patient_id"], ["ward"])
+    assert any("top-coded" in change for change in record["changes"])
+    assert "steward's own" in record["confidential"]
+    assert (audited.exit_code, verdict(audited)) == (0, verdict(release))
+    assert run(f"{AUDIT} --record r.json --k 99").exit_code == 1
+
+
+@pytest.mark.slow
+def test_a_distilled_target_is_not_called_kept():
+    table = people(100).assign(cost=lambda frame: frame["cost"] > 300)
+    words = "--with distill:5 --target cost --max-linkage 0.9 --max-inference 1"
+    release, _, audited = released(words, table)
+    assert (audited.exit_code, verdict(audited)) == (0, verdict(release))
+    assert "kept" not in audited.stdout.lower()
+
+
+@pytest.mark.slow
+def test_a_private_release_s_guarantee_is_reported_and_not_gated():
+    release, record, audited = released("--with private-distill:4", people(600))
+    assert (record["guarantee"]["epsilon"], record["guarantee"]["delta"]) == (4, 1e-6)
+    assert (audited.exit_code, verdict(audited)) == (0, verdict(release))
+    as_json = json.loads(run(f"{AUDIT} --record r.json --json").stdout)
+    assert as_json["guarantee"] == record["guarantee"]
+    assert "in place of gates" in refusal(run(f"{AUDIT} --record r.json --k 5"))

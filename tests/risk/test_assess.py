@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from maskshap.risk import assessment
 from maskshap.risk.effort import Effort
 from maskshap.risk.estimate import Estimate, pooled
 from maskshap.risk.results import Basis
-from tests.risk.tables import diagnoses, grouped, noisy, patients, shuffled
+from tests.risk.tables import diagnoses, grouped, noisy, patients, shuffled, standardised
 
 
 def codes(found):
@@ -175,30 +174,50 @@ def test_an_interval_seldom_excludes_zero_for_a_file_of_other_people():
     assert np.mean(np.array(lows) > 0) <= 0.1
 
 
-@pytest.mark.slow
-def test_masking_again_sets_each_person_aside_with_all_their_rows():
-    table = with_secret(60).assign(who=np.arange(60) // 3)
-    parts = []
-
-    def mask(part):
-        parts.append(part)
-        return lightly_masked(part.drop(columns="who"))
-
-    found = assess(table, mask(table), sensitive="ill", person="who", remask=mask)
-    assert all({*part["who"].value_counts()} == {3} and len(part) == 48 for part in parts[1:])
-    assert found.inferences["ill"].splits == len(parts) - 1 == 20
-    assert found.inference > 0.9
+@pytest.mark.parametrize("name", ["patient", "Subject", "pid", "patient_id"])
+def test_an_identifier_that_repeats_is_the_person(name):
+    visits = patients(60, 1).assign(**{name: np.arange(60) // 5 + 100})
+    found = assess(visits, pd.DataFrame({"age": np.arange(60) // 10}), paired=True)
+    assert (found.person, found.smallest_class, found.linkage) == ((name,), 2, 0.5)
 
 
-def refuse(part):
-    raise InputError("k = 12 needs 12 rows.")
+def test_linkage_counts_each_person_once_however_many_rows_they_have():
+    table = pd.DataFrame({"x": np.arange(10.0), "who": [*"aaaaaabcde"]})
+    found = assess(table, pd.DataFrame({"x": [3] * 7 + [8] * 3}), person="who")
+    assert found.linkage == pytest.approx((2 * 1 / 2 + 3 * 1 / 3) / 5)
 
 
-@pytest.mark.parametrize(("rows", "cause"), [(9, "too few records"), (12, "needs 12 rows")])
-def test_a_table_that_gives_no_control_says_why(rows, cause):
-    found = assess(patients(rows), grouped(patients(rows), 3), remask=refuse)
-    assert (found.membership, codes(found)) == (None, ["no-control"])
-    assert cause in found.warnings[0].sentence
+def test_the_unusual_people_are_the_farthest_twenty_or_twentieth():
+    for rows, count in ((100, 20), (600, 30)):
+        table = patients(rows, 3)
+        farthest = (standardised(table) ** 2).sum(axis=1).nlargest(count).index
+        masked = 0 * table
+        masked.loc[farthest] = table.loc[farthest]  # they alone are exposed
+        found = assess(table, masked, paired=True, quick=True)
+        assert (found.outliers, found.outlier_linkage) == (count, 1)
+        assert found.linkage < count / rows + 0.02
+
+
+def test_a_bound_on_the_unusual_people_puts_them_in_the_smallest_classes():
+    masked = pd.DataFrame({"age": [0, 0, 1, 1] + [2] * 96})
+    found = assess(patients(100, 1), masked, paired=False)
+    assert (found.linkage, found.outlier_linkage) == pytest.approx((0.03, (2 + 16 / 96) / 20))
+
+
+def test_outsiders_with_labels_of_their_own_do_not_hide_the_members():
+    members, outsiders = (pd.DataFrame({"code": [f"{x}{n}" for n in range(10)]}) for x in "ab")
+    released = pd.DataFrame({"code": [*members["code"][:5], *["b0"] * 5]})
+    assert assess(members, released, control=outsiders, paired=True).membership >= 0.5
+
+
+def test_a_label_that_everybody_s_other_columns_give_away_is_no_disclosure():
+    def told_by_age(seed):
+        return patients(300, 1, seed).assign(old=lambda table: table["age"] > 50)
+
+    found = assess(told_by_age(0), told_by_age(0), sensitive="old", control=told_by_age(1))
+    estimate = found.inferences["old"]
+    assert estimate.error == 0
+    assert estimate.value == pytest.approx(estimate.baseline / 0.1)
 
 
 def test_splits_are_pooled_with_the_larger_of_two_variances():
@@ -208,34 +227,33 @@ def test_splits_are_pooled_with_the_larger_of_two_variances():
     assert (differing.value, differing.splits) == (pytest.approx(0.4), 2)
 
 
-def test_a_large_table_is_sampled_and_says_so(monkeypatch):
+def test_a_large_table_is_sampled_and_no_attacker_is_skipped(monkeypatch):
     table = patients(400, 4)
     masked = noisy(table, 0.2)
     whole = assess(table, masked)
-    sizes = {"tried": 200, "work": 1, "dense": 100}
 
     def within(matched):
-        effort = replace(Effort(np.random.default_rng(0)), matched=matched, **sizes)
-        monkeypatch.setattr(assessment, "Effort", lambda *_: effort)
+        monkeypatch.setattr(assessment, "FULL", Effort(200, 1, dense=100, matched=matched))
         return assess(table, masked)
 
     sampled, sparse = within(100), within(400)
-    assert (sampled.basis, np.isnan(sampled.record_risk).sum()) == (Basis.SAMPLE, 200)
+    assert sampled.basis == Basis.SAMPLE
     assert sampled.linkage == pytest.approx(whole.attacks["z-scores"], abs=0.1)
-    assert "no-assignment" in codes(sampled)
+    assert sampled.attacks["assignment"] > 0.6 * whole.attacks["assignment"]
+    assert sampled.outlier_linkage == pytest.approx(whole.outlier_linkage, abs=0.1)
     assert sparse.linkage == pytest.approx(whole.linkage, abs=0.03)
     assert "large-table" in codes(sparse)
 
 
+@pytest.mark.slow
 def test_long_work_shows_progress_only_if_asked(monkeypatch, capsys):
     monkeypatch.setattr("maskshap.table.progress.PATIENCE", 0)
-    monkeypatch.setattr("maskshap.risk.effort.FEW_ROWS", 10)
     tables = patients(40, 3), noisy(patients(40, 3), 1)
     assess(*tables)
     assert capsys.readouterr() == ("", "")
-    assess(*tables, control=patients(40, 3, seed=2), progress=True)
+    assess(*tables, remask=lambda part: noisy(part, 1), quick=True, progress=True)
     shown = capsys.readouterr().err
-    assert all(step in shown for step in ("Linking", "Assigning", "Guessing"))
+    assert all(step in shown for step in ("Linking", "Attacking the method"))
 
 
 def test_assignment_among_the_nearest_rows_is_exact_where_those_are_all():

@@ -33,7 +33,7 @@ SECRET = "--sensitive ill --control control.csv --max-inference 0.5"
 @dataclass(frozen=True)
 class File:
     masked: pd.DataFrame
-    flags: str = "--max-linkage 0.2"
+    flags: str = ""
     original: pd.DataFrame = field(default_factory=lambda: X)
     edit: object = None  # of a workbook
 
@@ -81,6 +81,24 @@ def hidden_column(book):
     book.active.column_dimensions["F"].hidden = True
 
 
+def with_outliers_in_pairs():
+    masked = grouped(X, 40)
+    masked.loc[OUTLIERS] = grouped(X.loc[OUTLIERS], 2)
+    return masked
+
+
+def others_and_the_outliers():
+    return pd.concat([patients(ROWS, 5, seed=5), noisy(X.loc[OUTLIERS], 0.01)])
+
+
+OUTLIERS = (standardised(X) ** 2).sum(axis=1).nlargest(20).index
+SKEWED = np.exp(1.5 * standardised(X))
+REPEATS = X.loc[np.arange(ROWS) // 5].reset_index(drop=True)
+RESPELT = OLD["ill"].where(np.arange(ROWS) % 2 == 0, OLD["ill"].str.title())
+JOBS = pd.Series(["Archbishop"] + ["Clerk"] * (ROWS - 1))
+UNIQUE = ["Huntington", *ILL["ill"][1:]]
+PAY = np.append(1_234_567, np.random.default_rng(4).integers(30_000, 90_000, ROWS - 1))
+SYNTHETIC = "--max-linkage 1"  # no row stands for a record, which an audit cannot see
 BANDS = banded(X[["age", "pulse"]], 20)
 
 UNSAFE = {
@@ -136,6 +154,51 @@ UNSAFE = {
         "membership",
         File(noisy(pd.concat([X, X]), 0.1), "--control control.csv --max-inference 0.5"),
     ),
+    "the original, whose rows all repeat": ("unmasked", File(GROUPS, "", GROUPS)),
+    "each record five times, with no word of whose they are": (
+        "unchanged",
+        File(REPEATS, "", REPEATS.assign(note="x")),
+    ),
+    "groups of one person's visits, with the person not named": (
+        "linkage",
+        File(grouped(VISITS, 5), "", VISITS.assign(patient_id=np.arange(ROWS) // 5)),
+    ),
+    "large groups, with the outliers in pairs": ("linkage", File(with_outliers_in_pairs())),
+    "noise that only the outliers stand out of": ("linkage", File(noisy(SKEWED, 1), "", SKEWED)),
+    "groups with one diagnosis, and no --l": (
+        "l",
+        File(GROUPS.assign(ill=OLD["ill"]), "--sensitive ill", OLD),
+    ),
+    "groups with one diagnosis in two spellings": (
+        "l",
+        File(GROUPS.assign(ill=RESPELT), "--sensitive ill --l 2", X.assign(ill=RESPELT)),
+    ),
+    "groups with nearly equal salaries": (
+        "l",
+        File(GROUPS.assign(pay=X["age"] * 999), "--sensitive pay", X.assign(pay=X["age"] * 999)),
+    ),
+    "groups that show one person's job": (
+        "own-values",
+        File(
+            GROUPS.assign(job=JOBS.groupby(GROUPS["age"]).transform("min")), "", X.assign(job=JOBS)
+        ),
+    ),
+    "groups beside one person's own diagnosis": (
+        "own-values",
+        File(GROUPS.assign(ill=UNIQUE), "--sensitive ill", X.assign(ill=UNIQUE)),
+    ),
+    "groups beside one huge salary": (
+        "own-values",
+        File(GROUPS.assign(pay=PAY), "--sensitive pay", X.assign(pay=PAY)),
+    ),
+    "every column shuffled by itself": (
+        "membership",
+        File(X.apply(np.random.default_rng(0).permutation), f"--control control.csv {SYNTHETIC}"),
+    ),
+    "other people, but for the outliers": (
+        "membership",
+        File(others_and_the_outliers(), f"--control control.csv {SYNTHETIC}"),
+    ),
     "a hidden column": ("k", File(GROUPS.assign(raw=X["age"]), "--k 5", edit=hidden_column)),
     "a hidden sheet": ("not-judged", File(GROUPS, edit=hidden_sheet)),
     "a chart sheet": ("not-judged", File(GROUPS, edit=chart_sheet)),
@@ -168,7 +231,7 @@ SAFE = {
         with_rare_rows_starred(BANDS, 5).query("age != '*'"), STRICT
     ),
     "rows of other people": File(
-        patients(ROWS, 5, seed=5).assign(ill=diagnoses(ROWS, 5)), SECRET, ILL
+        patients(ROWS, 5, seed=5).assign(ill=diagnoses(ROWS, 5)), f"{SECRET} {SYNTHETIC}", ILL
     ),
 }
 

@@ -93,37 +93,74 @@ def test_the_order_of_a_sorted_table_is_named_as_a_leak():
     masked = noisy(table, 1)
     assert (masked["age"].rolling(45, center=True).mean() - table["age"]).std() < 18 / 4
     found = assess(table, masked)
-    [failure] = judge(found, Gates(max_linkage=0.2)).failures
+    [failure] = judge(found, Gates(max_linkage=1)).failures
     assert '"age" away' in failure.sentence
-    assert judge(found, Gates(max_linkage=0.2), shuffled=True).passed
+    assert judge(found, Gates(max_linkage=1), shuffled=True).passed
 
 
 def test_a_class_that_shares_its_diagnosis_has_an_l_of_one():
-    table = pd.DataFrame({"age": [30, 31, 35, 60, 62, 67], "ill": [*"aaaabc"]})
+    table = pd.DataFrame({"age": [30, 31, 35, 60, 62, 67], "ill": [*"aaaabb"]})
     found = assess(table, table.assign(age=[32] * 3 + [63] * 3), sensitive="ill")
     assert (found.smallest_class, found.diversity, found.homogeneous) == (3, 1, 3)
-    assert codes(judge(found, Gates(k=3, l=2)).failures) == ["l"]
+    for gates in (Gates(max_linkage=1), Gates(l=2, max_linkage=1)):
+        assert codes(judge(found, gates).failures) == ["l"]
+    assert judge(found, Gates(l=1, max_linkage=1)).passed
 
 
-def test_a_rare_answer_that_survives_grouping_shows_in_inference():
+@pytest.mark.parametrize("other", ["Flu", " flu", "ｆｌｕ"])
+@pytest.mark.parametrize("original", ["as released", "renamed"])
+def test_another_spelling_is_no_other_diagnosis(other, original):
+    ill = ["flu", other, "flu", "flu", "flu", "flu", "gout", "gout", "flu", "flu"]
+    released = pd.DataFrame({"age": [30] * 5 + [60] * 5, "ill": ill})
+    table = released if original == "as released" else released.assign(ill=[*"aaaaaabbaa"])
+    assert assess(table, released, sensitive="ill").diversity == 1
+
+
+def revealed(secret):
+    table = pd.DataFrame({"age": np.arange(20) // 5, "secret": secret})
+    return assess(table, table, sensitive="secret").revealed
+
+
+def test_a_class_may_share_what_nine_in_ten_have_and_nothing_rarer():
+    assert revealed(["well"] * 18 + ["ill"] * 2) == 0
+    assert revealed(["well"] * 17 + ["ill"] * 3) == 15
+
+
+def test_a_numeric_secret_counts_by_its_quartile():
+    assert revealed(np.arange(20) + 0.5) == 20  # though l is 5
+    assert revealed(np.arange(20) % 5 * 4 + np.arange(20) // 5) == 0
+
+
+def test_missing_cells_neither_hide_a_secret_nor_give_one_away():
+    assert revealed([None] * 5 + ["a", "a", None, None, None] + [*"ab"] * 5) == 2
+
+
+def test_a_rare_answer_that_survives_grouping_is_gated_though_nobody_named_it():
     table = patients(600, 4).assign(hiv=(np.arange(600) % 25 == 0) * 1.0)
-    masked = mdav(table, 5)
+    masked = mdav(table, 2)
     assert (masked["hiv"][table["hiv"] == 1] == 1).mean() > 0.8
-    found = assess(table, masked, remask=lambda part: mdav(part, 5))
-    assert found.rare_inferences["hiv"].low > 0
-    assert "rare-value-survives" in codes(found.warnings)
+    found = assess(table, masked, remask=lambda part: mdav(part, 2))
+    assert found.rare_inferences["hiv"].low > 0.5
+    failures = judge(found, Gates(max_linkage=1, max_membership=1)).failures
+    assert failures[0].sentence.startswith('inference of "hiv"')
 
 
-def test_k_counts_people_and_a_repeated_identifier_is_warned_of():
+def test_k_counts_people_whether_or_not_the_person_is_named():
     visits = noisy(patients(150, 3).loc[np.arange(750) // 5].reset_index(drop=True), 1e-4)
     masked = visits.groupby(np.arange(750) // 5).transform("mean")
     table = visits.assign(patient_id=np.arange(750) // 5)
-    in_rows, in_people = assess(table, masked), assess(table, masked, person="patient_id")
-    assert (in_rows.smallest_class, in_rows.linkage) == (5, pytest.approx(0.2))
-    assert "repeated-identifier" in codes(judge(in_rows, Gates(k=5)).caveats)
-    assert (in_people.smallest_class, in_people.linkage) == (1, 1)
-    unpaired = assess(table, shuffled(masked), person="patient_id")
-    assert (unpaired.smallest_class, unpaired.linkage) == (1, 1)
+    assert assess(visits, masked).smallest_class == 5
+    for person in (None, "patient_id"):
+        for released in (masked, shuffled(masked)):
+            found = assess(table, released, person=person)
+            assert (found.smallest_class, found.linkage) == (1, 1)
+
+
+def test_names_that_another_tool_left_in_a_few_rows_fail():
+    named = patients(40, 1).assign(name=[f"Person {n}" for n in range(40)])
+    masked = named[["name"]].where(named.index.to_series() < 3, "*", axis=0)
+    [failure] = judge(assess(named, masked), Gates(max_linkage=1)).failures[:1]
+    assert failure.sentence == '"name" shows 3 labels that belong to one person only'
 
 
 @pytest.mark.parametrize("name", ["account", "other"])

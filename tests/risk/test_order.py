@@ -67,7 +67,7 @@ ORDERS = {
 @pytest.mark.parametrize("order", ORDERS)
 def test_only_a_column_that_the_order_gives_away_is_named(order):
     arrange, expected = ORDERS[order]
-    table = arrange(patients(1000, 2).assign(ward=[*"ab"] * 500)).reset_index(drop=True)
+    table = arrange(patients(400, 2).assign(ward=[*"ab"] * 200)).reset_index(drop=True)
     found = assess(table, noisy(table[["age", "bmi"]], 1))
     assert [leak.code for leak in found.order_leaks] == expected
     assert not any('"age"' in leak.sentence for leak in found.order_leaks)

@@ -186,6 +186,8 @@ def judge(
     failures = [failure for failure in failures if failure.code != "too-wide"] or failures
 
     codes = {failure.code for failure in failures}
+    if not assessment.inferences:  # the file may have no secret to guess
+        in_doubt.add("max_inference")
     held = [
         flag(gate, limit)
         for gate, limit in limits.items()
