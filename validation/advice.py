@@ -1,40 +1,54 @@
 """How often the command that a study prints passes its own gates.
 
-Run `python -m validation.advice DATA [OPTIONS]`, with the arguments of `maskshap study`. The exit
-status is 1 if fewer than 19 of 20 releases pass. A release takes no seed, so the count varies.
+Run `python -m validation.advice [TABLE]... [--runs N] [--flags="FLAGS"]`, with any flags of
+`maskshap study`. It prints a row of `specs/reference/study.md` for each table. The exit status is 1
+if a command passes fewer than 19 of 20 runs. A release takes no seed, so the counts vary.
 """
 
+import argparse
 import shlex
 import sys
-from pathlib import Path
+from contextlib import chdir
 from tempfile import TemporaryDirectory
 
-from click.testing import CliRunner
+import numpy as np
+from click.testing import CliRunner, Result
 
+from maskshap import Study
 from maskshap.cli import main
+from validation.distill.tables import TABLES, frame_of
 
-RUNS, LEAST = 20, 19
-
-
-def advised(arguments: list[str]) -> str:
-    study = CliRunner().invoke(main, ["study", *arguments], catch_exceptions=False)
-    command = study.stdout.strip().rpartition("\n")[2].strip()
-    if not command.startswith("maskshap release"):
-        sys.exit(f"The study gave no command.\n{study.output}")
-    return command
+LEAST_SHARE = 19 / 20
 
 
-def passes(command: str) -> int:
-    """How many runs of the command write their file, which is sent to a temporary folder."""
-    _, *words, out = shlex.split(command)
-    with TemporaryDirectory() as folder:
-        words += [str(Path(folder) / Path(out).name), "--force"]
-        runs = [CliRunner().invoke(main, words, catch_exceptions=False) for _ in range(RUNS)]
-    return sum(run.exit_code == 0 for run in runs)
+def run(*words: str) -> Result:
+    return CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+def check(table: str, runs: int, flags: list[str]) -> bool:
+    """Study a table as a steward would, run the printed command, and say how often it passed."""
+    frame = frame_of(table)
+    with TemporaryDirectory() as folder, chdir(folder):
+        frame.to_csv("table.csv", index=False)
+        studied = run("study", "table.csv", "--target", frame.columns[-1], "--out", "out", *flags)
+        if studied.exit_code:
+            sys.exit(studied.output)
+        advice = Study.load("out").advice
+        if advice.command is None:
+            print(f"| {table} | none | | | {' '.join(advice.decision)}", flush=True)
+            return True
+        _, *words = shlex.split(studied.stdout.splitlines()[-1])
+        passed = sum(run(*words, "--force").exit_code == 0 for _ in range(runs))
+    agreement = np.mean([model.agreement for model in advice.models])
+    print(f"| {table} | `{advice.setting}` | {agreement:.2f} | {passed} of {runs} |", flush=True)
+    return passed >= LEAST_SHARE * runs
 
 
 if __name__ == "__main__":
-    printed = advised(sys.argv[1:])
-    passed = passes(printed)
-    print(f"{printed}\npassed in {passed} of {RUNS} runs.")
-    sys.exit(passed < LEAST)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=TABLES)
+    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--flags", type=shlex.split, default=[])
+    asked = parser.parse_args()
+    held = [check(table, asked.runs, asked.flags) for table in asked.tables]
+    sys.exit(not all(held))

@@ -68,7 +68,7 @@ def test_a_stored_study_is_reproduced_from_its_seed(monkeypatch):
         return apply_masking(table, setting, rng=rng, safe=False, plausible=False)
 
     monkeypatch.setattr(treatments, "apply_masking", as_computed)
-    monkeypatch.setattr(sample, "protect", lambda table: Protected(table, (), {}))
+    monkeypatch.setattr(sample, "protect", lambda table: Protected(table, (), ()))
     then = maskshap.Study.load(FIRST)
     options = {name: then.settings[name] for name in ("mask", "model", "repeats", "seed")}
     now = maskshap.run_study("diabetes", max_linkage=0, **options)

@@ -118,20 +118,17 @@ def advise(study: "Study") -> Advice:
     models = model_costs(useful, about.name, settings.task)
     caveats = [*_if_target_were_masked(study, standings, chosen), *set_aside, *extremes]
     if chosen is None:
-        decision, protection, command = list(_refusal(about, standings)), [], None
+        decision, protection = list(_refusal(about, standings)), []
         cost = [str(model) for model in models] if about.is_open else []
     else:
         decision = list(_reasons(chosen, standings))
         protection = list(_protection(study, chosen, gates))
         cost = [*map(str, models), *_lost_pairs(study, chosen, models)]
         caveats = [*_of_the_setting(study, chosen), *caveats]
-        command = chosen.setting and release_command(
-            chosen.setting, settings, masks_target=chosen.masks_target, rows=study.data["all_rows"]
-        )
     return Advice(
         setting=chosen.name if chosen else None,
         decision=decision,
-        command=command,
+        command=_command(study, chosen) if chosen else None,
         protection=protection,
         cost=cost,
         caveats=caveats,
@@ -171,6 +168,15 @@ def model_costs(results: pd.DataFrame, setting: str, task: str | None) -> list[M
         )
         costs.append(cost)
     return costs
+
+
+def _command(study: "Study", chosen: Standing) -> str | None:
+    if chosen.setting is None:  # no command can name a user's function
+        return None
+    rows = study.data["all_rows"]
+    return release_command(
+        chosen.setting, study.settings, masks_target=chosen.masks_target, rows=rows
+    )
 
 
 def _closest(standings: Sequence[Standing]) -> Standing | None:

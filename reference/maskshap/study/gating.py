@@ -182,12 +182,11 @@ def dry_run(
         return done | {"failures": [["refused", f"it is refused: {error.cause.rstrip('.')}"]]}
     found = judged.assessment
     inferences = [*found.inferences.items(), *found.outlier_inferences.items()]
-    return done | {
-        "failures": [[each.code, each.sentence] for each in judged.failures],
-        "figures": figures_of(found, table.targets),
-        "secret": max(inferences, key=lambda each: each[1].value)[0] if inferences else None,
-        "headroom": list(_headroom(judged)),
-    }
+    done["failures"] = [[each.code, each.sentence] for each in judged.failures]
+    done["figures"] = figures_of(found, table.targets)
+    done["secret"] = max(inferences, key=lambda each: each[1].value)[0] if inferences else None
+    done["headroom"] = list(_headroom(judged))
+    return done
 
 
 def _headroom(judged: Judgement) -> Iterator[Headroom]:

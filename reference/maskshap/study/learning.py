@@ -12,6 +12,7 @@ from sklearn.metrics import accuracy_score, log_loss, r2_score, roc_auc_score
 from maskshap import models
 from maskshap.checks import Floats
 from maskshap.explaining import Explanation, explain
+from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.gaps import filled, known_means
 from maskshap.formulas.utility import accuracy, r_squared
 from maskshap.study.plan import Learner, Plan
@@ -20,7 +21,6 @@ from maskshap.table.coded import CodedTable
 from maskshap.table.column import Kind, names_of
 
 MOST_EXPLAINED = 1000  # test rows; all of them count for the score
-INTERACTION_ROWS = 30  # of those; a row's pairs cost about three times its values
 MOST_INTERACTING = 60  # features; the pairs of a wider table are not measured
 
 
@@ -49,7 +49,8 @@ class Evaluation:
     """What the models of all targets give on the test rows, with their outputs side by side."""
 
     explanation: Explanation
-    interactions: Floats | None  # of the first rows, if they were asked for and are cheap
+    pair_rows: Indices | None  # the places of the test rows that `interactions` are of
+    interactions: Floats | None  # None unless they were asked for, and have a fast route
     scores: dict[str, float]  # by their columns in the results, averaged over the targets
     explained: str  # "prediction", "probability" or "raw score"
 
@@ -77,14 +78,20 @@ def rows_for(
 
 
 def evaluate(
-    plan: Plan, model: Learner, train: ModelRows, test: ModelRows, seed: int, *, pairs: bool = False
+    plan: Plan,
+    model: Learner,
+    train: ModelRows,
+    test: ModelRows,
+    seed: int,
+    pair_rows: Indices | None,
 ) -> Evaluation:
-    """Fit a model for each target. With `pairs`, measure its interactions too."""
+    """Fit a model for each target. For the test rows in `pair_rows`, give interactions too."""
     fits = [fit(model, target, train, seed) for target in plan.sample.targets]
     X, options = test.X[:MOST_EXPLAINED], explain_options(plan, model, train)
     rng = np.random.default_rng(seed) if plan.settings.samples else None
-    pairs = pairs and not plan.settings.samples and 1 < X.shape[1] <= MOST_INTERACTING
-    pairs = pairs and all(each.output.unpacked(X.shape[1]) for each in fits)
+    is_fast = not plan.settings.samples and all(each.output.unpacked(X.shape[1]) for each in fits)
+    if not (is_fast and 1 < X.shape[1] <= MOST_INTERACTING):
+        pair_rows = None
     values, base_values, interactions = [], [], []
     for fitted in fits:
         found = explain(fitted.output, test.given[:MOST_EXPLAINED], rng=rng, **options)
@@ -92,8 +99,8 @@ def evaluate(
         outputs = _outputs(fitted, own.shape[2], several=len(fits) > 1)
         values.append(own @ outputs)
         base_values.append(np.reshape(found.base_values, (len(X), -1)) @ outputs)
-        if pairs:
-            few = test.given[:INTERACTION_ROWS]
+        if pair_rows is not None:
+            few = test.given.take(pair_rows, axis=0)
             matrices = explain(fitted.output, few, interactions=True, **options).interactions
             assert matrices is not None
             interactions.append(matrices.reshape(*matrices.shape[:3], -1) @ outputs)
@@ -102,6 +109,7 @@ def evaluate(
     explained = "raw score" if fits[-1].output.is_raw else "probability"
     return Evaluation(
         Explanation(np.dstack(values), np.hstack(base_values), X, names),
+        pair_rows,
         np.concatenate(interactions, axis=3) if interactions else None,
         {name: float(np.mean([each[name] for each in scores])) for name in scores[0]},
         explained if fits[-1].target.classes else "prediction",

@@ -1,15 +1,18 @@
 """Which of a model's strongest interactions each masking keeps."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
+import numpy as np
 import pandas as pd
 
 from maskshap.formulas.importance import importances
 from maskshap.measures.pairs import compare_pairs
 from maskshap.study.learning import Evaluation
 
+SEARCHED_ROWS = 150  # test rows whose interactions in the unmasked model are measured
+COMPARED_ROWS = 30  # of those; a row's pairs cost about three times its values
 PAIRS = 5  # that a study keeps for each model
 PAIRS_IN_TRIAL = 2 * PAIRS  # the order of the pairs differs a little from repeat to repeat
 CLEAR_LOSS = 0.25  # of a pair's values, beyond what the bootstrap loses
@@ -36,10 +39,25 @@ class KeptPair:
     model: str
     first: str
     second: str
-    share: float  # the pair's strength, over the sum of the features' importances
+    share: float  # the pair's strength, over all features' importance, where pairs are strongest
     kept: float
     bootstrap: float  # what retraining on a bootstrap keeps
     lost: bool
+
+
+def with_strongest_rows(unmasked: Evaluation) -> Evaluation:
+    """Keep the interactions of only those rows in which they are largest, or of none if all are 0.
+
+    The masked models are asked for these rows alone. A few random rows would often miss an
+    interaction that only shows in a corner of the table.
+    """
+    matrices, rows = unmasked.interactions, unmasked.pair_rows
+    if matrices is None or rows is None or not len(compare_pairs(matrices, matrices).features):
+        return replace(unmasked, pair_rows=None, interactions=None)
+    first, second = np.triu_indices(matrices.shape[1], 1)
+    sizes = np.abs(matrices[:, first, second]).sum(axis=(1, 2))
+    strongest = np.argsort(-sizes, kind="stable")[:COMPARED_ROWS]
+    return replace(unmasked, pair_rows=rows[strongest], interactions=matrices[strongest])
 
 
 def strongest_pairs(model: str, before: Evaluation, after: Evaluation) -> list[PairInTrial]:

@@ -28,5 +28,8 @@ def audit_drift(
     *,
     progress: bool = False,
 ) -> Study:
-    named = vars(options) | {"target": list(targets), "model": list(checks.listed(options.model))}
+    named: dict[str, Any] = vars(options) | {
+        "target": list(targets),
+        "model": list(checks.listed(options.model)),
+    }
     return audited.audit_drift(original, masked, StudySettings(**named), progress=progress)

@@ -138,7 +138,9 @@ def shortlist(table: pd.DataFrame, also: str | None = None) -> pd.DataFrame:
     if len(table) > LONGEST_LIST + len(CONTROLS):
         maskings = table.index.str.partition(":", expand=False).map(lambda parts: parts[0])
         table = table[~maskings.duplicated() | (table.index == also)]
-    accuracies = [name.removesuffix("AUC") + "score" for name in table.filter(regex=" AUC$")]
+    accuracies = [
+        name.removesuffix("AUC") + "score" for name in table.filter(regex=" AUC$").columns
+    ]
     return table.drop(columns=["outliers", "of target", "membership", *accuracies])
 
 

@@ -79,12 +79,12 @@ def draw_sample(
     frame = frame.set_axis([str(name) for name in frame.columns], axis=1).reset_index(drop=True)
     whole, roles = _coded(frame, settings.roles.found_in(frame.columns, source))
     weight = _weight(whole, settings.weight, roles, source)
-    rows = _rows_with_target(whole, notes)
+    rows = _usable_rows(whole, notes)
     features = _features(whole, weight, bool(settings.categories), notes)
     unstudied = [name for name in whole.having(Role.QUASI).names if name not in (*features, weight)]
     whole = whole.select(name for name in whole.names if name not in unstudied)
 
-    protected = protect(whole) if safe else Protected(whole, (), {})
+    protected = protect(whole) if safe else Protected(whole, (), ())
     notes += _protection_notes(protected)
     table = protected.relabelled(whole).with_columns(protected.table.select(roles.target))
     task = settings.task or _task(whole, len(rows), notes)
@@ -126,6 +126,10 @@ def drawn(
     return order[chosen]
 
 
+def rows_with_target(table: CodedTable) -> NDArray[np.intp]:
+    return np.flatnonzero(~table.select(table.targets).missing.any(axis=1))
+
+
 def _coded(frame: pd.DataFrame, roles: Roles) -> tuple[CodedTable, Roles]:
     """The table and its roles, in which a target that looks like text or dates is categorical."""
     if not roles.target:
@@ -160,8 +164,8 @@ def _weight(table: CodedTable, given: object, roles: Roles, source: str) -> str 
     return name
 
 
-def _rows_with_target(table: CodedTable, notes: list[str]) -> NDArray[np.intp]:
-    rows = np.flatnonzero(~table.select(table.targets).missing.any(axis=1))
+def _usable_rows(table: CodedTable, notes: list[str]) -> NDArray[np.intp]:
+    rows = rows_with_target(table)
     if lacking := len(table) - len(rows):
         notes.append(f"Left out {lacking} of {len(table)} rows, whose target is missing.")
     if len(rows) < FEWEST_ROWS:

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from maskshap import checks
+from maskshap.checks import InputError
 from maskshap.formulas.extras.gaps import filled
 from maskshap.maskings.apply import apply_masking
 from maskshap.maskings.registry import Setting, spelt
 from maskshap.risk.gates import Gates
+from maskshap.study.sample import rows_with_target
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import Kind, Role
 
@@ -93,7 +95,9 @@ def of_private_setting(setting: Setting) -> Treatment:
             if column.kind == Kind.CATEGORY:  # no test row has a label that the table lacks
                 x[x >= len(column.labels)] = np.nan
         table = CodedTable(values, train.columns, targets=train.targets)
-        return table.take(~table.select(table.targets).missing.any(axis=1))
+        if not len(rows := rows_with_target(table)):
+            raise InputError(f"{len(train):,} rows are too few for this ε: its target is empty.")
+        return table.take(rows)
 
     return Treatment(setting.family, change, setting.parameter, True, setting, paired=False)
 

@@ -17,7 +17,7 @@ from maskshap.risk.assessment import assess_release
 from maskshap.risk.effort import QUICK
 from maskshap.study.gating import figures_of
 from maskshap.study.learning import Evaluation, evaluate, rows_for
-from maskshap.study.pairs import PairInTrial, strongest_pairs
+from maskshap.study.pairs import SEARCHED_ROWS, PairInTrial, strongest_pairs, with_strongest_rows
 from maskshap.study.plan import Plan
 from maskshap.study.sample import TEST_SHARE, drawn
 from maskshap.study.treatments import CONTROLS, Treatment, in_release
@@ -74,13 +74,13 @@ def run_trial(plan: Plan, repeat: int, treatment: Treatment, unmasked: Trial | N
         for model in plan.models if unmasked is None else unmasked.evaluations:
             with _noting_problems(trial, model):
                 if unmasked is None:
-                    before = after = evaluated(plan, model, tables, pairs=True)
+                    rows = np.arange(min(len(tables.test), SEARCHED_ROWS))
+                    before = after = with_strongest_rows(evaluated(plan, model, tables, rows))
                     trial.evaluations[model] = before
                 else:
                     before = unmasked.evaluations[model]
-                    is_compared = treatment.name not in ("reseed", "shuffled")
-                    pairs = is_compared and bool(strongest_pairs(model, before, before))
-                    after = evaluated(plan, model, tables, pairs=pairs)
+                    has_pairs = treatment.name not in ("reseed", "shuffled")
+                    after = evaluated(plan, model, tables, before.pair_rows if has_pairs else None)
                 trial.pairs.extend(strongest_pairs(model, before, after))
                 trial.rows.append(
                     {
@@ -138,12 +138,14 @@ def risk_and_loss(
     return figures
 
 
-def evaluated(plan: Plan, name: str, tables: TrialTables, *, pairs: bool = False) -> Evaluation:
+def evaluated(
+    plan: Plan, name: str, tables: TrialTables, pair_rows: Indices | None = None
+) -> Evaluation:
     """Every model of a repeat sees the same test rows, whose gaps the unmasked rows fill."""
     model = plan.models[name]
     train = rows_for(plan, model, tables.treated)
     test = rows_for(plan, model, tables.test, like=tables.train)
-    return evaluate(plan, model, train, test, tables.model_seed, pairs=pairs)
+    return evaluate(plan, model, train, test, tables.model_seed, pair_rows)
 
 
 @contextmanager

@@ -190,8 +190,9 @@ def carry_out(
         machines = replace(machines, jobs=checks.whole(machines.jobs, "jobs"))
     note = listener.note if listener else None
     with _earlier_work(plan, folder, is_command=listener is not None) as earlier:
-        for sentence in plan.sample.notes if note else ():
-            note(sentence)
+        if note:
+            for sentence in plan.sample.notes:
+                note(sentence)
         if isinstance(earlier, Study):
             study, stop = earlier, None
         else:
