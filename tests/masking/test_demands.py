@@ -7,8 +7,9 @@ from scipy.stats import wasserstein_distance
 
 import maskshap
 from maskshap import InputError
+from maskshap.lessons import clinic
 from maskshap.maskings import merging
-from tests.masking.people import GROUPING, classes, mask, people
+from tests.masking.people import GROUPING, classes, mask, people, released
 
 SENSITIVE = {"sensitive": ["illness", "pay"]}
 
@@ -93,3 +94,45 @@ def test_a_demand_that_the_whole_table_fails_is_refused(roles, demands, words):
     with pytest.raises(InputError, match=words) as refusal:
         mask(patients(), "mdav:4", roles, **demands)
     assert refusal.value.code == "unreachable"
+
+
+def fewest_illnesses(masked):
+    return classes(masked, "illness", "pay")["illness"].nunique().min()
+
+
+@pytest.mark.parametrize("setting", GROUPING)
+def test_a_release_has_diverse_classes_unless_l_is_1(setting):
+    roles = {"sensitive": ["illness"], "keep": ["pay"]}
+    assert fewest_illnesses(released(patients(), setting, roles)) == 2
+    assert fewest_illnesses(released(patients(), setting, roles, l=1)) == 1
+
+
+@pytest.mark.parametrize("setting", GROUPING[:3])
+def test_a_class_may_hold_only_what_nine_in_ten_have(setting):
+    frame = patients().assign(illness=np.where(patients()["age"].rank() > 73, "gout", "none"))
+    masked = released(frame, setting, {"sensitive": ["illness"], "keep": ["pay"]})
+    held = set(classes(masked, "illness", "pay")["illness"].agg(frozenset))
+    assert held == {frozenset(["none"]), frozenset(["none", "gout"])}
+
+
+def test_a_group_takes_a_farther_row_in_place_of_a_near_one():
+    frame = pd.DataFrame({"age": [20, 22, 26, 30, 34, 36], "ill": [*"aabaab"]})
+    masked = mask(frame, "mdav:2", {"sensitive": ["ill"]}, safe=True)
+    # 20 takes 26 and not 22, and 36 takes 34. That leaves 22 and 30, who join the nearer pair.
+    assert masked["age"].tolist() == [24, 24, 24, 24, 35, 35]
+
+
+@pytest.mark.parametrize("setting", GROUPING[:3])
+def test_forming_diverse_groups_loses_less_than_merging_afterwards(setting):
+    frame, roles = clinic(200).drop(columns="name"), {"sensitive": ["heart_disease"]}
+    formed, merged = mask(frame, setting, roles, safe=True), mask(frame, setting, roles, l=2)
+    assert maskshap.information_loss(frame, formed) < maskshap.information_loss(frame, merged)
+
+
+@pytest.mark.parametrize("setting", ["mdav:2", "mondrian:2", "refined-mdav:2"])
+def test_many_secrets_and_many_equal_rows_still_give_diverse_classes(setting):
+    rng = np.random.default_rng(0)
+    secrets = pd.DataFrame(rng.random((90, 4)) < 0.25, columns=[*"abcd"])
+    frame = secrets.assign(age=rng.choice([30, 50, 70], 90), bmi=rng.choice([20, 30], 90))
+    masked = mask(frame, setting, {"sensitive": [*"abcd"]}, safe=True)
+    assert classes(masked, *"abcd").nunique().min(axis=None) == 2

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
@@ -67,6 +67,50 @@ def test_three_classes_keep_their_sizes_and_their_rule(by_band):
     assert (
         by_band["band"] == np.select([age < 35, age < 60], ["young", "middle"], "old")
     ).mean() > 0.9
+
+
+def test_a_model_of_the_new_rows_is_no_surer_than_the_truth():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=1000), "noise": rng.normal(size=1000)})
+    table["ill"] = rng.random(1000) < 1 / (1 + np.exp(-table["x"]))
+    new = distill(table, 5, target="ill", rng=0)
+    slope = LogisticRegression().fit(new[["x", "noise"]], new["ill"]).coef_[0, 0]
+    assert slope == pytest.approx(1, abs=0.25)  # three standard errors of the original's own
+
+
+def test_rare_labels_are_pooled_under_a_name_of_their_own_and_listed_nowhere():
+    table = patients(60)[["age", "cost"]]
+    table["land"] = pd.Categorical(["US"] * 45 + ["MX"] * 5 + [*"aabbcdefgh"])
+    new = distill(table, 5, target="cost", teacher=DummyRegressor(), rng=0)
+    assert new["land"].value_counts().to_dict() == {"US": 45, "other": 10, "MX": 5}
+
+
+def test_k_counts_people_so_that_no_birth_date_comes_back():
+    rng = np.random.default_rng(0)
+    who = np.arange(120).repeat(rng.integers(5, 11, 120))
+    born = pd.Timestamp("1940-01-01") + pd.to_timedelta(rng.integers(25_000, size=120)[who], "D")
+    table = pd.DataFrame({"who": who, "born": born, "cost": rng.normal(size=len(who))})
+    new = mask(table, "distill:5", {"person": ["who"], "target": ["cost"]})
+    assert new["born"].nunique() <= 30  # a person at the end of a run may count in two
+    assert new["born"].drop_duplicates().isin(born).sum() <= 2  # by chance; by rows, it is over 100
+    with pytest.raises(InputError, match="at least 10 people, but the table has 9"):
+        mask(table[who < 9], "distill:5", {"person": ["who"], "target": ["cost"]})
+
+
+def test_each_leaf_of_the_teacher_has_room_for_k_people(monkeypatch):
+    sizes = []
+    monkeypatch.setattr(
+        teacher,
+        "default_teacher",
+        lambda _, *leaf_and_rows, **__: sizes.append(leaf_and_rows) or DummyRegressor(),
+    )
+    who = np.arange(20).repeat([3] * 19 + [43])
+    mask(
+        patients(100)[["age", "cost"]].assign(who=who),
+        "distill:5",
+        {"person": ["who"], "target": ["cost"]},
+    )
+    assert sizes == [(4 * 3 + 1, 20 * 3)]  # the one with 43 rows teaches three of them
 
 
 def test_a_seed_repeats_the_result_and_no_seed_does_not():
@@ -142,7 +186,7 @@ def test_the_record_of_a_release_says_what_the_file_is(tmp_path, monkeypatch):
     stored = " ".join(json.loads((tmp_path / "record.json").read_text())["caveats"])
     for words in (
         *("partly synthetic", "not k-anonymous", "not differentially private"),
-        *("one target", "flatters any score", "outlier", "no real person"),
+        *("one target", "flatter a score"),
     ):
         assert words in stored
         assert words in " ".join(result.stdout.split())

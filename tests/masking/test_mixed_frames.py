@@ -38,6 +38,14 @@ def test_numbers_alone_are_masked_as_an_array_is_whatever_their_names(function):
     assert np.array_equal(function(frame, 3), function(frame.to_numpy(float), 3))
 
 
+@pytest.mark.parametrize("function", GROUPING)
+def test_a_frame_of_numbers_may_have_gaps_and_loses_no_column_to_its_name(function):
+    frame = pd.DataFrame({"id": [1, 1, 7, 8], "zip": [10, 20, np.nan, 40]})
+    expected = pd.DataFrame({"id": [4.25] * 4, "zip": np.nan})
+    pd.testing.assert_frame_equal(function(frame, 3), expected)
+    assert information_loss(frame, expected) == pytest.approx(100)
+
+
 def test_refinement_gains_on_a_table_with_categories():
     frame = people().assign(zip=pd.Categorical(np.arange(80) % 40))
     refined, plain = (information_loss(frame, f(frame, 3)) for f in GROUPING[::-2])

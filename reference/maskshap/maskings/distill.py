@@ -102,7 +102,7 @@ def _coded(frame: Any, target: Any, categorical: Any) -> CodedTable:
 
 def _distilled(table: CodedTable, k: int, options: Options, teacher: Any = None) -> CodedTable:
     """Distil the table. With several targets, each is taught from the features alone."""
-    from maskshap.maskings.teacher import Teacher
+    from maskshap.maskings.teacher import TargetModel
 
     k, rng = checks.whole(k, "k", least=2), checks.generator(options.rng)
     _refuse_too_small(table, k)
@@ -112,7 +112,7 @@ def _distilled(table: CodedTable, k: int, options: Options, teacher: Any = None)
     rules = TableRules.of(table) if options.safe else TableRules([], table.scales)
     targets = [j for j, column in enumerate(table.columns) if column.role == Role.TARGET]
     features = [j for j, column in enumerate(table.columns) if column.role != Role.TARGET]
-    model = Teacher(table.having(Role.QUASI), k, teacher)
+    model = TargetModel(table.having(Role.QUASI), k, teacher)
     labellers = {j: model.labeller(table.values[:, j], table.columns[j], rng) for j in targets}
 
     new = _with_shared_values(table, k)

@@ -4,7 +4,8 @@ Noise gives ages of −16.6, and a mean gives 0.4 children or a diagnosis code t
 Rows that are equal stay equal here, so k-anonymity is kept.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +29,16 @@ class Steps:
     ticks: int  # in one unit of the column
     start: int = 0
     step: int = 1
+    stored_as: type[np.floating[Any]] = np.float64  # a float32's 1.7 arrives as 1.70000005
 
-    def nearest(self, x: Floats, steps_on: int = 0) -> Floats:
+    def exact(self, x: Floats, steps_on: int = 0) -> Floats:
+        """The nearest step, or so many steps on from there."""
         count = np.round((x * self.ticks - self.start) / self.step) + steps_on
         return (self.start + count * self.step) / self.ticks
+
+    def nearest(self, x: Floats, steps_on: int = 0) -> Floats:
+        """The same, as the column stores it."""
+        return self.exact(x, steps_on).astype(self.stored_as).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,22 +146,24 @@ def shows_a_rule(counts: Indices) -> bool:
 
 def _steps(values: Floats, counts: Indices, column: Column) -> Steps | None:
     """The widest steps that reach all these values: tenths, halves, thousands or weeks."""
-    ticks = SECONDS if column.has_time else _decimal_ticks(values)
-    if ticks is None:
+    finest = Steps(SECONDS) if column.has_time else _decimals(values)
+    if finest is None:
         return None
-    counted = np.round(values * ticks)
+    counted = np.round(values * finest.ticks)
     if np.abs(counted).max() > LARGEST_EXACT or not shows_a_rule(counts):
-        return Steps(ticks)
+        return finest
     step = max(int(np.gcd.reduce((counted - counted[0]).astype(np.int64))), 1)
-    return Steps(ticks, int(counted[0]) % step, step)
+    return replace(finest, start=int(counted[0]) % step, step=step)
 
 
-def _decimal_ticks(values: Floats) -> int | None:
-    """10 to the power of the fewest decimals that spell all these values."""
-    # A 1.7 that was stored as a float32 arrives as 1.70000005.
+def _decimals(values: Floats) -> Steps | None:
+    """Steps of the fewest decimals that spell all these values."""
     with np.errstate(over="ignore"):
-        stored = np.float32 if (values.astype(np.float32) == values).all() else np.float64
+        are_float32 = (values.astype(np.float32) == values).all()
     for decimals in range(MOST_DECIMALS + 1):
-        if np.array_equal(np.round(values, decimals).astype(stored), values):
-            return int(10**decimals)
+        rounded = np.round(values, decimals)
+        if np.array_equal(rounded, values):
+            return Steps(10**decimals)
+        if are_float32 and np.array_equal(rounded.astype(np.float32), values):
+            return Steps(10**decimals, stored_as=np.float32)
     return None

@@ -46,7 +46,7 @@ Labeller: TypeAlias = Callable[[Floats, Indices], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Teacher:
+class TargetModel:
     """What learns a target from the original's features: our models, or the user's estimator."""
 
     features: CodedTable

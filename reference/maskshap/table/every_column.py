@@ -9,7 +9,7 @@ from typing import Any
 from maskshap.checks import InputError
 from maskshap.table import frames
 from maskshap.table.coded import CodedTable
-from maskshap.table.column import Role
+from maskshap.table.column import Kind, Role
 
 
 def is_mixed(X: Any) -> bool:
@@ -36,11 +36,18 @@ def every_column(X: Any) -> CodedTable:
 
     A frame of numbers alone holds plain numbers, whatever they are named.
     """
-    from maskshap.table.describe import describe
+    from maskshap.table.describe import describe, holds_numbers
 
     frame = frames.to_pandas(X)
     if frame.empty:
         raise InputError(f"X is empty, of shape {frame.shape}. Pass at least one full row.")
     if not is_mixed(frame) and not frame.columns.has_duplicates:  # `describe` refuses those
         return CodedTable.of_numbers(frame, allow_nan=True)
-    return CodedTable.of_columns(frame, [replace(c, role=Role.QUASI) for c in describe(frame)])
+    columns = [
+        # Whole numbers that are too long for a float pass for identifiers, but are numbers here.
+        replace(column, kind=Kind.WHOLE, labels=())
+        if column.role == Role.IDENTIFIER and holds_numbers(frame[column.name])
+        else column
+        for column in describe(frame)
+    ]
+    return CodedTable.of_columns(frame, [replace(column, role=Role.QUASI) for column in columns])

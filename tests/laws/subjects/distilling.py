@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import maskshap
 from maskshap.conformance.law import require, require_close, tolerance
+from maskshap.formulas.extras.balanced_labels import balanced_labels, with_shares
 from maskshap.formulas.extras.keep_least_squares import keep_least_squares
 from maskshap.formulas.extras.made_up_rows import (
     by_quota,
@@ -137,6 +138,43 @@ def by_its_quota(case, new):
     for label, score in zip(np.unique(case.x), case.label_scores.T, strict=True):
         passed_over = score[sizes > (new == label).sum()]
         require((passed_over <= score[new == label].min()).all(), "A row was passed over.")
+
+
+@st.composite
+def chances(draw):
+    rng, m = draw(generators), draw(st.integers(2, 4))
+    cells = rng.integers(4, size=(200, 1))
+    P = rng.dirichlet(np.full(m, 3.0), 4)[cells[:, 0]]
+    y = (P.cumsum(axis=1) < rng.random((200, 1))).sum(axis=1).astype(float)
+    return {"y": y, "P": with_shares(P, y), "cells": cells}
+
+
+balanced = Subject(chances(), {"literal": balanced_labels}, 10)
+
+
+@balanced.law("distill.balanced")
+def as_expected(case, new):
+    """Each class keeps its count. Where cells do not overlap, each has as many rows of a class as
+    the chances expect, to within three."""
+    require_close("The sorted labels", np.sort(new), np.sort(case.y), 0)
+    expected = pd.DataFrame(case.P).groupby(case.cells[:, 0]).sum()
+    require_close("A count", pd.crosstab(case.cells[:, 0], new).to_numpy(), expected.to_numpy(), 3)
+
+
+@st.composite
+def visits(draw):
+    rng = draw(generators)
+    people = rng.permutation(np.arange(12).repeat(rng.integers(1, 6, 12)))
+    return {"x": rng.normal(size=12)[people], "k": draw(st.integers(2, 5)), "people": people}
+
+
+of_people = Subject(visits(), {"literal": neighbour_means}, FEW)
+
+
+@of_people.law("distill.run-people")
+def runs_of_people(case, shared):
+    """Where a person has several rows, each run holds k people."""
+    require(pd.Series(case.people).groupby(shared).nunique().min() >= case.k, "A run has too few.")
 
 
 @st.composite

@@ -56,11 +56,8 @@ class Evidence:
     @property
     def numeric(self) -> list[int]:
         """The places of the numbers and dates that vary."""
-        return [
-            j
-            for j, (column, valid) in enumerate(zip(self.columns, self.valid, strict=True))
-            if column.kind not in (Kind.CATEGORY, Kind.TEXT) and -np.inf < valid.low < valid.high
-        ]
+        varies = np.fmin.reduce(self.X) < np.fmax.reduce(self.X)
+        return [j for j in np.flatnonzero(varies).tolist() if self.columns[j].kind != Kind.CATEGORY]
 
     def both_known(self, i: int, j: int) -> Indices:
         """The rows that have a value in both columns."""

@@ -31,7 +31,7 @@ class Total:
 
     def broken(self, X: Floats) -> Flags:
         size = np.abs(X[:, self.columns]).sum(axis=1)
-        return np.asarray(np.abs(self._term(X, self.total) - self.sum(X)) > EXACT * size)
+        return np.asarray(np.abs(self.term(X, self.total) - self.sum(X)) > EXACT * size)
 
     def mended(self, X: Floats) -> Floats:
         """Work the total out again. If it would leave its range, the parts give up the excess."""
@@ -45,22 +45,29 @@ class Total:
         return X
 
     def sum(self, X: Floats) -> Floats:
-        terms = [sign * self._term(X, part) for part, sign in self.signs.items()]
+        terms = [sign * self.term(X, part) for part, sign in self.signs.items()]
         return np.asarray(np.sum(terms, axis=0) + self.constant)
 
-    def _term(self, X: Floats, j: int) -> Floats:
-        return self.valid[j].rounded(X[:, j])  # a float32 gets back the decimals that it stands for
+    def term(self, X: Floats, j: int) -> Floats:
+        """Column j, with the decimals that a float32 stands for."""
+        steps = self.valid[j].steps
+        return X[:, j] if steps is None else steps.exact(X[:, j])
 
 
 def find(original: Evidence) -> Iterator[Total]:
-    """The columns that are sums of others in every row.
+    """The columns that are sums of others in every row."""
+    found: dict[int, Total] = {}
+    for places, X in _without_gaps(original):
+        found = {rule.total: rule for rule in _totals_among(original, places, X)} | found
+    yield from found.values()
+
+
+def _totals_among(original: Evidence, places: list[int], X: Floats) -> Iterator[Total]:
+    """The totals among these columns, of which X holds the rows with no gap.
 
     The columns go in order of their means, as a total is larger than its parts. In a QR
     decomposition, a column that the earlier ones explain has a zero on the diagonal.
     """
-    places, X = _without_gaps(original)
-    if len(places) < 2:
-        return
     rising = np.argsort(X.mean(axis=0), stable=True)
     places, X = [places[j] for j in rising], X[:, rising]
     centred = X - X.mean(axis=0)
@@ -77,22 +84,25 @@ def find(original: Evidence) -> Iterator[Total]:
                 yield total
 
 
-def _without_gaps(original: Evidence) -> tuple[list[int], Floats]:
-    """Some numeric columns, and the rows with no gap in them. Columns with many gaps stay out."""
+def _without_gaps(original: Evidence) -> Iterator[tuple[list[int], Floats]]:
+    """Numeric columns, with the rows that have no gap in them. Those with most gaps stay out.
+
+    First come as many columns as leave half the rows, and then as many as leave just enough.
+    """
     gaps = np.isnan(original.X)
     places = sorted(original.numeric, key=lambda j: gaps[:, j].sum())
     complete = np.logical_and.accumulate(~gaps[:, places], axis=1)  # in the first 1, 2, … columns
-    count = int(np.sum(complete.sum(axis=0) > np.arange(len(places)) + WITNESSES))
-    if not count:
-        return [], original.X[:0]
-    return places[:count], original.X[np.ix_(complete[:, count - 1], places[:count])]
+    rows = complete.sum(axis=0)
+    enough = rows > np.arange(len(places)) + WITNESSES
+    for count in sorted({np.sum(enough & (2 * rows >= len(gaps))), np.sum(enough)} - {0, 1}):
+        yield places[:count], original.X[np.ix_(complete[:, count - 1], places[:count])]
 
 
 def _if_exact(original: Evidence, total: int, signs: dict[int, int]) -> Total | None:
-    rule, valid = Total(total, signs, 0, original.valid), original.valid[total]
+    rule = Total(total, signs, 0, original.valid)
     X = original.X[~np.isnan(original.X[:, rule.columns]).any(axis=1)]
     if rule.broken(X).any():
-        constant = float(np.median(valid.rounded(X[:, total]) - rule.sum(X)))
+        constant = float(np.median(rule.term(X, total) - rule.sum(X)))
         rule = Total(total, signs, constant, original.valid)
     is_rule = shows_a_rule(np.unique(X[:, total], return_counts=True)[1])
     return rule if is_rule and not rule.broken(X).any() else None
