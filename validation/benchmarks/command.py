@@ -31,12 +31,15 @@ DEFAULT: dict[str, Benchmark] = {
     "boosters-shap": trees.boosters_against_shap,
     "boosters-woodelf": trees.boosters_against_woodelf,
     "grown": trees.grown_forest_against_shap,
+    "large-forests": trees.large_forests_against_shap,
+    "interactions": trees.interactions,
     "shapiq": trees.against_shapiq,
     "fasttreeshap": trees.against_fasttreeshap,
     "grid": partial(grid.grid_against_shap, peer_settings=4),
 }
 ON_REQUEST: dict[str, Benchmark] = {
     "audit": auditing.audit_against_the_release,
+    "threads": trees.on_every_core,
     "reading": reading.reading_at_scale,
     "million": scale.a_million_rows,
     "blocks": scale.price_of_blocks,
@@ -94,4 +97,5 @@ def _machine() -> str:
     for library in LIBRARIES:
         with suppress(PackageNotFoundError):
             versions.append(f"{library} {version(library)}")
-    return f"{processor}, one thread; {', '.join(sorted(kernels))}.\n{', '.join(versions)}."
+    threads = "one thread unless a row names more"
+    return f"{processor}, {threads}; {', '.join(sorted(kernels))}.\n{', '.join(versions)}."

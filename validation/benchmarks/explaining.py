@@ -57,7 +57,9 @@ def real(name: str) -> tuple[Table, Table]:
 
 
 def values(model: Any, X: Table, **options: Any) -> Table:
-    return maskshap.explain(model, X, **options).values
+    """The Shapley values or, if the options ask for them, the interaction values."""
+    found = maskshap.explain(model, X, **options)
+    return found.values if found.interactions is None else found.interactions
 
 
 def shap_exact(model: Any, background: Table, X: Table) -> Any:
@@ -80,13 +82,19 @@ def woodelf(model: Any, background: Table | None, X: Table) -> Any:
 
 
 def times(
-    ours: Explainer, theirs: Explainer, X: Table, within: float, sample: int | None = None
+    ours: Explainer,
+    theirs: Explainer,
+    X: Table,
+    within: float,
+    sample: int | None = None,
+    *,
+    wall: bool = False,
 ) -> tuple[float, float]:
     """Both times for X. A peer that takes its rows one by one may do a sample of them."""
     part = X[:sample]
     theirs(X[:2])
-    their_time, expected = best(partial(theirs, part), budget=2)
-    our_time, found = best(partial(ours, X), runs=15, budget=2)
+    their_time, expected = best(partial(theirs, part), runs=15, budget=1.5, wall=wall)
+    our_time, found = best(partial(ours, X), runs=15, budget=1.5, wall=wall)
     agree(found[:sample], expected, within=within)
     return our_time, their_time * len(X) / len(part)
 
@@ -104,9 +112,9 @@ def rbf_against_enumeration() -> Iterator[Race]:
             ("lightshap", _lightshap, 400),
         ):
             ours = partial(values, model, background=mean)
-            seconds = times(ours, partial(theirs, model, mean), X, 1e-9, sample=20)
+            seconds = times(ours, partial(theirs, model, mean), X, 1e-9, sample=10)
             known = _QUICK_PREDICT if name == "kernel ridge" else None
-            yield Race(f"RBF {name}, 200 × 12", scaled(label, 20, X), *seconds, target, known)
+            yield Race(f"RBF {name}, 200 × 12", scaled(label, 10, X), *seconds, target, known)
 
 
 def rbf_at_100_features() -> Iterator[Cost]:
@@ -151,8 +159,8 @@ def scaled(name: str, rows: int, X: Table) -> str:
 def tree_path_against_shap() -> Iterator[Race]:
     for label, model, X in _forests():
         ours, theirs = partial(values, model, game="tree_path"), partial(shap_tree, model, None)
-        seconds = times(ours, theirs, X, 1e-9, sample=2000)
-        yield Race(f"tree_path, {label}", scaled("shap", 2000, X), *seconds, 5)
+        seconds = times(ours, theirs, X, 1e-9, sample=1000)
+        yield Race(f"tree_path, {label}", scaled("shap", 1000, X), *seconds, 5)
 
 
 def tree_path_against_woodelf() -> Iterator[Race]:
@@ -167,7 +175,7 @@ def backgrounds_against_shap() -> Iterator[Race]:
     for label, model, X in _forests():
         background = X[:100]
         for game, others, sample in (
-            ("interventional", background, 500),
+            ("interventional", background, 200),
             ("baseline", background.mean(axis=0, keepdims=True), len(X)),
         ):
             ours = partial(values, model, game=game, background=background)

@@ -88,16 +88,19 @@ def peer(module: str) -> Any:
         raise MissingPeer(f"{module} cannot be imported ({error})") from None
 
 
-def best(work: Callable[[], Answer], *, runs: int = 5, budget: float = 5) -> tuple[float, Answer]:
-    """The least processor time of up to `runs` calls, and the answer.
+def best(
+    work: Callable[[], Answer], *, runs: int = 5, budget: float = 5, wall: bool = False
+) -> tuple[float, Answer]:
+    """The least processor time, or with `wall` the least wall time, of some calls, and the answer.
 
     No call starts once `budget` seconds are spent, so warm slow work up on a small input first.
     """
+    clock = time.perf_counter if wall else time.process_time
     times: list[float] = []
     while not times or (len(times) < runs and sum(times) < budget):
-        start = time.process_time()
+        start = clock()
         answer = work()
-        times.append(time.process_time() - start)
+        times.append(clock() - start)
     return min(times), answer
 
 
