@@ -46,7 +46,7 @@ def _audit(folder: Path, source: Path) -> tuple[float, float]:
     quiet = subprocess.DEVNULL
     with subprocess.Popen(words, cwd=folder, env=environment, stdout=quiet, stderr=quiet) as child:
         _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, 1):  # 1 is a file that fails a gate
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), words)
     unit = 1 if sys.platform == "darwin" else 1024
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6

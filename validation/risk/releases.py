@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
+from maskshap.maskings.apply import apply_masking
 from maskshap.maskings.registry import one_setting
-from maskshap.maskings.table import mask_table
+from maskshap.table.coded import CodedTable
 from maskshap.table.column import Roles
-from maskshap.table.describe import describe
 from validation.datasets import ADULT, fetch, load
 
 ROWS = 1_500  # in each of the three parts
@@ -50,9 +49,9 @@ def splits() -> Iterator[Split]:
 
 
 def masked(split: Split, setting: str) -> pd.DataFrame:
-    """As `release` would mask it, with the secret left as it is."""
-    columns = describe(split.original, Roles(sensitive=(split.secret,)))
-    return mask_table(split.original, columns, one_setting(setting), rng=np.random.default_rng(0))
+    """The bare masking, with the secret left as it is."""
+    table = CodedTable.of(split.original, Roles(sensitive=(split.secret,)))
+    return apply_masking(table, one_setting(setting), rng=0, safe=False).to_frame()
 
 
 def for_inference(split: Split) -> dict[str, pd.DataFrame]:

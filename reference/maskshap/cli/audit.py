@@ -16,7 +16,7 @@ from maskshap.report.exposure import describe, verdict
 from maskshap.report.terminal import drift_table
 from maskshap.risk.gates import Gates, Judgement
 from maskshap.risk.results import Basis
-from maskshap.study.released import DriftOptions
+from maskshap.study.settings import StudySettings
 from maskshap.table.column import Roles
 from maskshap.workflows.audit import Audit, audit_files
 
@@ -65,7 +65,7 @@ def command(
         gates=gates,
         control=control,
         record=record,
-        drift=DriftOptions(**drift),
+        drift=StudySettings(**drift | {"model": list(drift.get("model", ()))}),
         reading=reading,
         note=note,
     )
@@ -81,7 +81,7 @@ def _in_words(audit: Audit) -> str:
 
 
 def _next_step(judgement: Judgement) -> str:
-    """What to do about the first thing that failed, or was not measured."""
+    """What to do about what failed, or was not measured."""
     found, codes = judgement.assessment, {failure.code for failure in judgement.failures}
     if codes == {"linkage"} and found.basis == Basis.BOUND:
         return (

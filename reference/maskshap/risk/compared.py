@@ -177,8 +177,16 @@ class Comparison:
     def secrets(self) -> list[Compared]:
         """What the attacker wants to guess: sensitive columns, targets, and rare answers."""
         targets = [name for name in self.roles.target if name not in self.roles.keep]
-        rare = [c.name for c in self.counted if c.varies and c.rare_answer is not None]
+        rare = [c.name for c in self.counted if c.varies and self._has_rare_answer(c)]
         return self._named((*self.roles.sensitive, *targets, *rare))
+
+    def _has_rare_answer(self, column: Compared) -> bool:
+        """Whether one of its two values is rare among the rows, or among the people."""
+        person, given = self.original.person, ~np.isnan(column.before)
+        if person is None or column.rare_answer is not None:
+            return column.rare_answer is not None
+        holders = pd.Series(person[given]).groupby(column.before[given]).nunique()
+        return len(holders) == 2 and bool(holders.min() <= RARE * len(np.unique(person[given])))
 
     def _named(self, names: Sequence[Any]) -> list[Compared]:
         return [column for column in self.columns if column.name in names]

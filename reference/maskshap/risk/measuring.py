@@ -10,12 +10,13 @@ from maskshap.checks import InputError
 from maskshap.risk import caveats, order
 from maskshap.risk.classes import Classes, classes_in, closeness, copies, diversities, revealed
 from maskshap.risk.compared import Compared, Comparison, Flags, Remask
+from maskshap.risk.control import against_control
 from maskshap.risk.effort import Work
 from maskshap.risk.gates import Gates, is_decided
 from maskshap.risk.linkage import CLASS, Linkage, link, link_repeatedly
 from maskshap.risk.nearest_row import Risk
 from maskshap.risk.results import Assessment, Finding
-from maskshap.risk.secrets import Learnt, against_control
+from maskshap.risk.secrets import Learnt
 from maskshap.risk.shadows import Shadows
 from maskshap.risk.unusual import how_many, unusual_rows
 from maskshap.table.coded import CodedTable

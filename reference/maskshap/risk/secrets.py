@@ -10,25 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from maskshap.checks import Floats, InputError
+from maskshap.checks import Floats
 from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.attackers import quantiles
 from maskshap.formulas.extras.diversity import FEW
 from maskshap.formulas.extras.inference import LEAST_BASELINE
 from maskshap.risk import attackers
-from maskshap.risk.classes import among
 from maskshap.risk.compared import (
     Compared,
     Comparison,
     Flags,
-    classes_of,
     compare,
     gaps_as_labels,
 )
-from maskshap.risk.effort import Work
 from maskshap.risk.estimate import Estimate
 from maskshap.risk.scenes import GuessScene, SoughtSecret
-from maskshap.risk.unusual import how_many, unusual_rows
 from maskshap.risk.views import Points, Space
 from maskshap.table.coded import CodedTable
 
@@ -86,8 +82,9 @@ class Pool:
     def _scene(self, columns: Sequence[Compared]) -> GuessScene:
         known = [column for column in columns if column.name in self.known]
         if not known:  # to an attacker who knows nothing, all rows are equally near
-            zeros = [np.zeros((len(part), 1)) for part in (columns[0].before, columns[0].after)]
-            return GuessScene([], {"z-scores": Points(*zeros, np.ones(1))}, [None], (), False)
+            records, rows = (np.zeros((len(x), 1)) for x in (columns[0].before, columns[0].after))
+            views = {"z-scores": Points(records, rows, np.ones(1))}
+            return GuessScene([], views, [None], (), has_shadows=False)
         space = Space([*known, *gaps_as_labels(known)], paired=False)
         names = space.views if self.all_views else ["z-scores"]
         views = {name: space.points(name).scaled() for name in names}
@@ -101,7 +98,7 @@ class Pool:
         truth = self.truths[secret.name]
         if secret.is_amount:
             errors = np.abs(
-                np.subtract(*(quantiles(x, secret.population) for x in (guesses, truth)))
+                quantiles(guesses, secret.population) - quantiles(truth, secret.population)
             )
         else:
             errors = (guesses != truth).astype(float)
@@ -114,11 +111,11 @@ class Pool:
 
         Each stratum of labels counts the same, so that a rare diagnosis counts in full.
         """
-        strata = strata_of(secret, self.truths[secret.name])
+        strata = _strata(secret, self.truths[secret.name])
         sides = [group & ~np.isnan(errors) for errors in (inside, outside)]
 
         def totals(values: Floats, rows: Flags) -> Floats:
-            return np.bincount(strata[rows], (self.weights * values)[rows], FEW + 1)
+            return np.bincount(strata[rows], (self.weights * values)[rows], FEW + 1).astype(float)
 
         ones = np.ones(len(strata))
         sizes = np.array([totals(ones, side) for side in sides])
@@ -138,11 +135,11 @@ class Pool:
         return Estimate(error, baseline, float(variance), floor=LEAST_BASELINE)
 
 
-def strata_of(secret: SoughtSecret, truth: Floats) -> Indices:
+def _strata(secret: SoughtSecret, truth: Floats) -> Indices:
     """Each record's stratum. An amount has only one."""
     if secret.is_amount:
         return np.zeros(len(truth), np.intp)
-    return secret.strata[np.searchsorted(secret.labels, truth).clip(max=len(secret.labels) - 1)]
+    return secret.strata.take(np.searchsorted(secret.labels, truth), mode="clip")  # NaN sorts last
 
 
 def _sought(column: Compared, in_original: Compared) -> SoughtSecret:
@@ -183,63 +180,6 @@ def tell_apart(members: Floats, outsiders: Floats, rows_each: float = 1) -> Esti
     return Estimate(float(quantiles(outsiders, members).mean()), 0.5, variance)
 
 
-def against_control(tables: Comparison, everyone: CodedTable, work: Work) -> tuple[Learnt, Learnt]:
-    """What is learnt of all members, and of the unusual ones. `everyone` ends with the control."""
-    is_member = np.arange(len(everyone)) < tables.records
-    _refuse_members(compare(everyone, tables.released), is_member)
-    people = tables.original.people
-    rows_each = tables.records / len(np.unique(people))
-    # Members and outsiders are chosen by one rule, or the rule itself would tell them apart.
-    count = round(how_many(len(np.unique(people))) * len(everyone) / len(np.unique(people)))
-    counted = [column.name for column in tables.counted if column.name in everyone.names]
-    unusual = unusual_rows(everyone.select(counted), count)
-
-    sides = np.flatnonzero(is_member), np.flatnonzero(~is_member)
-    rows = np.concatenate([side[work.sample(len(side), work.effort.guessed)] for side in sides])
-    all_views = work.effort.extras or not tables.paired
-    pool = Pool(tables, everyone.take(rows), has_shadows=False, all_views=all_views)
-    is_member = is_member[rows]
-    pool.weights /= rows_each  # one person's rows are no independent evidence
-    answered = pool.attack(pool.columns, is_member)
-
-    def learnt(group: Flags) -> Learnt:
-        inferences = {}
-        for secret in pool.secrets:
-            each = [pool.errors(secret, guess) for guess in answered.guesses[secret.name].values()]
-            tried = [
-                pool.inference(secret, *(np.where(s, errors, np.nan) for s in sides_of), group)
-                for errors in each
-            ]
-            if best := least_error(tried):
-                inferences[secret.name] = best
-        members, outsiders = (group & side for side in sides_of)
-        told = [
-            tell_apart(clue[members], clue[outsiders], rows_each)
-            for clue in answered.clues.values()
-            if members.any() and outsiders.any()
-        ]
-        return Learnt(inferences, least_error(told))
-
-    sides_of = is_member, ~is_member
-    return learnt(np.ones(len(rows), bool)), learnt(unusual[rows])
-
-
 def least_error(estimates: Sequence[Estimate | None]) -> Estimate | None:
     """The attacker who errs least on members. Going by the gain would reward unlucky outsiders."""
     return min(filter(None, estimates), key=lambda estimate: estimate.error, default=None)
-
-
-def _refuse_members(columns: Sequence[Compared], is_member: Flags) -> None:
-    """A control that is a part of the original would hide every leak."""
-    values = [column.filled(column.before) for column in columns if column.is_comparable]
-    if not values:
-        return
-    of_record = classes_of((x[is_member] for x in values), int(is_member.sum()))
-    by_chance = (np.bincount(of_record)[of_record] > 1).mean()
-    shared = among([(x[is_member], x[~is_member]) for x in values])
-    if shared.mean() > by_chance + max(0.25, 2 / np.sqrt(len(shared))):
-        raise InputError(
-            f"{shared.sum():,} of the control's {len(shared):,} rows are records of the original.",
-            "Use records that were set aside before masking.",
-            code="control-overlaps",
-        )

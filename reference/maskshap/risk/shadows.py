@@ -45,41 +45,25 @@ class Shadows:
         """Mask both halves of one more cut, and attack them. The masking may raise InputError."""
         first = (self.rng.permutation(self.people.max() + 1) % 2 == 0)[self.people]
         one, other = self._attack(first), self._attack(~first)
-
-        def by_side(of_one: Floats, of_other: Floats) -> tuple[Floats, Floats]:
-            """Each record's number from the file that holds it, and from the one that does not."""
-            return np.where(first, of_one, of_other), np.where(first, of_other, of_one)
-
-        self.clues.append(
-            {
-                name: by_side(x, other.clues[name])
-                for name, x in one.clues.items()
-                if name in other.clues
-            }
-        )
+        shared = [name for name in one.clues if name in other.clues]
+        self.clues.append({n: _by_side(first, one.clues[n], other.clues[n]) for n in shared})
         for secret in self.pool.secrets:
-            for name in one.guesses[secret.name]:
-                sides = by_side(*(each.guesses[secret.name][name] for each in (one, other)))
-                inside = self._with_lost_labels(secret, name, sides[0], (one, other), first)
-                errors = [self.pool.errors(secret, guesses) for guesses in (inside, sides[1])]
+            for name, guesses in one.guesses[secret.name].items():
+                inside, outside = _by_side(first, guesses, other.guesses[secret.name][name])
+                inside = self._with_lost_labels(secret, name, inside, (one, other), first)
+                inside, outside = (self.pool.errors(secret, each) for each in (inside, outside))
                 for group, found in zip(self.groups, self.inferences, strict=True):
-                    if estimate := self.pool.inference(secret, *errors, group):
+                    if estimate := self.pool.inference(secret, inside, outside, group):
                         found.setdefault(secret.name, {}).setdefault(name, []).append(estimate)
 
     def learnt(self) -> tuple[Learnt, Learnt]:
         """What is learnt of everybody, and of the unusual people. It needs two cuts or more."""
-        everybody, unusual = (
-            Learnt(
-                {
-                    name: best
-                    for name, by_attacker in inferences.items()
-                    if (best := least_error([*map(pooled, by_attacker.values())]))
-                },
-                self._membership(group),
-            )
-            for group, inferences in zip(self.groups, self.inferences, strict=True)
-        )
+        everybody, unusual = map(self._learnt_of, self.groups, self.inferences)
         return everybody, unusual
+
+    def _learnt_of(self, group: Flags, tried: dict[Any, dict[str, list[Estimate]]]) -> Learnt:
+        best = {name: least_error([*map(pooled, each.values())]) for name, each in tried.items()}
+        return Learnt({name: each for name, each in best.items() if each}, self._membership(group))
 
     def _attack(self, is_member: Flags) -> Answered:
         released = self.remask(self.rows[is_member])
@@ -119,16 +103,13 @@ class Shadows:
     def _membership(self, group: Flags) -> Estimate:
         people = np.unique(self.people[group], return_inverse=True)[1]
 
-        def by_person(clues: Floats) -> Floats:
-            return np.bincount(people, clues[group]) / np.bincount(people)
+        def by_person(name: str, side: int) -> Floats:
+            """For each cut and person, the mean clue of their rows."""
+            sums = [np.bincount(people, cut[name][side][group]) for cut in self.clues]
+            return np.asarray(np.array(sums) / np.bincount(people))
 
         names = [name for name in self.clues[0] if all(name in cut for cut in self.clues)]
-        scores = [
-            shadow_scores(
-                *(np.array([by_person(cut[name][side]) for cut in self.clues]) for side in (0, 1))
-            )
-            for name in names
-        ]
+        scores = [shadow_scores(by_person(name, 0), by_person(name, 1)) for name in names]
         inside, outside = np.sum(scores, axis=0)
         scores.append((inside, outside))  # all clues together
         tried = [[*map(tell_apart, *score)] for score in scores]
@@ -139,6 +120,11 @@ class Shadows:
         estimate = pooled(tried[attacker][cut] for cut, attacker in enumerate(chosen))
         # Each cut is also a shadow of the others, so the luck of any two counts twice.
         return replace(estimate, variance=2 * estimate.variance)
+
+
+def _by_side(in_first: Flags, of_first: Floats, of_second: Floats) -> tuple[Floats, Floats]:
+    """Each record's number from the file that holds it, and from the one that does not."""
+    return np.where(in_first, of_first, of_second), np.where(in_first, of_second, of_first)
 
 
 def _sample(tables: Comparison, unusual: Flags, smallest_class: int, work: Work) -> Indices:

@@ -18,8 +18,9 @@ from maskshap.risk.gates import Gates, Judgement, flag, judge
 from maskshap.risk.measuring import measure
 from maskshap.risk.results import Assessment, Finding
 from maskshap.risk.stored import stored_assessment, with_stored
-from maskshap.study.released import DriftOptions, audit_drift
+from maskshap.study.audited import audit_drift
 from maskshap.study.results import Study
+from maskshap.study.settings import StudySettings
 from maskshap.table.column import Kind, Roles
 from maskshap.workflows.pairing import FilePair, read_control, read_pair
 from maskshap.workflows.record import Record, read_record
@@ -61,7 +62,7 @@ def audit_files(
     gates: Gates,
     control: Path | None,
     record: Path | None,
-    drift: DriftOptions,
+    drift: StudySettings,
     reading: Reading,
     note: Callable[[str], object],
 ) -> Audit:
@@ -78,12 +79,11 @@ def audit_files(
     gates.check_roles(roles.sensitive)
     pair = read_pair(original, masked, roles, reading, note)
     tables = _compared(pair, stored, note)
-    everyone = control and with_outsiders(
-        tables, read_control(control, pair.original, reading, note)
-    )
-    found = measure(
-        tables, gates, Work(FULL, checks.generator(drift.seed), progress=True), everyone
-    )
+    everyone = None
+    if control:
+        everyone = with_outsiders(tables, read_control(control, pair.original, reading, note))
+    work = Work(FULL, checks.generator(drift.seed), progress=True)
+    found = measure(tables, gates, work, everyone)
     if stored:
         found = with_stored(found, stored_assessment(stored.assessment))
     if found.unmasked and found.masked_alone and not stored:
@@ -167,7 +167,7 @@ def _drift(
     pair: FilePair,
     tables: Comparison,
     found: Assessment,
-    options: DriftOptions,
+    settings: StudySettings,
     note: Callable[[str], object],
 ) -> Study | None:
     if not tables.paired:
@@ -176,7 +176,8 @@ def _drift(
     if found.recoded:
         note(f"Drift was not measured: it needs values, and {quoted(found.recoded, 5)} is recoded.")
         return None
-    study = audit_drift(pair.original, pair.masked, pair.roles.target, options, progress=True)
+    settings = replace(settings, target=list(pair.roles.target))
+    study = audit_drift(pair.original, pair.masked, settings, progress=True)
     for sentence in study.notes:
         note(sentence)
     return study

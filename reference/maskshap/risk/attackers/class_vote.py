@@ -14,7 +14,7 @@ def guess(scene: GuessScene) -> Answers:
     for view, lookup in scene.lookups.items():
         if secret.is_amount:
             medians = pd.Series(secret.shown).groupby(lookup.of_row).median()
-            by_class = medians.fillna(np.median(secret.population)).to_numpy(float)
+            by_class = np.asarray(medians.fillna(np.median(secret.population)), np.float64)
         else:
             by_class = _winners(secret.labels, secret.weights, secret.shown, lookup)
         yield f"class vote in {view}", by_class[lookup.nearest]
