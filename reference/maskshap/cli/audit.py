@@ -1,6 +1,7 @@
 """`maskshap audit`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,7 @@ def command(
         gates=gates,
         control=control,
         record=record,
-        drift=StudySettings(**drift | {"model": list(drift.get("model", ()))}),
+        drift=replace(StudySettings(**drift), model=list(drift.get("model", ()))),
         reading=reading,
         note=note,
     )
