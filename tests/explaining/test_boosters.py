@@ -11,7 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from maskshap import InputError, explain
 from maskshap.explaining import GAMES
-from maskshap.models import BOOSTERS, exact_output, fit, make_model
+from maskshap.models import BOOSTERS, exact_predictor, fit, make_model
 from tests.explaining.oracle import by_enumeration, classes, people
 
 pytestmark = [
@@ -299,7 +299,7 @@ def test_a_named_booster_of_classes_has_exact_scores(name, game):
     model = make_model(name, classify=True, seed=0, categories=[0, 2])
     model[-1].set_params(n_estimators=5)
     fit(model, X, classes(y, 3), weights=np.arange(90) % 3 + 1)
-    found = explain(exact_output(model), X, game=game, background=X)
+    found = explain(exact_predictor(model), X, game=game, background=X)
     totals = np.exp(found.base_values + found.values.sum(axis=1))
     probabilities = totals / totals.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(probabilities, model.predict_proba(X), atol=1e-5)

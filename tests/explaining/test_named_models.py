@@ -4,7 +4,7 @@ from sklearn.datasets import load_iris
 from sklearn.tree import DecisionTreeRegressor
 
 from maskshap import InputError, explain, read_table
-from maskshap.models import MODELS, exact_output, fit, make_model, named
+from maskshap.models import MODELS, exact_predictor, fit, make_model, named
 from tests.explaining.oracle import assert_close, classes, table
 
 
@@ -116,9 +116,9 @@ def test_weights_reach_the_last_step(name):
 def test_scores_are_explained_where_only_they_have_a_fast_route(name):
     X, y = table(rows=60)
     model = make_model(name, classify=True, seed=0).fit(X, classes(y, 2))
-    output = exact_output(model)
-    assert (output is not model) == (name in ("linear", "sgd", "boosting"))
-    if output is not model:
+    output = exact_predictor(model)
+    assert output.is_raw == (name in ("linear", "sgd", "boosting"))
+    if output.is_raw:
         found = explain(output, X, background=X)
         assert_close(found.base_values + found.values.sum(axis=1), model.decision_function(X))
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from maskshap.fast import by_leaf, by_walk, coalitions, leaf_games, nodes, rbf, trees
 from maskshap.fast.products import product_values
-from maskshap.fast.slices import Work
+from maskshap.fast.slices import Computation
 from maskshap.fast.terms import Terms
 from maskshap.formulas.games import interventional_game
 from maskshap.formulas.shapley import shapley_values
@@ -56,7 +56,9 @@ def by_every_method(work, walks=True):
 
 def forest_values(forest, X, *background, pairs=False):
     terms = Terms(X.shape[1], pairs)
-    return trees.forest_values(forest, np.arange(terms.n), terms, X, *background, work=Work())
+    return trees.forest_values(
+        forest, np.arange(terms.n), terms, X, *background, work=Computation()
+    )
 
 
 def assert_terms(found, matrices, atol):
@@ -192,7 +194,7 @@ def test_an_rbf_model_equals_the_literal_game(rng, features, gamma, offset):
 
     expected = literal_matrices(f, X, background)
     inputs = model, np.arange(features), Terms(features, True), X, background, np.full(4, 1 / 4)
-    for values in both_ways(lambda: rbf.rbf_values(*inputs, work=Work())):
+    for values in both_ways(lambda: rbf.rbf_values(*inputs, work=Computation())):
         assert_terms(values, expected, 1e-13)
 
 

@@ -85,7 +85,7 @@ def _race(
     """The last rows are explained, and the first 100 are the background."""
     model, X, background = _model(name), _data(name)[0][-rows:], _data(name)[0][:100]
     stand_ins = {"interventional": background, "baseline": background.mean(axis=0, keepdims=True)}
-    options = {"background": background, "interactions": interactions, "jobs": jobs}
+    options: dict[str, Any] = {"background": background, "interactions": interactions, "jobs": jobs}
     ours, theirs = (
         partial(values, model, game=game, **options),
         partial(against[1], model, stand_ins.get(game)),

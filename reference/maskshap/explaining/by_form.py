@@ -6,10 +6,10 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.explaining.games import Background, means
-from maskshap.explaining.problem import Answer, Problem
+from maskshap.explaining.problem import Problem, Solution
 from maskshap.fast.coalitions import differing
 from maskshap.fast.rbf import rbf_values
-from maskshap.fast.slices import Work, slices
+from maskshap.fast.slices import Computation, slices
 from maskshap.fast.terms import Terms
 from maskshap.fast.trees import forest_values
 from maskshap.models.forms import Forest, Linear, Rbf
@@ -19,14 +19,14 @@ _HELD_FEATURES = 2**22  # cells, of rows that may have become thousands of one-h
 
 
 def tree_path(
-    problem: Problem, model: Unpacked, forest: Forest, terms: Terms, work: Work
-) -> Answer:
+    problem: Problem, model: Unpacked, forest: Forest, terms: Terms, work: Computation
+) -> Solution:
     values = np.empty((len(problem.X), len(terms), len(forest.offset)))
     for rows, X in features_of(problem, model, problem.X):
         part = work.part(len(X) / len(values))
         values[rows], base = forest_values(forest, model.players, terms, X, work=part)
     values *= model.scale
-    return Answer(values, base * model.scale + model.shift, _gross(model))
+    return Solution(values, base * model.scale + model.shift, _gross(model))
 
 
 def with_background(
@@ -35,8 +35,8 @@ def with_background(
     background: Background,
     base: Floats,
     terms: Terms,
-    work: Work,
-) -> Answer:
+    work: Computation,
+) -> Solution:
     values = np.zeros((len(problem.X), len(terms), base.size))
     if isinstance(model.form, Linear):
         gross = _fill_linear(values, problem, model, model.form, background)
@@ -55,7 +55,7 @@ def with_background(
     if not plays.all():
         values[~(plays[:, i] & plays[:, j])] = 0
     values *= model.scale
-    return Answer(values, base.ravel(), gross)
+    return Solution(values, base.ravel(), gross)
 
 
 def _fill_linear(

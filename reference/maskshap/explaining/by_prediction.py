@@ -9,9 +9,9 @@ from maskshap import checks
 from maskshap.checks import Floats, InputError
 from maskshap.explaining.any_game import MOST_PLAYERS
 from maskshap.explaining.games import Background
-from maskshap.explaining.problem import Answer, Problem
+from maskshap.explaining.problem import Problem, Solution
 from maskshap.fast import coalitions
-from maskshap.fast.slices import Work, even_slices
+from maskshap.fast.slices import Computation, even_slices
 from maskshap.fast.terms import Terms
 from maskshap.formulas import kernel_shap
 from maskshap.models.forms import Indices
@@ -51,8 +51,8 @@ def solve(
     terms: Terms,
     samples: int | None,
     rng: np.random.Generator,
-    work: Work,
-) -> Answer:
+    work: Computation,
+) -> Solution:
     """Exact values or, with `samples`, estimates for the rows that have more coalitions."""
     X, others, shares = problem.X, background.cells, background.shares
     plays, total = coalitions.differing(X, others), cost(X, background, samples)
@@ -95,4 +95,4 @@ def solve(
     values, errors = np.zeros((2, len(X), len(terms), base.size))
     for cells, found, error in work.map(solved, tasks()):
         values[cells], errors[cells] = found, error
-    return Answer(values, base.ravel(), errors=None if samples is None else errors)
+    return Solution(values, base.ravel(), errors=None if samples is None else errors)

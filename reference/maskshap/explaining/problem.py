@@ -25,7 +25,7 @@ _ROUNDINGS = 256  # a float32 sum of 10,000 trees stays within so many of its ro
 
 
 @dataclass(frozen=True)
-class Answer:
+class Solution:
     """What a route finds."""
 
     values: Floats  # (rows, terms, outputs); the first terms are the features
@@ -62,7 +62,7 @@ class Problem:
             return np.asarray(outputs.mean(axis=0))
         return np.asarray(background.shares @ outputs)
 
-    def missed_rows(self, answer: Answer) -> Indices:
+    def missed_rows(self, answer: Solution) -> Indices:
         """The rows whose values and base do not add up to the model's own prediction."""
         values = answer.values[:, : self.X.shape[1]]
         totals = answer.base + np.einsum("rfo->ro", values)
@@ -72,7 +72,7 @@ class Problem:
         errors = np.abs(totals - self.predictions.reshape(totals.shape)).max(axis=1)
         return np.flatnonzero(~(errors <= allowed))
 
-    def require_sums(self, answer: Answer) -> None:
+    def require_sums(self, answer: Solution) -> None:
         """Refuse values that came from the model's own predictions, and still do not add up."""
         missed = self.missed_rows(answer)
         if not len(missed):

@@ -28,7 +28,8 @@ def sufficient_reason(model: Any, X: Any) -> NDArray[np.bool_]:
     [[False, True], [True, False], [False, True], [True, True]]
     """
     problem = pose(predictor(model), X, "tree_path", None, None)
-    found = problem.f.unpacked(problem.X.shape[1])
+    width = problem.X.shape[1]
+    found = problem.f.unpacked(width)
     if not (found and isinstance(found.form, Forest) and hasattr(found.layers.core, "tree_")):
         raise InputError(
             "sufficient_reason needs one sklearn decision tree, with each split on one column, "
@@ -43,5 +44,5 @@ def sufficient_reason(model: Any, X: Any) -> NDArray[np.bool_]:
     forest = replace(found.form, trees=[replace(tree, value=numbered.astype(float))])
     reasons = np.empty(problem.X.shape, bool)
     for rows, features in features_of(problem, found, problem.X):
-        reasons[rows] = sufficient_reasons(forest, found.players, features, reasons.shape[1])
+        reasons[rows] = sufficient_reasons(forest, found.players, features, width)
     return reasons

@@ -12,9 +12,9 @@ from maskshap import checks
 from maskshap.checks import InputError, Seed
 from maskshap.explaining import by_form, by_prediction
 from maskshap.explaining.games import GAMES
-from maskshap.explaining.problem import Answer, Problem, pose
+from maskshap.explaining.problem import Problem, Solution, pose
 from maskshap.explaining.result import Explanation
-from maskshap.fast.slices import Work
+from maskshap.fast.slices import Computation
 from maskshap.fast.terms import Terms
 from maskshap.models.calling import Predictor, fitted_names, predictor
 from maskshap.models.forms import Forest
@@ -70,7 +70,7 @@ def explain(
         )
     terms = Terms(width, pairs=bool(interactions))
     with _bar(progress) as done:
-        answer = _solve(problem, terms, samples, generator, Work(jobs, done))
+        answer = _solve(problem, terms, samples, generator, Computation(jobs, done))
     found = np.add(answer.values, 0.0, out=answer.values)  # turns −0.0 into 0.0
     names = checks.column_names(problem.table.like) or fitted_names(f.owner)
     shape = (rows, width, *outputs)
@@ -97,8 +97,8 @@ def predictions_needed(
 
 
 def _solve(
-    problem: Problem, terms: Terms, samples: int | None, rng: np.random.Generator, work: Work
-) -> Answer:
+    problem: Problem, terms: Terms, samples: int | None, rng: np.random.Generator, work: Computation
+) -> Solution:
     """A fast route's answer is believed only if it adds up to the model's own predictions."""
     model = problem.f.unpacked(problem.X.shape[1]) if samples is None else None
     if problem.background is None:

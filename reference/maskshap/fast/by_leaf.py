@@ -94,10 +94,10 @@ class _Games:
 
     def credits(self, leaves: Indices, n: int) -> tuple[Indices, Floats]:
         """For each term, leaf and output: the row of the values that it adds to, and its factor."""
-        places = self.terms.places(self.nodes.players_on_path.take(leaves, axis=0)[:, :n])
+        places = self.terms.places(self.nodes.players_on_path[:n].take(leaves, axis=1))
         value = self.nodes.value.take(leaves, axis=0)
         outputs = np.arange(value.shape[1])
-        targets = places.T.astype(np.intp, order="C")[..., None] * len(outputs) + outputs
+        targets = places.astype(np.intp)[..., None] * len(outputs) + outputs
         return targets, np.tile(value, (len(targets), 1))
 
 

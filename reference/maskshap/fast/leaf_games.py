@@ -44,9 +44,8 @@ class PathGames:
     """
 
     def __init__(self, shares: Floats, pairs: bool) -> None:
-        """`shares` is (leaves, n)."""
-        self.shares = np.maximum(shares.T, _LEAST_SHARE, order="C")
-        self.terms = _terms(shares.shape[1], pairs)
+        self.shares = np.maximum(shares, _LEAST_SHARE)  # (n, leaves)
+        self.terms = _terms(len(shares), pairs)
 
     def solve(self, failed: Masks) -> Floats:
         n, pairs = self.terms.n, self.terms.pairs

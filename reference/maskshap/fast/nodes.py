@@ -41,7 +41,7 @@ class Nodes:
         self.player = players.take(self.feature)
         self.threshold, self.missing_left = tree.threshold.take(split), tree.missing_left[split]
         self.slot = np.empty(len(split), np.intp)
-        # For each node and slot:
+        # For each slot and node:
         self.players_on_path = self._number_conditions()
 
     def __len__(self) -> int:
@@ -56,16 +56,17 @@ class Nodes:
     def _number_conditions(self) -> Indices:
         """Fill in `slot` and `conditions`, and return each slot's player, or −1 if it has none."""
         count = int(self._players.max()) + 1
-        on_path = np.empty((len(self), min(len(self.levels), count)), np.min_scalar_type(-count))
-        on_path[: self.trees] = -1
-        for splits, left, right in self.levels:
-            node, player = self.node[splits], self.player[splits].astype(on_path.dtype)
-            above = on_path.take(node, axis=0)
-            slot = self.slot[splits] = ((above == player[:, None]) | (above < 0)).argmax(axis=1)
-            above[np.arange(len(slot)), slot] = player
-            on_path[left] = on_path[right] = above
-            self.conditions[left] = np.maximum(self.conditions.take(node), slot + 1)
-            self.conditions[right] = self.conditions[left]
+        slots = np.arange(min(len(self.levels), count), dtype=np.min_scalar_type(-count))[:, None]
+        on_path = np.full((len(slots), len(self)), -1, slots.dtype)
+        for depth, (splits, left, right) in enumerate(self.levels, 1):
+            node, player = self.node[splits], self.player[splits].astype(slots.dtype)
+            above, so_far = on_path[:depth].take(node, axis=1), self.conditions.take(node)
+            is_its_own = above == player
+            is_new = ~is_its_own.any(axis=0)
+            slot = self.slot[splits] = (is_its_own * slots[:depth]).max(axis=0) + is_new * so_far
+            above.put(slot * len(node) + np.arange(len(node)), player)
+            on_path[:depth, left] = on_path[:depth, right] = above
+            self.conditions[left] = self.conditions[right] = so_far + is_new
         return on_path
 
     @cached_property
@@ -89,24 +90,24 @@ class Nodes:
 
     @cached_property
     def _narrowed(self) -> tuple[Indices, Floats]:
-        """The last node that narrowed each (node, slot), and the share that it lets through."""
-        last = np.zeros((len(self), self.conditions.max()), np.min_scalar_type(len(self)))
+        """The last node that narrowed each (slot, node), and the share that it lets through."""
+        last = np.zeros((self.conditions.max(), len(self)), np.min_scalar_type(len(self)))
         share = np.ones(len(self))
-        for splits, left, right in self.levels:
-            above, count = last.take(self.node[splits], axis=0), left.stop - left.start
-            cells = np.arange(count) * last.shape[1] + self.slot[splits]
+        for depth, (splits, left, right) in enumerate(self.levels, 1):
+            above, count = last[:depth].take(self.node[splits], axis=1), left.stop - left.start
+            cells = self.slot[splits] * count + np.arange(count)
             so_far = share.take(above.take(cells))
             share[left] = so_far * self.left_share[splits]
             share[right] = so_far - share[left]
             for side in (left, right):
                 above.put(cells, np.arange(side.start, side.stop))
-                last[side] = above
+                last[:depth, side] = above
         return last, share
 
     def shares(self, leaves: Indices, n: int) -> Floats:
-        """The share of the training weight that meets each of these leaves' n conditions."""
+        """The share of the training weight that meets each condition, as (n, leaves)."""
         last, share = self._narrowed
-        return share.take(last.take(leaves, axis=0)[:, :n])
+        return share.take(last[:n].take(leaves, axis=1))
 
     def expected(self) -> Floats:
         """The sum of the trees' mean leaves, by training weight."""

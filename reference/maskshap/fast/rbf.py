@@ -11,7 +11,7 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.fast.classes import classes
 from maskshap.fast.products import FLOOR, product_values
-from maskshap.fast.slices import Work, even_slices, slices
+from maskshap.fast.slices import Computation, even_slices, slices
 from maskshap.fast.terms import Terms
 from maskshap.models.forms import Indices, Rbf
 
@@ -27,7 +27,7 @@ def rbf_values(
     background: Floats,
     shares: Floats,
     *,
-    work: Work,
+    work: Computation,
 ) -> Floats:
     """The interventional game's values, as (rows, terms, outputs).
 

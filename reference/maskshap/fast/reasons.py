@@ -18,12 +18,12 @@ def sufficient_reasons(forest: Forest, players: Indices, X: Floats, width: int) 
     """The reasons, as (rows, width), of a forest of one tree with one number in each leaf."""
     nodes, _ = joined(forest.trees, players, forest.precision)
     leaves, reasons = np.flatnonzero(~nodes.is_split), np.zeros((len(X), width), bool)
-    predictions, on_path = nodes.value[leaves], nodes.players_on_path[leaves]
+    predictions, on_path = nodes.value[leaves], nodes.players_on_path[:, leaves]
     for rows in slices(len(X), _HELD_CELLS // len(nodes)):
         failed = nodes.failed(nodes.turns(forest.seen(X[rows])))[leaves]
         failed[predictions == predictions[(failed == 0).argmax(axis=0), 0]] = 0
         for player in np.unique(nodes.player).tolist():
-            leaf, slot = np.nonzero(on_path == player)
+            slot, leaf = np.nonzero(on_path == player)
             bit = np.ones(1, failed.dtype) << slot[:, None].astype(failed.dtype)
             is_needed = reasons[rows, player] = (failed[leaf] == bit).any(axis=0)
             failed[leaf] &= ~(bit * ~is_needed)

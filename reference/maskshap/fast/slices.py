@@ -11,15 +11,15 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Work:
+class Computation:
     """How a long computation runs: on how many threads, and who follows its progress."""
 
     jobs: int = 1
     done: Callable[[float], object] = lambda share: None  # is told each share as it gets done
 
-    def part(self, size: float) -> "Work":
+    def part(self, size: float) -> "Computation":
         """A computation that makes up so much of this one."""
-        return Work(self.jobs, lambda share: self.done(share * size))
+        return Computation(self.jobs, lambda share: self.done(share * size))
 
     def map(self, solve: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
         """The result for each piece, in order. numpy lets other threads run while it computes."""

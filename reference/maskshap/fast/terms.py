@@ -36,16 +36,16 @@ class Terms:
         return np.asarray(self.n + later * (later - 1) // 2 + earlier)
 
     def places(self, players: Indices) -> Indices:
-        """Where the terms of a smaller game lie among ours. Its players run along the last axis.
+        """Where the terms of a smaller game lie among ours. Its players run along the first axis.
 
         >>> Terms(3, pairs=True).places(np.array([2, 0])).tolist()
         [2, 0, 4]
         """
         if not self.pairs:
             return players
-        n = players.shape[-1]
-        i, j = (players[..., member[n:]] for member in Terms(n, pairs=True).members)
-        return np.concatenate([players, self.place_of_pair(i, j)], axis=-1)
+        n = len(players)
+        i, j = (players[member[n:]] for member in Terms(n, pairs=True).members)
+        return np.concatenate([players, self.place_of_pair(i, j)])
 
     def matrices(self, found: Floats) -> Floats:
         """(rows, terms, outputs) as interaction values, which are (rows, n, n, outputs)."""

@@ -12,7 +12,7 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.fast import by_leaf, by_walk
 from maskshap.fast.nodes import Nodes, joined
-from maskshap.fast.slices import Work, even_slices, slices
+from maskshap.fast.slices import Computation, even_slices, slices
 from maskshap.fast.terms import Terms
 from maskshap.models.forms import Cells, Forest, Indices
 from maskshap.models.tree import Tree
@@ -32,7 +32,7 @@ def forest_values(
     background: Floats | None = None,
     shares: Floats | None = None,
     *,
-    work: Work,
+    work: Computation,
 ) -> tuple[Floats, Floats]:
     """The values as (rows, terms, outputs), and the mean prediction by training weight.
 
@@ -88,7 +88,7 @@ def _add_values(
     X: Cells,
     background: Cells | None,
     shares: Floats | None,
-    work: Work,
+    work: Computation,
 ) -> None:
     """Add some trees' part to the values, a slice of the rows and of the background at a time."""
     step = max(_HELD_CELLS // len(nodes), 1)

@@ -4,13 +4,12 @@ Importing this package loads no library of models. Each function imports what it
 """
 
 from maskshap.models.calling import Predictor, exact_predictor, predictor
-from maskshap.models.named import BOOSTERS, MODELS, exact_output, fit, make_model
+from maskshap.models.named import BOOSTERS, MODELS, fit, make_model
 
 __all__ = [
     "BOOSTERS",
     "MODELS",
     "Predictor",
-    "exact_output",
     "exact_predictor",
     "fit",
     "make_model",

@@ -33,7 +33,8 @@ def _value(data: bytes, at: int) -> tuple[Any, int]:
     if mark == _TEXT:
         return _text(data, at)
     if mark == _ARRAY and data[at] == _TYPE:
-        dtype, (count, at) = _DTYPES[data[at + 1]], _value(data, at + 3)
+        dtype, size = _DTYPES[data[at + 1]], _NUMBERS[data[at + 3]]
+        (count,), at = size.unpack_from(data, at + 4), at + 4 + size.size
         return np.frombuffer(data, dtype, count, at), at + count * dtype.itemsize
     if mark == _ARRAY:
         count, at = _value(data, at + 1)
@@ -51,5 +52,7 @@ def _value(data: bytes, at: int) -> tuple[Any, int]:
 
 
 def _text(data: bytes, at: int) -> tuple[str, int]:
-    size, at = _value(data, at)
-    return data[at : at + size].decode(), at + size
+    size = _NUMBERS[data[at]]
+    start = at + 1 + size.size
+    end = start + size.unpack_from(data, at + 1)[0]
+    return data[start:end].decode(), end

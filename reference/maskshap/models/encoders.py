@@ -98,7 +98,8 @@ def _parts(model: Any) -> Iterator[tuple[Route, Any]]:
     else:  # voting, stacking, calibration and the like hand their rows on as they are
         for name, held in vars(model).items():
             if name != "final_estimator_":  # a stack's last model gets predictions
-                yield from (([partial(_same_columns, part)], part) for part in _models_in(held))
+                for part in _models_in(held):
+                    yield [partial(_same_columns, part)], part
 
 
 def _models_in(held: Any) -> Iterator[Any]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from maskshap import checks
 from maskshap.checks import InputError
-from maskshap.models.calling import exact_predictor
 from maskshap.models.library import is_exactly
 
 MODELS = ("linear", "sgd", "kernel-ridge", "svr", "tree", "forest", "boosting")
@@ -123,9 +122,3 @@ def fit(model: Any, X: Any, y: Any, weights: Any = None) -> Any:
         else:
             part = part.regressor
     return model.fit(X, y, **{f"{path}sample_weight": weights})
-
-
-def exact_output(fitted: Any) -> Any:
-    """What to pass to `explain`: the model, or its raw scores if only they have a fast route."""
-    f = exact_predictor(fitted)
-    return f if f.is_raw else fitted
