@@ -24,7 +24,7 @@ from maskshap.table.column import Kind, Role
 
 # Shares of the budget. The first three are of the whole, and what a step saves goes to the next.
 SIZES, COUNT, MARGINS = 0.03, 0.01, 0.12
-PAIRS = 0.3  # of what the margins leave, if there is a teacher
+PAIRS = 0.22  # of what the margins leave, if there is a teacher
 TARGET_WEIGHT = 2  # a target's margin gets as much as so many other columns'
 
 ROWS_OF_A_PERSON = np.unique(np.round(2 ** np.arange(0, 20.25, 0.25)))

@@ -10,7 +10,7 @@ from maskshap.formulas.arrays import Groups
 from maskshap.maskings.private.grid import Grid
 
 MOST_LABELS = 40  # with an effect of their own
-SMOOTH = 0.3
+SMOOTH = 0.5
 
 
 @dataclass(eq=False)
