@@ -76,7 +76,7 @@ def assert_same_release_from_same_answers(frame, neighbour, roles, domain=None):
     assert repr(first.table.columns) == repr(second.table.columns)
     assert replace(first, table=None) == replace(second, table=None)
     np.testing.assert_array_equal(first.table.values, second.table.values)
-    assert not (first.table.given or first.table.written or first.table.left_out)
+    assert not any([first.table.given, first.table.written, first.table.left_out])
     return {method for method, *_ in recording.calls}
 
 

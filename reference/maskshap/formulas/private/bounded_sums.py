@@ -18,7 +18,9 @@ def cell_sums(cells: Sequence[Groups], shape: Sequence[int], weights: Wholes | N
     >>> cell_sums([np.array([0, 0, 1]), np.array([1, 1, 0])], (2, 2), None).tolist()
     [[0, 2], [1, 0]]
     """
-    combination = np.ravel_multi_index(tuple(cells), tuple(shape))
+    combination = cells[0]
+    for more, size in zip(cells[1:], shape[1:], strict=True):
+        combination = combination * size + more
     return np.bincount(combination, weights, prod(shape)).astype(np.int64).reshape(shape)
 
 

@@ -47,7 +47,7 @@ class Curator:
 
     def __init__(self, table: CodedTable, noise: Noise, epsilon: float, delta: float) -> None:
         self._table, self._noise = table, noise
-        self._cells: list[Groups] = []
+        self._cells: dict[int, Groups] = {}
         self._tables: dict[Any, Wholes] = {}
         self._is_capped = table.person is None
         self.cap = 1  # the most rows of one person
@@ -125,9 +125,9 @@ class Curator:
         cells = np.searchsorted(grid.edges, ticks[inside], side="right") - 1
         return self._noisy(np.bincount(cells, minlength=len(grid.edges) - 1), self.cap, rho)
 
-    def use_grids(self, grids: Sequence[Grid]) -> None:
+    def use_grids(self, grids: dict[int, Grid]) -> None:
         """From now on, questions are about the cells of these grids."""
-        self._cells = [self._grid_cells(j, grid) for j, grid in enumerate(grids)]
+        self._cells = {j: self._grid_cells(j, grid) for j, grid in grids.items()}
 
     def table(self, grouping: Grouping, rho: float) -> Noisy:
         """The count of each combination of groups."""
@@ -146,9 +146,9 @@ class Curator:
         return place if place < len(candidates) else None
 
     def worst_residuals(
-        self, teacher: Teacher, candidates: Sequence[tuple[Grouping, float]], rho: float
-    ) -> int:
-        """In which table the teacher's summed residuals are furthest from 0, less its penalty."""
+        self, teacher: Teacher, candidates: Sequence[tuple[Grouping, float]], count: int, rho: float
+    ) -> list[int]:
+        """Up to `count` tables whose summed residuals are furthest from 0, less their penalty."""
         residuals = bounded_sums.clipped(teacher.residuals(self._cells), RESIDUAL_UNIT)
         scores = [
             sum(int(np.abs(self._sums(grouping, r)).sum()) for r in residuals.T)
@@ -156,7 +156,11 @@ class Curator:
             for grouping, penalty in candidates
         ]
         longest = int(np.ceil(RESIDUAL_UNIT * np.sqrt(residuals.shape[1])))  # in L1
-        return self._best(scores, self.cap * longest, rho)
+        waiting, chosen = list(range(len(scores))), []
+        for _ in range(min(count, len(scores))):
+            place = self._best([scores[i] for i in waiting], self.cap * longest, rho / count)
+            chosen.append(waiting.pop(place))
+        return chosen
 
     def residual_size(self, teacher: Teacher, rho: float) -> float:
         """The sum of the sizes of a numeric target's residuals, each at most 1."""

@@ -13,9 +13,9 @@ import pandas as pd
 
 from maskshap.checks import LARGEST, Floats, InputError, quoted
 from maskshap.maskings.private.curator import label_key
-from maskshap.maskings.private.domain import PublicColumn, Domain
+from maskshap.maskings.private.domain import Domain, PublicColumn
 from maskshap.maskings.private.grid import Grid
-from maskshap.maskings.protect import POOL
+from maskshap.maskings.rare_labels import POOL
 from maskshap.table import dates, describe, frames, people
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import RELEASED, Column, Kind, Role, Roles, having, names_of

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from maskshap.checks import Floats
 from maskshap.formulas.arrays import Groups
@@ -67,11 +68,11 @@ class Grid:
     def groups(self, most: int, least_share: float) -> Groups:
         """For each cell, its group of neighbouring cells. Missing values have their own.
 
-        A category keeps its commonest labels apart, up to `most`. A number gets about `most`
-        groups, of `least_share` or more; a very common value is a group, and leaves the rest to
-        the other values.
+        A group holds about `least_share` or more. A number gets about `most` groups: a very common
+        value is one, and the other values share the rest. A category keeps its commonest labels
+        apart, up to twice as many.
         """
-        shares = self.shares[:-1]
+        shares, least_share = self.shares[:-1], min(least_share, 0.5)
         wanted = max(least_share, _level(shares, most)) if self.is_number else least_share
         groups = np.zeros(len(self), np.intp)
         group, held, left = 0, 0.0, shares.sum()
@@ -101,3 +102,8 @@ def to_ticks(values: Floats, decimals: int) -> Floats:
 def from_ticks(ticks: Floats, decimals: int) -> Floats:
     # Dividing by a whole power of ten gives the float nearest to the decimal; 3 × 0.1 does not.
     return np.asarray(ticks / 10.0**decimals if decimals > 0 else ticks * 10.0**-decimals) + 0.0
+
+
+def normal_scores(positions: Floats) -> Floats:
+    """Where these positions lie on a normal curve."""
+    return np.asarray(ndtri(np.clip(positions, 1e-4, 1 - 1e-4)))

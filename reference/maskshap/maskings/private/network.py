@@ -6,7 +6,6 @@ from itertools import combinations
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import ndtri
 
 from maskshap.checks import Floats
 from maskshap.formulas.arrays import Groups
@@ -21,17 +20,14 @@ from maskshap.formulas.private.raking import (
     trend_table,
 )
 from maskshap.maskings.private.curator import Curator, Noisy
-from maskshap.maskings.private.grid import Grid
+from maskshap.maskings.private.grid import Grid, normal_scores
 
 Pair: TypeAlias = tuple[int, int]
 
 CHOOSING = 0.25  # of a pair's budget; the rest measures it
-MOST_GROUPS, MOST_LABELS = 24, 48
+MOST_GROUPS = 24
 MOST_CANDIDATES = 600  # pairs; a wider table offers a random choice of them in each round
-PENALTY = 0.2
-BAR = 1.0
-FINE = 0.8
-RICH = 60
+FURTHER_ROUNDS = (60, 480)  # rows, in the noise of one table, that earn a second and a third
 
 
 @dataclass
@@ -92,7 +88,7 @@ def learn_network(
     varying = [j for j, grid in grids.items() if grid.varies]
     forest = max(len(varying) - 1, 1)
     signal = rows / curator.sigma(rho / forest)
-    rounds = min(1 + int(signal > RICH) + int(signal > 8 * RICH), max(forest // 2, 1))
+    rounds = min(1 + sum(signal > least for least in FURTHER_ROUNDS), max(forest // 2, 1))
     each = rho / (forest * (1 + (rounds - 1) / 2))
     sigma = curator.sigma((1 - CHOOSING) * each)
     network = Network(grids, {j: _groups(grid, rows, sigma) for j, grid in grids.items()})
@@ -107,8 +103,8 @@ def learn_network(
 
 
 def _groups(grid: Grid, rows: float, sigma: float) -> Groups:
-    most = int(np.clip(np.sqrt(rows / sigma) * FINE, 2, MOST_GROUPS))
-    return grid.groups(most if grid.is_number else MOST_LABELS // 2, min(3 * sigma / rows, 0.5))
+    most = int(np.clip(np.sqrt(rows / sigma) * 0.8, 2, MOST_GROUPS))
+    return grid.groups(most if grid.is_number else MOST_GROUPS, 3 * sigma / rows)
 
 
 def _expected(
@@ -133,12 +129,12 @@ def _measure_forest(
 ) -> int:
     """Choose and measure up to `most` pairs that close no cycle. Return how many."""
     sigma, groups = curator.sigma((1 - CHOOSING) * rho), network.groups
-    # A table is worth measuring if it is further off than its noisy copy would be.
+    # A table is worth measuring if it is further off than noise and chance would leave it.
     candidates = {
         (j, k): (
             [(j, groups[j]), (k, groups[k])],
             e,
-            (PENALTY * np.minimum(e, sigma) + 0.8 * np.sqrt(e)).sum(),
+            (0.2 * np.minimum(e, sigma) + 0.8 * np.sqrt(e)).sum(),
         )
         for (j, k), e in expected.items()
     }
@@ -147,7 +143,7 @@ def _measure_forest(
         pairs = [(j, k) for j, k in candidates if tree_of[j] != tree_of[k]]
         if not pairs:
             return measured
-        bar = BAR * curator.sigma(CHOOSING * rho) * np.log(len(pairs))  # the best of mere noise
+        bar = curator.sigma(CHOOSING * rho) * np.log(len(pairs))  # the best of mere noise
         place = curator.worst_fit([candidates[pair] for pair in pairs], bar, CHOOSING * rho)
         if place is None:
             return measured
@@ -202,7 +198,3 @@ def _positions(
     return np.asarray(
         starts[groups] + shares[groups] * (rank + rng.random(len(key))) / sizes[groups]
     )
-
-
-def normal_scores(positions: Floats) -> Floats:
-    return np.asarray(ndtri(np.clip(positions, 1e-4, 1 - 1e-4)))

@@ -10,10 +10,10 @@ from maskshap import checks
 from maskshap.checks import InputError, quoted
 from maskshap.maskings.private import edges, rules, synthesis
 from maskshap.maskings.private.curator import Curator
-from maskshap.maskings.private.domain import PublicColumn, Domain
+from maskshap.maskings.private.domain import Domain, PublicColumn
 from maskshap.maskings.private.grid import Grid
 from maskshap.maskings.private.noise import Noise
-from maskshap.maskings.protect import POOL
+from maskshap.maskings.rare_labels import POOL
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import Kind, names_of
 

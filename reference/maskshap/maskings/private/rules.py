@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from maskshap import checks
 from maskshap.checks import Floats, InputError, quoted
 from maskshap.maskings.private.curator import label_key
-from maskshap.maskings.private.domain import PublicColumn, Domain
+from maskshap.maskings.private.domain import Domain, PublicColumn
 from maskshap.maskings.private.grid import Grid
 from maskshap.table.column import Kind
 

@@ -16,10 +16,11 @@ from maskshap.formulas.private.denoising import occupied
 from maskshap.maskings.private.curator import Curator
 from maskshap.maskings.private.domain import PublicColumn
 from maskshap.maskings.private.grid import Grid
+from maskshap.maskings.private.labelling import labelled
 from maskshap.maskings.private.margins import Survey, category_grid, number_grid
 from maskshap.maskings.private.model import Teacher
 from maskshap.maskings.private.network import Network, learn_network
-from maskshap.maskings.private.teacher import labelled, learn_teacher, link_for
+from maskshap.maskings.private.teacher import learn_teacher, link_for
 from maskshap.table.column import Kind, Role
 
 # Shares of the budget. The first three are of the whole, and what a step saves goes to the next.
@@ -81,7 +82,7 @@ def learn(
 ) -> Synthesiser:
     """Spend the rest of the budget. Each of `columns` has its kind and its role."""
     grids = _grids(curator, columns, rows)
-    curator.use_grids(list(grids.values()))
+    curator.use_grids(grids)
     targets = [j for j, column in enumerate(columns) if column.role == Role.TARGET]
     has_features = any(grid.varies for j, grid in grids.items() if j not in targets)
     links = {j: link for j in targets if has_features and (link := link_for(grids[j]))}

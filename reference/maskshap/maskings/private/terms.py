@@ -9,8 +9,8 @@ from maskshap.checks import Floats
 from maskshap.formulas.arrays import Groups
 from maskshap.maskings.private.grid import Grid
 
-MOST_LABELS = 40  # with an effect of their own
-SMOOTH = 0.5
+MOST_LABELS, MOST_PAIR_LABELS = 40, 12  # with an effect of their own
+SMOOTH = 0.5  # of a column's knots: how far apart two are whose prior correlation is 1/e
 
 
 @dataclass(eq=False)
@@ -49,6 +49,7 @@ def intercept(j: int, grid: Grid) -> Term:
 
 
 def main_terms(j: int, grid: Grid, knots: int, least_share: float) -> list[Term]:
+    """A column's own effect. A number's slope is a term apart, as it shows through most noise."""
     basis, shape = _basis(grid, knots, least_share)
     if basis.shape[1] < 2:
         return []
@@ -57,11 +58,15 @@ def main_terms(j: int, grid: Grid, knots: int, least_share: float) -> list[Term]
     return [Term({j: _slope(grid)}, np.eye(1), 0.3), Term({j: basis}, shape, 0.2)]
 
 
-def pair_term(grids: dict[int, Grid], knots: int, least_share: float) -> Term:
-    bases, shapes = zip(
-        *(_basis(grid, knots, least_share, 12) for grid in grids.values()), strict=True
-    )
-    return Term(dict(zip(grids, bases, strict=True)), np.kron(*shapes), 0.2)
+def pair_term(
+    pair: tuple[int, int], grids: dict[int, Grid], knots: int, least_share: float
+) -> Term:
+    """What two columns do together: a coefficient for each pair of their knots or labels."""
+    bases, shape = {}, np.eye(1)
+    for j in pair:
+        bases[j], own_shape = _basis(grids[j], knots, least_share, MOST_PAIR_LABELS)
+        shape = np.kron(shape, own_shape)
+    return Term(bases, shape, 0.2)
 
 
 def _slope(grid: Grid) -> Floats:
