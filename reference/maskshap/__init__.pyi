@@ -6,7 +6,7 @@ from .explaining import Explanation as Explanation
 from .explaining import explain as explain
 from .explaining import shapley_values as shapley_values
 from .explaining import sufficient_reason as sufficient_reason
-from .files import read_table as read_table
+from .files.read import read_table as read_table
 from .maskings.distill import distill as distill
 from .maskings.grouping import mdav as mdav
 from .maskings.grouping import mondrian as mondrian

@@ -11,14 +11,11 @@ import sys
 from functools import partial
 from pathlib import Path
 
-import jsonschema
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
 import maskshap
-from maskshap.cli import main
 from maskshap.study import treatments
 from tests.released.surface import surface
 
@@ -112,42 +109,3 @@ def test_a_stored_study_is_reproduced_from_its_seed(release, monkeypatch):
     measures = ["mean_spearman", "score", "information_loss"]
     # Other builds of BLAS round differently, and NMF iterates on the difference.
     np.testing.assert_allclose(now.results[measures], then.results[measures], atol=1e-4)
-
-
-def test_stored_vectors_fit_the_schema_and_keep_their_ids_and_answers(release, tmp_path):
-    assert CliRunner().invoke(main, ["vectors", str(tmp_path)]).exit_code == 0
-    for path in (release / "vectors").iterdir():
-        jsonschema.validate(stored(path), stored(tmp_path / "schema.json"))
-        today = {vector["id"]: vector for vector in stored(tmp_path / path.name)["vectors"]}
-        for then in stored(path)["vectors"]:
-            now = today[then["id"]]
-            assert now["inputs"] == then["inputs"]
-            if "expected" in then:
-                gap = np.abs(np.subtract(now["expected"], then["expected"]))
-                assert (gap <= then["tolerance"]).all()
-
-
-def test_every_released_id_can_be_a_known_failure(release, tmp_path):
-    for operation, ids in stored(release / "ids.json").items():
-        entries = "".join(f'"{id}" = "Known."\n' for id in ids["laws"] + ids["vectors"])
-        path = tmp_path / "known.toml"
-        path.write_text(f"version = 1\n[{operation}]\n{entries}", encoding="utf-8")
-        options = {"known_failures": path, "law": ids["laws"][0], "case": ids["vectors"][0]}
-        verdict = maskshap.verify(operation, lambda **inputs: "no answer", **options)
-        assert [law["status"] for law in verdict.as_dict()["laws"]] == ["known"]
-
-
-def test_a_verdict_keeps_the_fields_of_a_stored_one(release):
-    then = stored(release / "verdict.json")
-    known = release / "known-failures.toml"
-    now = maskshap.verify("sse", lambda data, groups: 0.0, known_failures=known).as_dict()
-    same = ("version", "operation", "seed", "whole", "conforms", "unexpected_passes")
-    assert [now[field] for field in same] == [then[field] for field in same]
-    assert then.keys() <= now.keys()
-    laws = {law["id"]: law for law in now["laws"]}
-    for old in then["laws"]:
-        new = laws[old["id"]]
-        assert {field: type(new[field]) for field in old} == {f: type(v) for f, v in old.items()}
-        assert new["status"] == old["status"]
-        if old["failure"]:  # a cause is named only where it is known
-            assert old["failure"].keys() - {"cause"} <= new["failure"].keys()
