@@ -19,6 +19,14 @@ def repeatable_estimators():
     np.random.seed(0)  # noqa: NPY002
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    """A study with no folder keeps its unfinished trials in the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def folder_from(variable):
     def path_of(name):
         folder = os.environ.get(variable)
