@@ -6,6 +6,7 @@ Each folder here holds one release's program and files, as that release wrote th
 import ast
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,10 @@ from tests.released.surface import surface
 FIRST = Path(__file__).parent / "0.1.0"
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/program.py"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+# Every edit that a release's program needs today. CHANGELOG.md gives the reason for each.
+UPGRADES = {
+    "0.1.0": [("--drop spare --block-size 30", "--drop spare --drop code --block-size 30")],
+}
 # Each of these defaults is now None, which stands for the same limit unless a release is private.
 NOW_NONE = {"max_linkage": "0.2", "max_inference": "0.5"}
 
@@ -27,8 +32,14 @@ def stored(path):
 
 @pytest.mark.slow
 @each_release
-def test_a_released_program_runs(release, tmp_path):
-    program = [sys.executable, release / "program.py"]
+def test_a_released_program_runs_after_the_changelogs_upgrade_steps(release, tmp_path):
+    path = shutil.copytree(release, tmp_path / "release") / "program.py"
+    source = path.read_text(encoding="utf-8")
+    for old, new in UPGRADES.get(release.name, []):
+        assert source.count(old) == 1
+        source = source.replace(old, new)
+    path.write_text(source, encoding="utf-8")
+    program = [sys.executable, path]
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
 
