@@ -17,8 +17,8 @@ from maskshap.conformance.operation import Operation
 from maskshap.conformance.operations import find_operation
 from maskshap.conformance.runner import binding_levels
 from maskshap.conformance.verdict import Verdict
-from maskshap.files import read_table
 from maskshap.files.options import Reading
+from maskshap.files.read import read_table
 from maskshap.table import frames
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import Column, Kind, Roles
