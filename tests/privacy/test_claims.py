@@ -195,8 +195,19 @@ def test_slow_code_gets_few_runs_and_says_how_little_they_can_show(monkeypatch):
         return m.count(data, epsilon, delta)
 
     found = figures(maskshap.verify(QUERY, takes_a_second))
-    assert 250 <= found["runs"] <= 320
+    assert 300 <= found["runs"] <= 380
     assert found["bound"] < 0.8 < 2 < found["ceiling"] < 3
+
+
+@slow
+def test_the_fewest_runs_find_a_leak_that_shows_in_most_of_them():
+    def often_shows_a_gap(data, epsilon, delta):
+        table = m.rng.random((20, 3))
+        table[0] = np.nan if np.isnan(data).any() and m.rng.random() < 0.9 else 0.5
+        return table
+
+    found = [causes(verify(TABLE, often_shows_a_gap, 300)) for _ in range(5)]
+    assert found.count({"gaps"}) >= 4
 
 
 def test_one_pair_can_be_judged_alone():

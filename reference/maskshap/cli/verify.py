@@ -79,7 +79,7 @@ ONLY_FOR_OUTPUT = ("given", "columns", *FLAGS)
     help="Privacy: whether a row is added or replaced.  [default: add]",
 )
 @click.option("--pair", metavar="NAME", help="Privacy: judge only this pair of neighbours.")
-@click.option("--runs", type=int, help="Privacy: make this many calls, however long they take.")
+@click.option("--runs", type=int, help="Privacy: make about so many calls, however slow.")
 @click.option("--seconds", type=float, help="Privacy: the time for the calls.  [default: 40]")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
 @click.option("--junit", "xml", type=Path, metavar="FILE", help="Also write JUnit XML.")

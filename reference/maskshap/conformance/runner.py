@@ -80,7 +80,7 @@ def verify(
     - `labels` numbers the columns that hold whole-number codes, from 0.
     - `neighbours` is "add", for one row more or less, or "replace".
     - `pair` judges only that pair of neighbours.
-    - `runs` fixes the number of calls. Otherwise they take about `seconds`, 40 unless given.
+    - `runs` is about how many calls to make. Otherwise they take about `seconds`, 40 unless given.
 
     >>> verdict = verify("sse", lambda data, groups: 0.0)
     >>> verdict.conforms, verdict.failed

@@ -120,8 +120,10 @@ def diagnose(evidence: Evidence, trial: Trial, claim: Claim) -> Cause:
     if trait in (Trait.GAP, Trait.BEYOND) or (trait in OF_TRAIT and not shifted):
         return OF_TRAIT[trait]
     if max(spreads) == 0:
-        sign = f"There is no noise in {condition.subject.name}."
-        return Cause("no-noise", sign, "Compute all that you return from noisy values alone.")
+        sign = f"No run changes {condition.subject.name}: it has no noise, or a fixed seed."
+        return Cause(
+            "no-noise", sign, "Compute all that you return from freshly drawn noisy values."
+        )
     if max(sizes) >= 1.5 * min(sizes) and math.isclose(
         spreads[0] * sizes[0], spreads[1] * sizes[1], rel_tol=0.1
     ):
@@ -133,7 +135,7 @@ def diagnose(evidence: Evidence, trial: Trial, claim: Claim) -> Cause:
 
 def trait_to_blame(evidence: Evidence, trial: Trial) -> Trait:
     """The plainest of the person's traits that leaks about as much by itself."""
-    own = evidence.lead
+    own = next(lead for lead in trial.leads if lead.pair is evidence.lead.pair)
     # A strength below 0 may be chance, unless there were so few runs that this one is as low.
     enough = min(own.strength, max(own.strength - CLEARLY, 0))
     leaking = {lead.pair.trait for lead in trial.leads if lead.strength >= enough}

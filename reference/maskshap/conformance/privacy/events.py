@@ -13,6 +13,7 @@ from maskshap.conformance.privacy.statistics import ERROR, Sample, Statistic
 from maskshap.formulas.arrays import Table, Vector
 
 MOST_CONDITIONS = 4
+RUNS_FOR_A_CONDITION = 50  # with fewer, a further condition mostly fits the accidents of the runs
 WORTH = 0.1  # what a further condition must add to the strength
 MOST_TERMS = 64  # of a score
 TERMS_SHOWN = 4
@@ -114,6 +115,7 @@ class Search:
     def narrowed(self, first: dict[Any, Vector], later: dict[Any, Vector], most: int) -> Event:
         """Add the best condition, one at a time, for as long as that makes the event stronger."""
         event, inside, subjects = Event(), np.ones(2 * self.runs, dtype=bool), first
+        most = min(most, 1 + self.runs // RUNS_FOR_A_CONDITION)
         while subjects and len(event.conditions) < most:
             cuts = [self.best_cut(s, values[inside], inside) for s, values in subjects.items()]
             best = max(cuts, key=lambda cut: cut.strength)  # of equals, the first and plainest

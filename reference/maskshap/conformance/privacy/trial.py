@@ -31,6 +31,7 @@ MOST_RUNS = 100_000
 MOST_VALUES = 20_000_000  # statistics that one half of the runs may keep in memory
 BATCH_CELLS = 1_000_000  # of inputs and answers, to stay under a command's limit on output
 LEAST_TO_CHOOSE = 10  # runs on each table; with fewer, chance alone parts some pair perfectly
+FEW, FINALISTS = 50, 3  # with fewer runs on each table, so many pairs get a second round
 LEAST_TO_JUDGE = 50  # runs on each table, with which the bound can reach 1.8
 AMPLE = 200  # runs on each table, below which it is better to judge one event well
 MOST_EVENTS = 4
@@ -134,6 +135,8 @@ def run_trial(sampler: Sampler) -> Trial:
     leads = [of_values for of_values, _ in found]
     if claim.pair:
         found = found[-1:]  # the other pairs were run only for the diagnosis
+    elif choosing_runs < FEW * len(samples):
+        found = second_round(sampler, leads, samples)
     chosen = suspects([of_values for of_values, _ in found], claim.epsilon)
     chosen = chosen[: max(1, min(MOST_EVENTS, choosing_runs // (2 * AMPLE)))]
     # Low bits are suspected only where the values look private.
@@ -153,6 +156,8 @@ def choosing_half(sampler: Sampler, pairs: list[Pair]) -> dict[Input, Sample]:
     claim = sampler.claim
     inputs = list(dict.fromkeys(table for pair in pairs for table in pair.tables))
     samples = sampler.sample(inputs, LEAST_TO_CHOOSE)
+    if all(sample.errors == sample.runs for sample in samples.values()):
+        return samples  # more runs would only repeat the error
     statistics = max(len(sample.values) for sample in samples.values())
     most = claim.runs // 2 if claim.runs else min(MOST_RUNS // 2, MOST_VALUES // statistics)
     while (each := most // len(inputs) - samples[inputs[0]].runs) > 0:
@@ -184,6 +189,18 @@ def edge_of_refusal(
             answered = len(table.rows)
     tables = plain_table(sampler.claim, refused), plain_table(sampler.claim, answered)
     return Pair("edge-of-refusal", Trait.PLAIN, tables)
+
+
+def second_round(
+    sampler: Sampler, leads: list[Lead], samples: dict[Input, Sample]
+) -> list[tuple[Lead, Lead]]:
+    """Run the best few pairs again, since after few runs the very best may only have been lucky."""
+    best = sorted(leads, key=lambda lead: -lead.strength)[:FINALISTS]
+    pairs = [lead.pair for lead in leads if lead in best]
+    inputs = list(dict.fromkeys(table for pair in pairs for table in pair.tables))
+    more = sampler.sample(inputs, samples[inputs[0]].runs)
+    both = {table: samples[table] + more[table] for table in inputs}
+    return [leads_of(pair, both, sampler.claim.delta) for pair in pairs]
 
 
 def leads_of(pair: Pair, samples: dict[Input, Sample], delta: float) -> tuple[Lead, Lead]:
