@@ -145,7 +145,9 @@ def skipping(condition):
 def test_skipped_is_never_passed():
     some = verify("sse", skipping(lambda data: data.shape[1] > 2))
     assert "conforms on the cases that it answered" in str(some)
-    assert some.as_dict()["laws"][0]["skipped"] == 8 + 21  # ordinary and hard ones
+    op = OPERATIONS["sse"]
+    wide = sum(case.data.shape[1] > 2 for case in [*op.seeded_cases(0), *op.hard_cases(0)])
+    assert some.as_dict()["laws"][0]["skipped"] == wide > 8
     assert not verify("sse", skipping(lambda data: True)).conforms
 
 

@@ -92,7 +92,9 @@ def sorted_rows(rng: Generator, rows: int, columns: int) -> Table:
 
 
 def mostly_zero(rng: Generator, rows: int, columns: int) -> Table:
-    is_set = rng.permuted(np.tile(np.arange(rows)[:, None] % 5 == 0, columns), axis=0)
+    """One cell in twenty is not 0, or more in a short table."""
+    every = min(20, rows // 3)
+    is_set = rng.permuted(np.tile(np.arange(rows)[:, None] % every == 0, columns), axis=0)
     return np.where(is_set, untied(rng, rows, columns), 0)
 
 
@@ -104,6 +106,21 @@ def outlier(rng: Generator, rows: int, columns: int) -> Table:
     X = untied(rng, rows, columns)
     X[rng.integers(rows), 0] = 30 * X.max()
     X[rng.integers(rows), -1] *= -300
+    return X
+
+
+def far_outliers(rng: Generator, rows: int, columns: int) -> Table:
+    """Three cells that lie 10 to 13 deviations out, which takes a table of 200 rows or more."""
+    X = table(rng, rows, columns)
+    for j, row in enumerate(rng.permutation(rows)[:3]):
+        X[row, j % columns] += (15 + 10 * j) * X[:, j % columns].std().round(3)
+    return X
+
+
+def row_numbers(rng: Generator, rows: int, columns: int) -> Table:
+    """The first column counts the rows, as an id does."""
+    X = table(rng, rows, columns)
+    X[:, 0] = 1 + np.arange(rows)
     return X
 
 
@@ -143,6 +160,7 @@ KINDS: dict[str, DrawTable] = {
     "few-values": few_values,
     "many-labels": many_labels,
     "sorted": sorted_rows,
+    "row-numbers": row_numbers,
     "shares": lambda rng, *shape: rng.random(shape).round(6),
     "negative": lambda rng, *shape: -untied(rng, *shape),
     "mostly-zero": mostly_zero,
@@ -178,12 +196,13 @@ def special_kinds(
 
 
 def special_sizes(inputs_from: InputsFrom, rows: int, *many_rows: int) -> dict[str, HardCase]:
-    """Hard cases with one column, with many, and with `many_rows`: just past a batch size.
+    """Hard cases that need a size of their own. `many_rows` lie just past batch sizes.
 
     The long tables are sorted, so that code which works on each batch alone goes wrong.
     """
     return {
         "one-column": drawn(inputs_from, untied, rows, 1),
+        "far-outliers": drawn(inputs_from, far_outliers, 201, 3, extreme=False),
         f"columns-{MANY_COLUMNS}": drawn(inputs_from, untied, rows, MANY_COLUMNS),
         **{f"rows-{count}": drawn(inputs_from, untied, count, 3) for count in many_rows},
     }

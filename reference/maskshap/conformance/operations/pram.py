@@ -224,6 +224,7 @@ OPERATION = Operation(
     hard={
         **special_kinds(as_labels, rows=2001, columns=2),
         "labels-257": of_labels(LONG + 1, [257], keep=0.5),
+        "rare-labels": of_labels(201, [150], keep=0.5),  # most occur once
         "columns-65": of_labels(257, [3] * 65, keep=0.6),
         "rare-changes": of_labels(2**16 + 1, [2, 3], keep=0.999),
         "rows-32769": drawn(as_labels, untied, 2**15 + 1, 1),

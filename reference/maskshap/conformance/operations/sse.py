@@ -68,6 +68,7 @@ OPERATION = Operation(
     hard={
         **special_kinds(in_groups(4), rows=21, columns=3),
         "large-labels": drawn(in_groups(3, step=65_536), table, 12, 2),
+        "negative-labels": drawn(in_groups(3, step=-1), table, 12, 2),
         **special_sizes(in_groups(4), 21),
         "rows-4097": drawn(in_groups(301), untied, 4097, 2),
     },
