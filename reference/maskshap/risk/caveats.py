@@ -64,7 +64,8 @@ def of_rows(tables: Comparison, classes: Classes) -> Iterator[Finding]:
             yield Finding("unchanged", f"{sentence} (--person counts people)")
         return
     alone = classes.shown & (classes.sizes == 1)
-    if gaps := [c.name for c in counted if c.varies and (c.marks[alone] == GAP).any()]:
+    gaps = [c.name for c in counted if c.varies and (c.marks[alone] == GAP).any()]
+    if gaps and alone.mean() <= 0.5:  # in a file of groups, this is why k is 1
         yield Finding("gaps", f"missing cells, which tell rows apart, remain in {quoted(gaps, 5)}")
     if not tables.paired and (names := [column.name for column in trends(counted)]):
         sentence = f"the rows seem to be sorted by the true values of {quoted(names, 5)}"
