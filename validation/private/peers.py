@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from maskshap.maskings.private_distill import DELTA
 from validation.private import tables
 
-DELTA = 1e-6
 SCRIPT = Path(__file__).with_name("run_dpmm.py")
 
 
@@ -51,9 +51,7 @@ def synthesise(run: PeerRun, folder: Path, python: Path, most_seconds: int) -> N
     run.path(folder, "json").write_text(json.dumps({"seconds": seconds, "stopped": stopped}))
 
 
-def stored(run: PeerRun, folder: Path) -> tuple[pd.DataFrame, float] | None:
-    """The run's file and CPU seconds, if it has finished."""
-    if not run.path(folder, "csv").exists():
-        return None
+def stored(run: PeerRun, folder: Path) -> tuple[pd.DataFrame, float]:
+    """A finished run's file and CPU seconds."""
     seconds = json.loads(run.path(folder, "json").read_text())["seconds"]
     return pd.read_csv(run.path(folder, "csv")), seconds
