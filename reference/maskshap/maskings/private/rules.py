@@ -18,7 +18,12 @@ ATTEMPTS = 20  # batches of rows that are made up in search of enough that obey
 
 def check_rules(domain: Domain, columns: Mapping[Any, PublicColumn]) -> None:
     """Refuse a rule that its columns' kinds cannot obey, before any budget is spent."""
+    if not all([*domain.never, *domain.ordered, *domain.sums.values()]):
+        raise InputError("One of the domain's rules names no column.", "Fill it in, or remove it.")
     totals = [(total, *parts) for total, parts in domain.sums.items()]
+    named = [name for names in (*domain.never, *domain.ordered, *totals) for name in names]
+    if absent := [name for name in named if name not in columns]:
+        raise InputError(f"A rule of the domain names {quoted(absent)}, which is not released.")
     for names in (*domain.ordered, *totals):
         if labelled := [name for name in names if columns[name].kind == Kind.CATEGORY]:
             raise InputError(
