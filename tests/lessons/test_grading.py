@@ -57,7 +57,7 @@ def test_a_hang_or_crash_costs_only_its_own_cell(tmp_path):
     hand_in(folder / "Zoë" / "c.ipynb", COPIED, "%time open('left', 'w')", ODDS, SCALES, "def (")
     before = sorted(folder.rglob("*"))
 
-    result = run(folder, "-o", out, "--timeout", 20, "--jobs", 2)
+    result = run(folder, "-o", out, "--timeout", 10, "--jobs", 2)
 
     assert result.exit_code == 0
     assert result.stdout == f"Graded 2 of 2 notebooks into {out}.\n"
@@ -68,7 +68,7 @@ def test_a_hang_or_crash_costs_only_its_own_cell(tmp_path):
         "a.ipynb": ["1", "3", "0", "0", "1", ""],
         "Zoë/c.ipynb": ["2", "3", "0", "1", "1", ""],
     }
-    assert rows["a.ipynb"]["notes"].startswith("Code cell 1 ran for over 20 s, and was left out.")
+    assert rows["a.ipynb"]["notes"].startswith("Code cell 1 ran for over 10 s, and was left out.")
     assert "odds crashed Python, and was left out." in rows["a.ipynb"]["notes"]
     assert "Code cell 5 raised SyntaxError." in rows["Zoë/c.ipynb"]["notes"]
     assert "laplace_noise: It calls maskshap." in rows["Zoë/c.ipynb"]["notes"]
@@ -94,7 +94,7 @@ def test_what_cannot_be_graded_gets_a_row_with_no_score_and_the_reason(tmp_path)
 
 
 def test_grading_gives_up_on_a_notebook_whose_cells_keep_stopping(tmp_path, monkeypatch):
-    def stops(sources, timeout):
+    def stops(setup, sources, timeout):
         raise grading.Stopped(0, "crashed Python")
 
     monkeypatch.setattr(grading, "run_cells", stops)

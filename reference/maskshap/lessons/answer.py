@@ -1,44 +1,62 @@
-"""A student's function, as an exercise sees it: called on cases, and watched while it runs."""
+"""Call a student's function on test cases, and say what is wrong with it."""
 
 import copy
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import FrameType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-# Each of these holds the answer to some exercise, ready made.
-LIBRARIES = frozenset({"maskshap", "pandas", "scipy", "shap", "sklearn"})
-TOLERANCE = 1e-6  # far above rounding, and far below any mistake in a formula
+TOLERANCE = 1e-6  # of the largest value: far above rounding, and far below a mistake in a formula
 LONGEST_SHOWN = 200
+
+# Usual wrong answers, each under the hint that describes it.
+Mistakes: TypeAlias = Mapping[str, Callable[..., Any]]
 
 
 class Wrong(Exception):
     """The answer is not right yet. The message says why, to the student."""
 
+    def __init__(self, reason: str, hint: str = "") -> None:
+        super().__init__(reason)
+        self.hint = hint
 
-class Answer:
-    """Calls `function`, and raises `Wrong` if it fails, changes its input or uses a library."""
+
+class Call:
+    """One test case: the arguments, and the numbers, the text or the set that they must give."""
+
+    def __init__(self, *given: Any, gives: Any) -> None:
+        self.given, self.gives = given, gives
+
+
+class StudentFunction:
+    """Calls `function`, and raises `Wrong` if it fails, changes its input or has a library answer.
+
+    `barred` are the packages that have the answer ready made. `helpers` collects the notebook's
+    own functions that were called, by name.
+    """
 
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
         self.name, self.function = name, function
-        self.barred = LIBRARIES
-
-    def may_use(self, *libraries: str) -> None:
-        self.barred -= set(libraries)
+        self.barred = ["maskshap", "shap"]
+        self.helpers: dict[str, Any] = {}
 
     def __call__(self, *given: Any) -> Any:
-        arguments, used = copy.deepcopy(given), []
-        # A game or a model is ours too, but is there to be called, with all that is inside it.
-        handed_over = tuple(each.__qualname__ for each in given if callable(each))
+        arguments, used = copy.deepcopy(given), list[str]()
+        barred = tuple(f"{package}." for package in self.barred)
+        # A game or a model that we pass in is maskshap's code, but is there to be called.
+        passed_in = tuple(each.__qualname__ for each in given if callable(each))
 
         def watch(frame: FrameType, event: str, _: object) -> None:
-            if event == "call":
-                library = frame.f_globals.get("__name__", "").partition(".")[0]
-                if library in self.barred and not frame.f_code.co_qualname.startswith(handed_over):
-                    used.append(library)
+            if event != "call" or (name := frame.f_code.co_qualname).startswith(passed_in):
+                return
+            module = f"{frame.f_globals.get('__name__')}."
+            if module.startswith(barred):
+                used.extend(each[:-1] for each in barred if module.startswith(each))
+            if name in frame.f_globals:
+                self.helpers[name] = frame.f_globals[name]
 
         profiler = sys.getprofile()
         sys.setprofile(watch)
@@ -47,29 +65,61 @@ class Answer:
         except (Exception, SystemExit) as error:
             sys.setprofile(profiler)
             line = _line_of(error)
-            raise Wrong(f"{self.call(given)} raised {error!r}{line}.") from None
+            raise Wrong(f"{self.as_typed(given)} raised {error!r}{line}.") from None
         finally:
             sys.setprofile(profiler)
         if used:
             raise Wrong(f"It calls {used[0]}. Write the steps yourself: they are the exercise.")
         if result is None:
-            raise Wrong(f"{self.call(given)} gave None. Does your function end with `return`?")
+            raise Wrong(f"{self.as_typed(given)} gave None. Does your function end with `return`?")
         if any(map(_changed, given, arguments)):
             raise Wrong("It changes the table that it is given. Work on a copy.")
         return result
 
-    def expect(self, *given: Any, gives: Any, hint: str = "") -> None:
-        """The call must give these numbers, in this shape."""
-        result = self(*given)
-        got, wanted = numbers(result), numbers(gives)
-        if got.shape != wanted.shape or not np.allclose(
-            got, wanted, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True
-        ):
-            fault = f"{self.call(given)} should give {shown(gives)}, but gave {shown(result)}."
-            raise Wrong(f"{fault}\nHint: {hint}" if hint else fault)
+    def expect(
+        self, calls: Sequence[Call], mistakes: Mistakes, tolerance: float = TOLERANCE
+    ) -> None:
+        """Raise `Wrong` for the first call that does not give what it should."""
+        for call in calls:
+            result = self(*call.given)
+            if not _matches(result, call.gives, tolerance):
+                typed = self.as_typed(call.given)
+                raise Wrong(
+                    f"{typed} should give {shown(call.gives)}, but gave {shown(result)}.",
+                    self.hint([each.given for each in calls], mistakes),
+                )
 
-    def call(self, given: tuple[Any, ...]) -> str:
+    def hint(self, cases: Sequence[tuple[Any, ...]], mistakes: Mistakes) -> str:
+        """The hint of the mistake that gives the student's results in every case, if there is one.
+
+        One case would not do: on a small table, quite different functions give the same number.
+        """
+        for hint, mistake in mistakes.items():
+            try:
+                with np.errstate(all="ignore"):  # a mistake may divide by 0
+                    if all(_matches(self(*given), mistake(*given), TOLERANCE) for given in cases):
+                        return hint
+            except Wrong:
+                continue
+        return ""
+
+    def as_typed(self, given: tuple[Any, ...]) -> str:
         return f"{self.name}({', '.join(map(shown, given))})"
+
+
+def _matches(result: Any, wanted: Any, tolerance: float) -> bool:
+    """Whether a result is the wanted text, has the wanted set's members, or is its numbers."""
+    if isinstance(wanted, str):
+        return isinstance(result, str) and result == wanted
+    if isinstance(wanted, set):
+        if isinstance(result, str) or not isinstance(result, Iterable):
+            return False
+        return sorted(map(str, result)) == sorted(map(str, wanted))
+    got, wanted = numbers(result), numbers(wanted)
+    size = np.abs(wanted[np.isfinite(wanted)]).max(initial=0) or 1
+    return got.shape == wanted.shape and np.allclose(
+        got, wanted, rtol=0, atol=tolerance * size, equal_nan=True
+    )
 
 
 def require(holds: object, otherwise: str) -> None:
@@ -80,7 +130,7 @@ def require(holds: object, otherwise: str) -> None:
 def numbers(result: Any) -> Any:
     try:
         return np.asarray(result, dtype=float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise Wrong(f"It should give numbers, but gave {shown(result)}.") from None
 
 
@@ -102,6 +152,8 @@ def shown(value: Any) -> str:
         text = str(value.to_dict("list"))
     elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim > 0):
         text = f"[{', '.join(map(shown, value[:LONGEST_SHOWN]))}]"
+    elif isinstance(value, set | frozenset) and value:
+        text = f"{{{', '.join(sorted(map(shown, value)))}}}"
     else:
         text = repr(value)
     if len(text) <= LONGEST_SHOWN:

@@ -1,6 +1,6 @@
-"""Grading a folder of notebooks into one table.
+"""Grade a folder of notebooks into one table.
 
-A notebook is run afresh, and its functions are then marked. Its stored outputs count for nothing.
+A notebook is run afresh, with the teacher's cases in `check`. Its stored outputs count for nothing.
 """
 
 import csv
@@ -20,10 +20,17 @@ from maskshap.report.text import printable
 MOST_STOPS = 6  # each may cost the whole timeout
 LARGEST_FILE = 100_000_000  # bytes; a lesson with all its pictures has about one million
 
+# Code for the notebook's own Python, before and after the student's cells. The second uses no name
+# that a cell may have reused.
+EXAMINER = """
+import maskshap.lessons.checking
+maskshap.lessons.check = maskshap.lessons.checking.Examiner({seed})
+del maskshap
+"""
 MARKING = """
 __import__("IPython.display").display.JSON(
-    __import__("maskshap.lessons.checking").lessons.checking.mark(
-        {name!r}, globals().get({name!r}), {seed}
+    __import__("maskshap.lessons").lessons.check.final_mark(
+        {name!r}, __import__("__main__").__dict__.get({name!r})
     ).__dict__
 )
 """
@@ -61,12 +68,13 @@ def grade(file: Path, *, timeout: int, seed: int) -> Grade:
         lesson, cells = _read(file)
     except InputError as error:
         return Grade(file, notes=(f"Not graded: {error}",))
-    marking = {name: MARKING.format(name=name, seed=seed) for name in lesson.exercises}
+    marking = {name: MARKING.format(name=name) for name in lesson.exercises}
     steps = {f"Code cell {n}": cell for n, cell in enumerate(cells, start=1)} | marking
+    setup = EXAMINER.format(seed=seed)
     notes: list[str] = []
     while len(notes) < MOST_STOPS:
         try:
-            outputs = dict(zip(steps, run_cells(list(steps.values()), timeout), strict=True))
+            results = run_cells(setup, list(steps.values()), timeout)
         except Stopped as stop:
             step = list(steps)[stop.place]
             notes.append(f"{step} {stop}, and was left out.")
@@ -74,6 +82,7 @@ def grade(file: Path, *, timeout: int, seed: int) -> Grade:
         except RuntimeError as error:
             return Grade(file, lesson.name, notes=(f"Not graded: Python did not start: {error}",))
         else:
+            outputs = dict(zip(steps, results, strict=True))
             marks = tuple((name, _mark(outputs.pop(name, []))) for name in marking)
             notes += [
                 f"{step} raised {output.ename}."
@@ -106,9 +115,9 @@ def _read(file: Path) -> tuple[Lesson, list[str]]:
     if stamp.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise InputError("Another version of maskshap wrote it.", "Grade it with that version.")
     # Some editors drop a notebook's metadata.
-    said = str(stamp.get("lesson", file.name))
+    named = str(stamp.get("lesson", file.name))
     for name, lesson in lessons().items():
-        if name in said:
+        if name in named:
             return lesson, cells
     raise InputError(
         "It does not say which lesson it answers.",
@@ -125,8 +134,7 @@ def grades_csv(grades: Iterable[Grade], folder: Path) -> bytes:
     table.writeheader()
     for each in grades:
         points = [int(mark.passed) for _, mark in each.marks]
-        # The second line of a reason is a hint for the student.
-        reasons = [f"{name}: {m.reason.splitlines()[0]}" for name, m in each.marks if not m.passed]
+        reasons = [f"{name}: {mark.reason}" for name, mark in each.marks if not mark.passed]
         row: dict[str, object] = {
             "file": inert(printable(each.file.relative_to(folder).as_posix())),
             "lesson": each.lesson,

@@ -1,4 +1,4 @@
-"""Running a notebook's cells in a Python of their own, which may hang or crash."""
+"""Run a notebook's cells in a Python of their own, which may hang or crash."""
 
 import os
 import subprocess
@@ -39,16 +39,20 @@ def library(name: str) -> Any:
         ) from None
 
 
-def run_cells(sources: list[str], timeout: int) -> list[list[Any]]:
-    """Each cell's outputs. An error ends only its own cell. The folder is new and empty."""
+def run_cells(setup: str, sources: list[str], timeout: int) -> list[list[Any]]:
+    """Run `setup` and then the cells in a new, empty folder, and return each cell's outputs.
+
+    An error ends only its own cell. The timeout is for each cell, and does not apply to `setup`.
+    """
     v4, nbclient = library("nbformat").v4, library("nbclient")
-    notebook = v4.new_notebook(cells=[v4.new_code_cell(source) for source in [PRELUDE, *sources]])
+    cells = [v4.new_code_cell(source) for source in [PRELUDE + setup, *sources]]
+    notebook = v4.new_notebook(cells=cells)
     started: list[int] = []
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         client = nbclient.NotebookClient(
             notebook,
             km=_manager(Path(folder)),
-            timeout=timeout,
+            timeout_func=lambda cell: None if cell.id == cells[0].id else timeout,
             allow_errors=True,
             shutdown_kernel="immediate",
             on_cell_start=lambda cell, cell_index: started.append(cell_index - 1),
@@ -72,7 +76,7 @@ def run_cells(sources: list[str], timeout: int) -> list[list[Any]]:
 
 
 def _manager(folder: Path) -> Any:
-    """This very Python, whichever other kernels are installed, and no port where none is needed."""
+    """A kernel of this Python, whichever others are installed. On POSIX it opens no port."""
     library("ipykernel")
     jupyter = library("jupyter_client")
     only_ours = jupyter.kernelspec.KernelSpecManager(kernel_dirs=[])

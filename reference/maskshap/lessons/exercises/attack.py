@@ -1,61 +1,102 @@
 """The exercises of lesson 7."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from maskshap.lessons.answer import Answer, numbers, require
+from maskshap.formulas.arrays import Table
+from maskshap.lessons.answer import Call, Mistakes, StudentFunction, Wrong, numbers, require
 
 WARD = pd.DataFrame({"age": [30, 30, 30, 41, 41], "sex": ["F", "F", "M", "F", "M"]})
+WITHIN_REACH = 0.85  # a right attack finds about 98%, and one in the wrong units under 70%
 
 
 def random_people(rows: int, rng: Generator) -> pd.DataFrame:
-    return pd.DataFrame({"age": rng.integers(30, 40, rows), "sex": rng.choice(["F", "M"], rows)})
+    return pd.DataFrame(
+        {
+            "age": rng.integers(30, 36, rows),
+            "sex": rng.choice(["F", "M"], rows),
+            "district": rng.choice(["north", "south"], rows),
+        }
+    )
 
 
-def check_unique_share(answer: Answer, rng: Generator) -> None:
-    answer.may_use("pandas")
-    hint = "Count the rows that have no twin. The first of two twins has one too."
-    answer.expect(WARD, ["age", "sex"], gives=3 / 5, hint=hint)
-    answer.expect(WARD, ["age"], gives=0, hint="Look only at the columns that are named.")
-    for rows in (10, 25):
+def check_unique_share(answer: StudentFunction, rng: Generator) -> None:
+    calls = [Call(WARD, ["age", "sex"], gives=3 / 5), Call(WARD, ["age"], gives=0)]
+    for rows, columns in ((10, ["age", "sex"]), (25, ["age", "sex", "district"])):
         table = random_people(rows, rng)
-        sizes = Counter(table.itertuples(index=False)).values()
-        answer.expect(table, ["age", "sex"], gives=list(sizes).count(1) / rows)
+        sizes = Counter(table[columns].itertuples(index=False)).values()
+        calls.append(Call(table, columns, gives=list(sizes).count(1) / rows))
+    mistakes: Mistakes = {
+        "Count the rows that have no twin. The first of two twins has one too.": (
+            lambda table, columns: (~table.duplicated(columns)).mean()
+        ),
+        "Look only at the columns that are named.": (
+            lambda table, columns: (~table.duplicated(keep=False)).mean()
+        ),
+    }
+    answer.expect(calls, mistakes)
 
 
-def check_look_up(answer: Answer, rng: Generator) -> None:
-    answer.may_use("pandas")
-    hint = "A candidate must match in everything that you know."
-    answer.expect(WARD, {"age": 30, "sex": "F"}, gives=[0, 1], hint=hint)
-    answer.expect(WARD, {"sex": "M"}, gives=[2, 4], hint=hint)
-    answer.expect(WARD, {"age": 99, "sex": "M"}, gives=[], hint=hint)
-    table = random_people(30, rng)
-    people = list(table.itertuples(index=False))
-    for age, sex in people[:3]:
-        same = [row for row, person in enumerate(people) if person == (age, sex)]
-        answer.expect(table, {"age": age, "sex": sex}, gives=same)
+def fitting(table: pd.DataFrame, known: dict[str, Any]) -> set[int]:
+    people = table.to_dict("records")
+    return {row for row, person in enumerate(people) if known.items() <= person.items()}
 
 
-def check_attack(answer: Answer, rng: Generator) -> None:
+def check_look_up(answer: StudentFunction, rng: Generator) -> None:
+    calls = [
+        Call(WARD, {"age": 30, "sex": "F"}, gives={0, 1}),
+        Call(WARD, {"sex": "M"}, gives={2, 4}),
+        Call(WARD, {"age": 99, "sex": "M"}, gives=set()),
+    ]
+    table = random_people(60, rng)
+    for person in table.to_dict("records")[:4]:
+        known = {str(column): value for column, value in person.items()}
+        calls.append(Call(table, known, gives=fitting(table, known)))
+    mistakes: Mistakes = {
+        "Only the last column counts. A candidate must match in everything that you know.": (
+            lambda table, known: fitting(table, dict(list(known.items())[-1:]))
+        ),
+    }
+    answer.expect(calls, mistakes)
+
+
+def distances(known: Table, release: Table) -> Table:
+    return np.asarray(((known[:, None] - release) ** 2).sum(axis=2))
+
+
+def z_scores(table: Table) -> Table:
+    return np.asarray((table - table.mean(axis=0)) / table.std(axis=0))
+
+
+def check_attack(answer: StudentFunction, rng: Generator) -> None:
     rows, columns = 300, 6
     known = rng.normal(size=(rows, columns))
     noisy = known + rng.normal(0, 0.2, known.shape)
     order = rng.permutation(rows)
-    # Each side has units and origins of its own.
-    release = noisy[order] * rng.permutation([0.01, 0.1, 1, 5, 50, 900]) + rng.uniform(
-        -99, 99, columns
-    )
-    known = known * [12, 0.5, 7, 300, 2, 40] + 100
+    # Each column of each side has a unit and an origin of its own.
+    release = (noisy[order] + np.array([4, -9, 0, 7, 2, -3])) * [900, 50, 0.01, 0.1, 5, 1]
+    known = (known + np.array([-5, 3, 8, 0, -2, 6])) * [12, 0.5, 7, 300, 2, 40]
 
     guesses = numbers(answer(known, release))
     require(guesses.shape == (rows,), "Give one row number of the release for each known person.")
     found = np.mean(guesses == np.argsort(order))
-    # Right attacks find about 98%, and one in the wrong units less than 10%.
-    require(
-        found >= 0.85,
-        f"You found {found:.0%} of {rows} people, and 85% are within reach.\n"
-        "Hint: The two tables have different units. Turn each into its own z-scores.",
-    )
+    mistakes: Mistakes = {
+        "The two tables have different units. Turn each into its own z-scores.": (
+            lambda known, release: distances(known, release).argmin(axis=1)
+        ),
+        "You pick the farthest row. Pick the nearest.": (
+            lambda known, release: distances(z_scores(known), z_scores(release)).argmax(axis=1)
+        ),
+        "You give a known person for each released row. It should be the other way round.": (
+            lambda known, release: distances(z_scores(known), z_scores(release)).argmin(axis=0)
+        ),
+    }
+    if found < WITHIN_REACH:
+        raise Wrong(
+            f"You found {found:.0%} of {rows} people, and {WITHIN_REACH:.0%} are within reach.",
+            answer.hint([(known, release)], mistakes),
+        )

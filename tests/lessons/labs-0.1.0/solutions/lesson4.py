@@ -1,9 +1,0 @@
-import numpy as np
-
-rng = np.random.default_rng(4)  # a seed is for class only: whoever knows it can undo the noise
-
-
-def laplace_noise(data, scale):
-    size = rng.exponential(size=data.shape)
-    sign = rng.choice([-1, 1], size=data.shape)
-    return data + scale * sign * size
