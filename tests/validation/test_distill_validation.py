@@ -1,11 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.dummy import DummyRegressor
 
-from maskshap.table.column import Roles
-from maskshap.table.describe import describe
-from validation.distill import attack, stages, summary
+from validation.distill import stages, summary
 from validation.distill.synthesisers import cart, copula
 from validation.distill.trials import MDAV, OURS
 
@@ -29,43 +26,16 @@ def test_synthesisers_join_real_cells_anew_and_only_cart_keeps_a_curve(synthesis
     assert (np.corrcoef(new[:, 0] ** 2, new[:, 2])[0, 1] > 0.8) == keeps_the_curve
 
 
-def people(rows, rng):
-    return pd.DataFrame(rng.normal(size=(rows, 3)), columns=[*"aby"])
-
-
-@pytest.fixture
-def attacked(monkeypatch):
-    monkeypatch.setattr(attack, "default_teacher", lambda *_, **__: DummyRegressor())
-
-    def run(pool, mask):
-        columns = describe(pool, Roles(target=("y",)))
-        found = attack.attack(pool, columns, mask, 6, np.random.default_rng(0))
-        return found.groupby(["records", "attacker"])["advantage"].mean()
-
-    return run
-
-
-@pytest.mark.slow
-def test_the_attacker_finds_every_member_of_an_unmasked_table(attacked):
-    found = attacked(people(100, np.random.default_rng(1)), lambda part: part)
-    assert found["all", "no shadows"] == 1
-    assert found["all", "all clues"] > 0.95
-
-
-@pytest.mark.slow
-def test_no_attacker_finds_members_in_a_table_of_other_people(attacked):
-    rng = np.random.default_rng(1)
-    found = attacked(people(300, rng), lambda part: people(len(part), rng))
-    assert found["all"].abs().max() < 0.08  # four times the 0.02 by which chance moves it
-
-
-@pytest.mark.slow
-def test_the_tail_gives_an_outlier_away_though_only_means_are_released(attacked):
-    pool = people(100, np.random.default_rng(1))
-    pool.loc[7, "a"] = 1000
-    found = attacked(pool, lambda part: part * 0 + part.mean())
-    assert found["the farthest", "tail"] == 1
-    assert found["all", "tail"] < 0.3
+def test_the_cost_of_mending_is_the_safe_agreement_less_the_bare_one():
+    results = pd.DataFrame(
+        {"table": "Iris", "setting": kind + name, "repeat": r, "model": "forest"}
+        | {"mean_spearman": 0.7 if kind else 0.5 if name == MDAV else 0.7}
+        for name in stages.MENDED
+        for kind in ("", "bare ")
+        for r in range(2)
+    )
+    cost = summary.of_mending(results)["mending"].loc["all tables"]
+    assert (cost[MDAV], cost["mean"]) == ("**−0.20 ± 0.00**", "**−0.05 ± 0.00**")
 
 
 def test_a_lead_is_bold_only_if_its_interval_leaves_out_0():

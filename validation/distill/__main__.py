@@ -26,11 +26,13 @@ def main(out: Path, record: bool) -> None:
         results = {stage: stages.results_of(stage, out) for stage in stages.STAGES}
     except (InputError, datasets.Unavailable, OSError) as error:
         raise click.UsageError(str(error)) from None
-    if failed := set(results["targets"]["problem"].dropna()):
-        raise click.ClickException(f"Some trials in {out / 'targets'} failed: {min(failed)}")
+    for stage in ("targets", "mending"):
+        if failed := set(results[stage]["problem"].dropna()):
+            raise click.ClickException(f"Some trials in {out / stage} failed: {min(failed)}")
 
     points = picture.points(results["targets"], results["families"])
     context = summary.of_targets(results["targets"]) | summary.of_attack(results["attack"])
+    context |= summary.of_mending(results["mending"])
     context |= {"points": points, "cost": results["cost"]}
     for folder in (out, HERE) if record else (out,):
         picture.draw(points, folder / "families.png")

@@ -8,23 +8,28 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from maskshap.maskings.apply import apply_masking
+from maskshap.maskings.protect import protect
 from maskshap.maskings.registry import one_setting
-from maskshap.maskings.table import mask_table
+from maskshap.risk.assessment import assess_release
+from maskshap.risk.gates import Gates
+from maskshap.table.coded import CodedTable
 from validation.distill import cost, trials
-from validation.distill.attack import attack
 from validation.distill.tables import SMOOTH, TABLES, TREES, plan_of
 from validation.distill.trials import BOOTSTRAP, MDAV, NO_STEP_6, OURS, SYNTHESISERS
 
-SPLITS = 10
-PAIRS = 8  # of releases, for the attack
-PICTURED_SPLITS = 2
+SPLITS = 4
+ATTACKED = (MDAV, "mdav:20", "mondrian:10", OURS)
+MENDED = (MDAV, "mondrian:10", "gaussian:1", OURS)
+MENDED_MODELS = ("linear", "forest")  # those of a default study
+PICTURED_SPLITS = 1
 PICTURED_MODELS = ("extra trees", "lightgbm")  # the teacher holds neither
 FAMILIES = {  # besides those of the first stage
     "distill": (10, 20),
-    "mdav": (3, 10, 20),
-    "refined-mdav": (5, 10),
+    "mdav": (10, 20),
+    "refined-mdav": (5, 20),
     "restored-mdav": (3, 5),
-    "mondrian": (3, 5, 10),
+    "mondrian": (5, 10, 20),
     "gaussian": (0.1, 0.5, 2),
     "laplace": (0.1, 0.5, 2),
     "rank-swap": (10, 25, 50),
@@ -47,12 +52,21 @@ def _families(table: str, split: int) -> pd.DataFrame:
     return trials.run(plan_of(table), split, settings, PICTURED_MODELS).assign(table=table)
 
 
+def _mending(table: str, split: int) -> pd.DataFrame:
+    return trials.bare_and_safe(plan_of(table), split, MENDED, MENDED_MODELS).assign(table=table)
+
+
 def _attack(table: str, setting: str) -> pd.DataFrame:
+    """What the attacker who knows the method learns of membership, as `release` measures it."""
     plan = plan_of(table)
-    columns, noise = plan.sample.table.columns, plan.rng(0, setting)
-    mask = partial(mask_table, columns=columns, setting=one_setting(setting), rng=noise)
-    found = attack(plan.sample.table.to_frame(), columns, mask, PAIRS, plan.rng(0, "halves"))
-    return found.assign(table=table, setting=setting)
+    original, rng = plan.sample.whole.take(plan.sample.rows), plan.rng(0, setting)
+
+    def mask(rows: CodedTable) -> CodedTable:
+        return apply_masking(protect(rows).table, one_setting(setting), rng=rng, safe=True)
+
+    found = assess_release(original, mask(original), remask=mask, gates=Gates(), rng=rng)
+    figures = {"everybody": found.membership, "unusual": found.outlier_membership}
+    return pd.DataFrame([{"table": table, "setting": setting} | figures])
 
 
 STAGES: dict[str, dict[str, Callable[[], pd.DataFrame]]] = {
@@ -60,8 +74,9 @@ STAGES: dict[str, dict[str, Callable[[], pd.DataFrame]]] = {
     "families": {
         f"{t} {s}": partial(_families, t, s) for s in range(PICTURED_SPLITS) for t in TABLES
     },
+    "mending": {f"{t} {s}": partial(_mending, t, s) for s in range(SPLITS) for t in TABLES},
     "attack": {
-        f"{t} {s.replace(':', ' ')}": partial(_attack, t, s) for t in TABLES for s in (OURS, MDAV)
+        f"{t} {s.replace(':', ' ')}": partial(_attack, t, s) for t in TABLES for s in ATTACKED
     },
     "cost": {target: partial(cost.measured, target) for target in ("numbers", "classes")},
 }

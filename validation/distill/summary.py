@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from validation.distill.attack import CLUES
+from validation.distill.stages import ATTACKED, MENDED, MENDED_MODELS
 from validation.distill.tables import SMOOTH, TABLES, TREES, TUNING
 from validation.distill.trials import BOOTSTRAP, MDAV, NO_STEP_6, OURS, SYNTHESISERS
 from validation.replication.rules import interval
@@ -102,22 +102,21 @@ def of_targets(results: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def of_mending(results: pd.DataFrame) -> dict[str, Any]:
+    """The agreement of each setting as it is released, less that of the bare masking."""
+    splits = by_split(results, AGREEMENT, MENDED_MODELS)
+    gains = pd.DataFrame({name: splits[name] - splits[f"bare {name}"] for name in MENDED})
+    gains["mean"] = gains.mean(axis=1)
+    gains = pd.concat([gains, pd.concat({ALL: gains.groupby("repeat").mean()})])
+    rows = {table: its.apply(lead) for table, its in _each_table(gains)}
+    return {"mending": pd.DataFrame(rows).T.rename_axis("table")}
+
+
 def of_attack(results: pd.DataFrame) -> dict[str, Any]:
-    """Each attacker's advantage, and that of the best one for the table, masking and records."""
-    attackers = ["no shadows", *CLUES, "all clues"]
-    each = results.pivot(
-        index=["records", "setting", "table", "repeat"], columns="attacker", values="advantage"
-    )[attackers].sort_index()
-    best: dict[str, dict[str, str]] = {}
-    every: dict[str, pd.DataFrame] = {}
-    for records in ("all", "outliers", "the farthest"):
-        for setting in (MDAV, OURS):
-            tables = dict(_each_table(each.xs((records, setting))))
-            name = f"{records}, {setting}"
-            best[name] = {_marked(t): cell(its[its.mean().idxmax()]) for t, its in tables.items()}
-            cells = {_marked(table): its.apply(cell) for table, its in tables.items()}
-            every[name] = pd.DataFrame(cells).T.rename_axis("table")
-    return {"attack": pd.DataFrame(best).rename_axis("table"), "attackers": every}
+    """The membership advantage on everybody, and on the unusual people."""
+    cells = [f"{run.everybody:.2f} / {run.unusual:.2f}" for run in results.itertuples()]
+    each = results.assign(cell=cells).pivot(index="table", columns="setting", values="cell")
+    return {"attack": each.reindex(index=list(TABLES), columns=list(ATTACKED))}
 
 
 def _each_table(splits: Any) -> list[tuple[str, pd.DataFrame]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from unittest.mock import patch
 
@@ -10,7 +11,8 @@ import pandas as pd
 
 from maskshap.checks import Floats
 from maskshap.maskings import teacher
-from maskshap.maskings.registry import one_setting
+from maskshap.maskings.apply import apply_masking
+from maskshap.maskings.registry import Setting, one_setting
 from maskshap.study.plan import Plan
 from maskshap.study.treatments import CONTROLS, Treatment, of_setting
 from maskshap.study.trial import Trial, run_trial
@@ -59,6 +61,28 @@ def run(plan: Plan, repeat: int, names: Sequence[str], models: Sequence[str]) ->
     for name in names:
         rows += _rows(name, run_trial(plan, repeat, treatment_of(plan, name), first))
     return pd.DataFrame(rows).assign(repeat=repeat)
+
+
+def bare_and_safe(
+    plan: Plan, repeat: int, names: Sequence[str], models: Sequence[str]
+) -> pd.DataFrame:
+    """Each setting as `release` writes it, and as `mask` does, which is named "bare SETTING".
+
+    As in a default study, the target is sensitive unless the setting must mask it.
+    """
+    plan = replace(plan, models={model: plan.models[model] for model in models}, assessed=False)
+    first, rows = run_trial(plan, repeat, CONTROLS["none"], None), []
+    for name in names:
+        setting = one_setting(name).paired_for(plan.sample.table.columns)
+        safe = of_setting(setting, plan.sample.protected, plan.settings.gates, mask_target=False)
+        bare = replace(safe, change=partial(_bare, setting), rows_from=None)
+        rows += _rows(name, run_trial(plan, repeat, safe, first))
+        rows += _rows(f"bare {name}", run_trial(plan, repeat, bare, first))
+    return pd.DataFrame(rows).assign(repeat=repeat)
+
+
+def _bare(setting: Setting, train: CodedTable, rng: np.random.Generator) -> CodedTable:
+    return apply_masking(train, setting, rng=rng, safe=False)
 
 
 def _rows(name: str, trial: Trial) -> list[dict[str, Any]]:

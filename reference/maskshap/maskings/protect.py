@@ -2,7 +2,7 @@
 
 A label that few people hold, or a number far beyond the others, points at its holder whatever a
 masking does to the rest of the row. So rare labels are pooled, and extremes are top- and
-bottom-coded. `specs/reference/maskings.md` gives the rules.
+bottom-coded. `specs/formulas/mending.md` gives the rules.
 """
 
 from dataclasses import dataclass, replace
@@ -13,13 +13,13 @@ from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
 from maskshap.maskings.changes import Change, Protection, change_of_labels, change_of_numbers
 from maskshap.maskings.holders import CROWD, has_few_values, holders
-from maskshap.maskings.rare_labels import POOL, Relabelling, nearest_common, poolings
+from maskshap.maskings.rare_labels import Relabelling, nearest_common, poolings
 from maskshap.maskings.rules import TableRules, orders, totals
-from maskshap.maskings.rules.rule import Evidence
+from maskshap.maskings.rules.rule import Original
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import Kind
 
-__all__ = ["POOL", "Change", "Protected", "Protection", "protect"]
+__all__ = ["Change", "Protected", "Protection", "protect"]
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,8 @@ def _without_rare_numbers(table: CodedTable) -> CodedTable:
         if is_scale:
             x[:] = nearest_common(x, table.people, CROWD)
     # The rules are those of the original, and the values to mend them with are the capped ones.
-    evidence = replace(Evidence.of(table.with_values(capped)), X=table.values)
-    rules = [*orders.find(evidence), *totals.find(evidence)]
+    original = replace(Original.of(table.with_values(capped)), X=table.values)
+    rules = [*orders.find(original), *totals.find(original)]
     capped = TableRules(rules, table.scales).mended(capped)
     columns = [
         replace(column, distinct=len(np.unique(x[~np.isnan(x)])))

@@ -1,8 +1,6 @@
 """How far masking moves a table's values."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +10,8 @@ from maskshap.formulas import information_loss as literal_loss
 from maskshap.formulas.extras.mixed import Scale, column_loss
 from maskshap.table import frames
 from maskshap.table.coded import CodedTable
-from maskshap.table.column import MASKED, Column, Kind, having
-from maskshap.table.every_column import every_column, is_matrix, is_mixed
-
-if TYPE_CHECKING:
-    import pandas as pd
+from maskshap.table.column import MASKED, Column, having
+from maskshap.table.every_column import coded_together, is_matrix, is_mixed
 
 
 def information_loss(X: Any, masked: Any) -> float:
@@ -30,7 +25,7 @@ def information_loss(X: Any, masked: Any) -> float:
         return literal_loss.information_loss(*checks.pair(X, masked, ("X", "masked")))
     before, after = frames.to_pandas(X), frames.to_pandas(masked)
     checks.pair(before.isna(), after.isna(), ("X", "masked"))  # the same rows and columns
-    return table_loss(before, after, every_column(before).columns)
+    return loss_of(*coded_together(before, after))
 
 
 def loss_of(original: CodedTable, masked: CodedTable) -> float:
@@ -57,32 +52,3 @@ def _coded_as(wanted: Column, column: Column, x: Floats) -> Floats:
     code_of = {label: code for code, label in enumerate(wanted.labels)}
     codes = np.array([*(code_of.get(label, len(code_of)) for label in column.labels), len(code_of)])
     return np.where(np.isnan(x), x, codes.take(np.nan_to_num(x).astype(np.intp), mode="clip"))
-
-
-def table_loss(frame: "pd.DataFrame", masked: "pd.DataFrame", columns: Sequence[Column]) -> float:
-    return loss_of(*_coded_together(frame, masked, columns))
-
-
-def column_losses(
-    frame: "pd.DataFrame", masked: "pd.DataFrame", columns: Sequence[Column]
-) -> dict[Any, float]:
-    return losses_by_column(*_coded_together(frame, masked, columns))
-
-
-def _coded_together(
-    frame: "pd.DataFrame", masked: "pd.DataFrame", columns: Sequence[Column]
-) -> tuple[CodedTable, CodedTable]:
-    """Both frames coded at once, so that a label which no column lists has one code in both."""
-    import pandas as pd
-
-    chosen = [
-        # Truth values that were masked as 0 and 1 may have come back as shares.
-        replace(each, kind=Kind.NUMBER)
-        if each.is_numeric and masked[each.name].dtype.kind == "f"
-        else each
-        for each in having(columns, *MASKED)
-    ]
-    cells = {c.name: pd.concat([frame[c.name], masked[c.name]], ignore_index=True) for c in chosen}
-    both = CodedTable.of_columns(pd.DataFrame(cells), chosen)
-    is_original = np.arange(len(both)) < len(frame)
-    return both.take(is_original), both.take(~is_original)

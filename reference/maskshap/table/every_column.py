@@ -6,6 +6,8 @@ Importing this module loads no pandas.
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from maskshap.checks import InputError
 from maskshap.table import frames
 from maskshap.table.coded import CodedTable
@@ -51,3 +53,21 @@ def every_column(X: Any) -> CodedTable:
         for column in describe(frame)
     ]
     return CodedTable.of_columns(frame, [replace(column, role=Role.QUASI) for column in columns])
+
+
+def coded_together(X: Any, masked: Any) -> tuple[CodedTable, CodedTable]:
+    """Two frames coded by the columns of X. A label that X lacks has one code in both."""
+    import pandas as pd
+
+    before, after = frames.to_pandas(X), frames.to_pandas(masked)
+    columns = [
+        # Truth values that were masked as 0 and 1 may have come back as shares.
+        replace(column, kind=Kind.NUMBER)
+        if column.is_numeric and after[column.name].dtype.kind == "f"
+        else column
+        for column in every_column(before).columns
+    ]
+    cells = {name: pd.concat([before[name], after[name]], ignore_index=True) for name in before}
+    both = CodedTable.of_columns(pd.DataFrame(cells), columns)
+    is_original = np.arange(len(both)) < len(before)
+    return both.take(is_original), both.take(~is_original)

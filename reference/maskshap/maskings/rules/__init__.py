@@ -13,11 +13,11 @@ from maskshap.checks import Floats
 from maskshap.fast.classes import classes
 from maskshap.formulas.extras.mixed import Scales, distances
 from maskshap.maskings.rules import determined, label_pairs, orders, totals
-from maskshap.maskings.rules.rule import Evidence, Flags, Rule
+from maskshap.maskings.rules.rule import Original, Flags, Rule
 from maskshap.maskings.space import RowSpace
 from maskshap.table.coded import CodedTable
 
-Finder = Callable[[Evidence], Iterable[Rule]]
+Finder = Callable[[Original], Iterable[Rule]]
 FINDERS: tuple[Finder, ...] = (label_pairs.find, determined.find, orders.find, totals.find)
 PASSES = 8  # over all the rules, as mending one may break another
 MOST_DONORS = 1000  # possible rows that are searched for the nearest one
@@ -38,9 +38,9 @@ class TableRules:
     scales: Scales
 
     @classmethod
-    def of(cls, original: CodedTable) -> "TableRules":
-        evidence = Evidence.of(original)
-        return cls([rule for find in FINDERS for rule in find(evidence)], original.scales)
+    def of(cls, table: CodedTable) -> "TableRules":
+        original = Original.of(table)
+        return cls([rule for find in FINDERS for rule in find(original)], table.scales)
 
     def broken(self, X: Floats) -> Flags:
         """Which rows break a rule."""

@@ -8,7 +8,7 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.maskings.holders import CROWD, nearest_of
 from maskshap.maskings.plausible import shows_a_rule
-from maskshap.maskings.rules.rule import MANY, Evidence, Flags
+from maskshap.maskings.rules.rule import MANY, Original, Flags
 from maskshap.table.column import Kind
 
 
@@ -36,7 +36,7 @@ class Determined:
         return np.where(np.isnan(source), np.nan, wanted)
 
 
-def find(original: Evidence) -> Iterator[Determined]:
+def find(original: Original) -> Iterator[Determined]:
     """The finest source goes first: the postcode sets the town, and the town the country."""
     labelled = original.labelled
     for source in original.numeric:
@@ -51,7 +51,7 @@ def find(original: Evidence) -> Iterator[Determined]:
                 yield rule
 
 
-def _bands(original: Evidence, source: int, labelled: dict[int, Floats]) -> Iterator[Determined]:
+def _bands(original: Original, source: int, labelled: dict[int, Floats]) -> Iterator[Determined]:
     """The columns whose labels each stand for one interval of a number or a date."""
     x = original.X[:, source]
     rising = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
@@ -66,7 +66,7 @@ def _bands(original: Evidence, source: int, labelled: dict[int, Floats]) -> Iter
             yield Determined((source, follower), (before + after) / 2, y[np.append(changes, -1)])
 
 
-def _followers(original: Evidence, source: int) -> Iterator[Determined]:
+def _followers(original: Original, source: int) -> Iterator[Determined]:
     """The columns that have one value for each label of the source.
 
     One label may have several, as the pool of rare labels does, or the smokers in a table where

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from maskshap.checks import Floats
 from maskshap.fast.classes import Indices, classes
 from maskshap.maskings.holders import CROWD
-from maskshap.maskings.rules.rule import MANY, Evidence, Flags
+from maskshap.maskings.rules.rule import MANY, Original, Flags
 from maskshap.table.column import Kind
 
 MOST_CODES = 10  # a number with more values is an amount, and has no labels to pair
@@ -93,7 +93,7 @@ class ImpossiblePairs:
         return {j: _codes(X[:, j], labels) for j, labels in self.labels.items()}
 
 
-def find(original: Evidence) -> Iterator[ImpossiblePairs]:
+def find(original: Original) -> Iterator[ImpossiblePairs]:
     """The pairs of labels that fewer than five people hold, where chance would give many."""
     labels = {
         j: own
@@ -113,7 +113,7 @@ def find(original: Evidence) -> Iterator[ImpossiblePairs]:
         yield ImpossiblePairs({j: labels[j] for j in paired}, rarity, counts)
 
 
-def _pair_counts(original: Evidence, pairs: Indices, shape: tuple[int, int]) -> PairCounts | None:
+def _pair_counts(original: Original, pairs: Indices, shape: tuple[int, int]) -> PairCounts | None:
     """The counts of two columns, if they have an impossible pair."""
     held = original.holders(pairs, np.arange(len(pairs)), shape[0] * shape[1])
     held = held.reshape(shape)[:-1, :-1]

@@ -7,7 +7,7 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.maskings.plausible import ValidValues
-from maskshap.maskings.rules.rule import MANY, Evidence, Flags
+from maskshap.maskings.rules.rule import MANY, Original, Flags
 
 FIRST_LOOK = 200  # rows, in which nearly every pair of columns already breaks the order
 
@@ -35,7 +35,7 @@ class ColumnOrder:
         return a >= b if self.strict else a > b
 
 
-def find(original: Evidence) -> Iterator[ColumnOrder]:
+def find(original: Original) -> Iterator[ColumnOrder]:
     """The orders between two numbers or two dates that no row breaks, though chance often would."""
     numeric = original.numeric
     first = original.X[:FIRST_LOOK, numeric]

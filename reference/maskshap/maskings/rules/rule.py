@@ -34,7 +34,7 @@ class Rule(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Original:
     """The original table, and the values that each of its columns can hold."""
 
     X: Floats
@@ -43,7 +43,7 @@ class Evidence:
     valid: tuple[ValidValues, ...]
 
     @classmethod
-    def of(cls, table: CodedTable) -> "Evidence":
+    def of(cls, table: CodedTable) -> "Original":
         valid = tuple(map(ValidValues.of, table.values.T, table.columns, repeat(table.person)))
         return cls(table.values, table.columns, table.person, valid)
 

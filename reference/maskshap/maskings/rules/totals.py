@@ -10,7 +10,7 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.maskings.plausible import WITNESSES, ValidValues, shows_a_rule
-from maskshap.maskings.rules.rule import Evidence, Flags
+from maskshap.maskings.rules.rule import Original, Flags
 
 DEPENDENT = 1e-6  # of a column's spread that the others leave unexplained, for it to be looked at
 EXACT = 1e-13  # of the size of its terms, by which a sum of floats may be off
@@ -54,7 +54,7 @@ class Total:
         return X[:, j] if steps is None else steps.exact(X[:, j])
 
 
-def find(original: Evidence) -> Iterator[Total]:
+def find(original: Original) -> Iterator[Total]:
     """The columns that are sums of others in every row."""
     found: dict[int, Total] = {}
     for places, X in _without_gaps(original):
@@ -62,7 +62,7 @@ def find(original: Evidence) -> Iterator[Total]:
     yield from found.values()
 
 
-def _totals_among(original: Evidence, places: list[int], X: Floats) -> Iterator[Total]:
+def _totals_among(original: Original, places: list[int], X: Floats) -> Iterator[Total]:
     """The totals among these columns, of which X holds the rows with no gap.
 
     The columns go in order of their means, as a total is larger than its parts. In a QR
@@ -84,7 +84,7 @@ def _totals_among(original: Evidence, places: list[int], X: Floats) -> Iterator[
                 yield total
 
 
-def _without_gaps(original: Evidence) -> Iterator[tuple[list[int], Floats]]:
+def _without_gaps(original: Original) -> Iterator[tuple[list[int], Floats]]:
     """Numeric columns, with the rows that have no gap in them. Those with most gaps stay out.
 
     First come as many columns as leave half the rows, and then as many as leave just enough.
@@ -98,7 +98,7 @@ def _without_gaps(original: Evidence) -> Iterator[tuple[list[int], Floats]]:
         yield places[:count], original.X[np.ix_(complete[:, count - 1], places[:count])]
 
 
-def _if_exact(original: Evidence, total: int, signs: dict[int, int]) -> Total | None:
+def _if_exact(original: Original, total: int, signs: dict[int, int]) -> Total | None:
     rule = Total(total, signs, 0, original.valid)
     X = original.X[~np.isnan(original.X[:, rule.columns]).any(axis=1)]
     if rule.broken(X).any():
