@@ -25,7 +25,7 @@ rngs = st.integers(0, 2**32).map(np.random.default_rng)
 TINY_BLOCKS = {
     trees: {"_HELD_CELLS": 300, "_MOST_NODES": 16},
     nodes: {"_COMPARED_CELLS": 20},
-    by_leaf: {"_SOLVED_CELLS": 13, "_TABLE_CELLS": 2000, "_LOOKED_UP_CELLS": 13},
+    by_leaf: {"_SOLVED_CELLS": 13, "_TABLE_CELLS": 2000, "_LOOKED_UP_ROWS": 3},
     leaf_games: {"_COUNTED_CELLS": 2, "_FEW_ROWS": 0},
     by_walk: {"_STEPS": 20},
     rbf: {"_FACTORS": 9, "_HELD_BACKGROUND_ROWS": 2},

@@ -13,6 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg.blas import daxpy
 
 from maskshap.checks import Floats
 from maskshap.fast.leaf_games import BackgroundGames, PathGames
@@ -24,12 +25,12 @@ from maskshap.models.forms import Cells, Indices
 MOST_CONDITIONS = 18  # with a background, as a leaf then has sums for all sets of them
 
 # Found by timing.
-_ROWS_FOR_A_PATTERN = 24  # of a shared table. A leaf's own table pays with 8 times fewer.
-_MOST_SHARED_BITS = 8
+_ROWS_FOR_A_PATTERN = 12  # of a shared table. A leaf's own table pays with 8 times fewer.
+_MOST_SHARED_BITS = 7
 _MOST_BITS = 12
 _SOLVED_CELLS = 2**17
 _TABLE_CELLS = 2**19
-_LOOKED_UP_CELLS = 2**16
+_LOOKED_UP_ROWS = 2**13
 
 
 def cost(n: Indices, rows: int, others: int) -> Floats:
@@ -50,7 +51,7 @@ def add_values(
     background: Cells | None = None,
     shares: Floats | None = None,
 ) -> None:
-    """Add the trees' part to the values, which are (terms × outputs, rows)."""
+    """Add the trees' part to the values, which are (outputs × terms, rows)."""
     theirs = None if background is None else nodes.failed(nodes.turns(background))
     games = _Games(nodes, terms, theirs, shares)
     most_bits = _most_bits(len(X))
@@ -97,14 +98,14 @@ class _Games:
         places = self.terms.places(self.nodes.players_on_path[:n].take(leaves, axis=1))
         value = self.nodes.value.take(leaves, axis=0)
         outputs = np.arange(value.shape[1])
-        targets = places.astype(np.intp)[..., None] * len(outputs) + outputs
+        targets = places[..., None] + len(self.terms) * outputs
         return targets, np.tile(value, (len(targets), 1))
 
 
 def _summing(targets: Indices, factors: Floats, size: int) -> tuple[Indices, sparse.csc_array]:
     """A matrix that adds row i of an array, times factors[i], to each of targets[i].
 
-    Of many possible targets, it has rows only for those that get something, and these come first.
+    Returns the target of each of its rows, and the matrix. Of many, it has only those in use.
     """
     targets = targets.reshape(factors.shape)
     starts = np.arange(0, targets.size + 1, targets.shape[1])
@@ -178,11 +179,14 @@ class _Subtrees:
 def _tables(
     games: _Games, subtrees: _Subtrees, leaves: Indices, bits: int
 ) -> tuple[Floats, Indices, Indices]:
-    """A table for each subtree and each row of the values that it adds to, in order of those rows.
+    """A table for each subtree and each row of the values that it adds to, subtree by subtree.
 
-    Returns the tables as (tables, patterns), and each one's row of the values and top node.
+    Returns the tables as (tables, patterns), and each one's top node and row of the values.
     """
-    count, conditions = len(games.nodes), games.nodes.conditions[leaves]
+    count, conditions = (
+        len(games.terms) * games.nodes.value.shape[1],
+        games.nodes.conditions[leaves],
+    )
     sizes = conditions * (conditions + 1) // 2 if games.terms.pairs else conditions
     solved, end, credits = np.empty((sizes.sum(), 2**bits)), 0, []
     for batch, game in games.batches(leaves):
@@ -194,23 +198,20 @@ def _tables(
         cells = cells + 2**n * np.arange(len(batch))[:, None]
         own.take(cells.ravel(), axis=1, out=solved[start:end].reshape(len(own), -1), mode="wrap")
         targets, factors = games.credits(batch, n)
-        credits.append(((targets * count + subtrees.top[batch, None]).ravel(), factors))
+        credits.append(((subtrees.top[batch, None] * count + targets).ravel(), factors))
     targets, factors = map(np.concatenate, zip(*credits, strict=True))
     used, matrix = _summing(targets, factors, int(targets.max()) + 1)
     return matrix @ solved, *np.divmod(used, count)
 
 
 def _look_up(
-    values: Floats, tables: Floats, targets: Indices, tops: Indices, patterns: Masks
+    values: Floats, tables: Floats, tops: Indices, targets: Indices, patterns: Masks
 ) -> None:
     """Add to each row's values the entry for its pattern in each table."""
-    starts = np.arange(0, tables.size, tables.shape[1])[:, None]
-    changes = np.flatnonzero(np.diff(targets, prepend=-1, append=-1)).tolist()
-    step = max(_LOOKED_UP_CELLS // values.shape[1], 1)
-    for first, end in pairwise(changes):
-        total = values[targets[first]]
-        for start in range(first, end, step):
-            block = slice(start, min(start + step, end))
-            cells = patterns.take(tops[block], axis=0).astype(np.intp)
-            cells += starts[block]
-            total += tables.take(cells, mode="wrap").sum(axis=0)
+    starts = np.flatnonzero(np.diff(tops, prepend=-1, append=-1)).tolist()
+    for rows in slices(values.shape[1], _LOOKED_UP_ROWS):
+        totals, places = values[:, rows], targets.tolist()
+        for start, end in pairwise(starts):
+            found = tables[start:end].take(patterns[tops[start], rows], axis=1, mode="wrap")
+            for place, entries in zip(places[start:end], found, strict=True):
+                daxpy(entries, totals[place])  # `+=`, but too brief to make way for other threads

@@ -32,7 +32,7 @@ def steps(trees: float, leaves: float) -> float:
 def add_values(
     values: Floats, nodes: Nodes, terms: Terms, X: Cells, background: Cells, shares: Floats
 ) -> None:
-    """Add the trees' part to the values, which are (terms × outputs, rows)."""
+    """Add the trees' part to the values, which are (outputs × terms, rows)."""
     most = int(min(_STEPS / steps(nodes.trees, len(nodes.node)), _HELD_CELLS / X.shape[1]))
     # A split goes by its number among the splits, and a leaf by ~node, which is negative.
     number = ~np.arange(len(nodes))
@@ -101,7 +101,7 @@ def _walk(nodes: Nodes, children: Indices, both: Cells) -> _Walks:
 
 def _credit(values: Floats, nodes: Nodes, terms: Terms, walks: _Walks, shares: Floats) -> None:
     """Credit each fork's player, and its pairs with the players of the forks above it."""
-    rows, outputs, n = values.shape[1], nodes.value.shape[1], int(nodes.conditions.max())
+    rows, n = values.shape[1], int(nodes.conditions.max())
     p, q = np.bitwise_count(walks.taken.take(walks.arrived, axis=1)).astype(np.intp)
     counts = p * (n + 1) + q
     couple = np.concatenate([forks.couple for forks in walks.forks])
@@ -110,7 +110,8 @@ def _credit(values: Floats, nodes: Nodes, terms: Terms, walks: _Walks, shares: F
     row, share = row.take(couple), shares.take(other).take(couple)
 
     def add(output: int, cells: Indices, credits: Floats) -> None:
-        values[output::outputs] += np.bincount(cells, credits, len(terms) * rows).reshape(-1, rows)
+        sums = np.bincount(cells, credits, len(terms) * rows).reshape(-1, rows)
+        values[output * len(terms) : (output + 1) * len(terms)] += sums
 
     cells, weights = player * rows + row, _weights(n, 1).take(counts, axis=1)
     for output, value in enumerate(nodes.value.T):
@@ -130,7 +131,7 @@ def _gains(walks: _Walks, worths: Floats) -> Floats:
 
     `worths` is (k, arrived walks): the leaf's value, weighted for a term with k players ours.
     """
-    sums, gains = np.empty((len(worths), walks.taken.shape[1])), []
+    sums = np.empty((len(worths), walks.taken.shape[1]))
     for total, worth in zip(sums, worths, strict=True):
         total[walks.arrived] = worth
         for forks in reversed(walks.forks):

@@ -45,23 +45,18 @@ def forest_values(
     most_nodes = min(max(_JOINED_CELLS // rows, _FEWEST_NODES), _MOST_NODES)
 
     def solve(trees: list[Tree]) -> tuple[Floats, Floats]:
-        values: dict[int, Floats] = {}  # (terms × outputs, rows), by the first of those outputs
         mean = np.zeros(len(forest.offset))
+        values = np.zeros((len(mean), len(terms), len(X)))
         for group in _groups(trees, most_nodes):
             nodes, constant = joined(group, players, forest.precision)
-            output, outputs = group[0].output, len(constant)
-            mean[output : output + outputs] += constant + nodes.expected()
-            if output not in values:
-                values[output] = np.zeros((len(terms) * outputs, len(X)))
+            outputs = slice(group[0].output, group[0].output + len(constant))
+            mean[outputs] += constant + nodes.expected()
+            found = values[outputs].reshape(-1, len(X))
             part = work.part(sum(len(tree.left) for tree in group) / all_nodes)
             with np.errstate():  # which puts the buffer's size back
                 np.setbufsize(_BUFFER)
-                _add_values(values[output], nodes, terms, ours, theirs, shares, part)
-        found = np.zeros((len(X), len(terms), len(mean)))
-        for output, block in values.items():
-            outputs = len(block) // len(terms)
-            found[..., output : output + outputs] = block.T.reshape(len(X), -1, outputs)
-        return found, mean
+                _add_values(found, nodes, terms, ours, theirs, shares, part)
+        return values, mean
 
     shared_out = [forest.trees[part] for part in even_slices(len(forest.trees), work.jobs)]
     answers = work.map(solve, shared_out or [[]])
@@ -69,7 +64,7 @@ def forest_values(
     for more, their_mean in answers:
         values += more
         mean += their_mean
-    return values, forest.offset + mean
+    return values.T, forest.offset + mean
 
 
 def _groups(trees: list[Tree], nodes: int) -> Iterator[list[Tree]]:
