@@ -74,15 +74,14 @@ def explain(
     found = np.add(answer.values, 0.0, out=answer.values)  # turns −0.0 into 0.0
     names = checks.column_names(problem.table.like) or fitted_names(f.owner)
     shape = (rows, width, *outputs)
+    matrices = terms.matrices(found).reshape(rows, width, width, *outputs) if terms.pairs else None
     return Explanation(
         values=np.ascontiguousarray(found[:, :width]).reshape(shape),
         base_values=np.full((rows, *outputs), answer.base.reshape(outputs)),
         data=problem.table.shown(),
         feature_names=[str(name) for name in names or (f"x{j}" for j in range(width))],
         standard_errors=None if answer.errors is None else answer.errors.reshape(shape),
-        interactions=terms.matrices(found).reshape(rows, width, *shape[1:])
-        if terms.pairs
-        else None,
+        interactions=matrices,
     )
 
 

@@ -79,7 +79,10 @@ class _Games:
     def batches(
         self, leaves: Indices, rows: int = 0
     ) -> Iterator[tuple[Indices, PathGames | BackgroundGames]]:
-        """Some leaves with equally many conditions, to be solved for so many rows or patterns."""
+        """Some leaves with equally many conditions, and their games.
+
+        A batch is sized to be solved for so many rows or, without `rows`, for all its patterns.
+        """
         conditions, pairs = self.nodes.conditions.take(leaves), self.terms.pairs
         for n in np.flatnonzero(np.bincount(conditions)).tolist():
             alike = leaves.compress(conditions == n)
@@ -102,26 +105,31 @@ class _Games:
         return targets, np.tile(value, (len(targets), 1))
 
 
-def _summing(targets: Indices, factors: Floats, size: int) -> tuple[Indices, sparse.csc_array]:
-    """A matrix that adds row i of an array, times factors[i], to each of targets[i].
-
-    Returns the target of each of its rows, and the matrix. Of many, it has only those in use.
-    """
-    targets = targets.reshape(factors.shape)
-    starts = np.arange(0, targets.size + 1, targets.shape[1])
-    matrix = sparse.csc_array((factors.ravel(), targets.ravel(), starts), (size, len(targets)))
-    if targets.shape[1] > 1:
+def _summing(targets: Indices, factors: Floats) -> sparse.csc_array:
+    """A matrix that adds row i of an array, times factors[i], to each of the rows targets[i]."""
+    starts = np.arange(0, factors.size + 1, factors.shape[1])
+    shape = int(targets.max()) + 1, len(factors)
+    matrix = sparse.csc_array((factors.ravel(), targets.ravel(), starts), shape)
+    if factors.shape[1] > 1:
         matrix.eliminate_zeros()  # a pure leaf pays to few of its classes
-    if 8 * size < matrix.nnz:
-        return np.arange(size), matrix
+    return matrix
+
+
+def _without_empty_rows(matrix: sparse.csc_array) -> tuple[Indices, sparse.csc_array]:
+    """The numbers of the rows that have entries, and the matrix of those rows."""
     used, places = np.unique(matrix.indices, return_inverse=True)
-    return used, sparse.csc_array((matrix.data, places, matrix.indptr), (len(used), len(targets)))
+    return used, sparse.csc_array(
+        (matrix.data, places, matrix.indptr), (len(used), matrix.shape[1])
+    )
 
 
 def _solve_each(values: Floats, games: _Games, leaves: Indices, failed: Masks) -> None:
     """Solve these leaves for each row."""
     for batch, game in games.batches(leaves, values.shape[1]):
-        used, matrix = _summing(*games.credits(batch, game.terms.n), len(values))
+        matrix = _summing(*games.credits(batch, game.terms.n))
+        used: slice | Indices = slice(matrix.shape[0])
+        if matrix.shape[0] > matrix.nnz / 2:  # as with hundreds of players, or their pairs
+            used, matrix = _without_empty_rows(matrix)
         for rows in slices(values.shape[1], 2 * _SOLVED_CELLS // matrix.shape[1]):
             solved = game.solve(failed[batch, rows])
             values[used, rows] += matrix @ solved.reshape(matrix.shape[1], -1)
@@ -183,10 +191,8 @@ def _tables(
 
     Returns the tables as (tables, patterns), and each one's top node and row of the values.
     """
-    count, conditions = (
-        len(games.terms) * games.nodes.value.shape[1],
-        games.nodes.conditions[leaves],
-    )
+    count = len(games.terms) * games.nodes.value.shape[1]  # of the rows of the values
+    conditions = games.nodes.conditions[leaves]
     sizes = conditions * (conditions + 1) // 2 if games.terms.pairs else conditions
     solved, end, credits = np.empty((sizes.sum(), 2**bits)), 0, []
     for batch, game in games.batches(leaves):
@@ -200,7 +206,7 @@ def _tables(
         targets, factors = games.credits(batch, n)
         credits.append(((subtrees.top[batch, None] * count + targets).ravel(), factors))
     targets, factors = map(np.concatenate, zip(*credits, strict=True))
-    used, matrix = _summing(targets, factors, int(targets.max()) + 1)
+    used, matrix = _without_empty_rows(_summing(targets, factors))
     return matrix @ solved, *np.divmod(used, count)
 
 
@@ -212,6 +218,7 @@ def _look_up(
     for rows in slices(values.shape[1], _LOOKED_UP_ROWS):
         totals, places = values[:, rows], targets.tolist()
         for start, end in pairwise(starts):
-            found = tables[start:end].take(patterns[tops[start], rows], axis=1, mode="wrap")
+            pattern = patterns[tops[start], rows].astype(np.intp)
+            found = tables[start:end].take(pattern, axis=1, mode="wrap")
             for place, entries in zip(places[start:end], found, strict=True):
                 daxpy(entries, totals[place])  # `+=`, but too brief to make way for other threads
