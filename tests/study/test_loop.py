@@ -9,6 +9,7 @@ from maskshap import InputError
 from maskshap.formulas.extras.gaps import filled
 from maskshap.maskings.registry import MASKINGS
 from maskshap.models import MODELS, calling
+from maskshap.study.results import overview_of
 from tests.study.tables import linear_table, mixed_table, row, study
 
 CONTROLS = ["none", "reseed", "bootstrap", "shuffled"]
@@ -261,15 +262,16 @@ def test_bad_options_are_refused_with_a_way_out(options, message):
 
 
 @pytest.mark.slow
-def test_a_default_setting_that_fails_a_gate_at_once_gets_no_more_repeats():
-    options = {"repeats": 2, "k": 5, "max_inference": 1}
-    usual = study(mask=None, **options)
-    named = study(mask=usual.settings["mask"], **options)
-    repeats = usual.results.groupby("masking")["repeat"].nunique()
-    assert (repeats["svd"], repeats["mdav"], repeats["bootstrap"]) == (1, 2, 2)
-    assert named.results.groupby("masking")["repeat"].nunique()["svd"] == 2
-    assert str(usual.advice) == str(named.advice)
-    assert "private-distill" not in repeats  # which cannot promise classes of five
+def test_a_default_setting_that_can_no_longer_be_advised_gets_no_more_repeats():
+    options = {"mask": None, "repeats": 2, "k": 5, "max_inference": 1}
+    usual, thorough = study(**options), study(all_repeats=True, **options)
+    repeats = overview_of(usual)["repeats"]
+    assert (repeats["svd:2"], repeats["mdav:20"], repeats["bootstrap"]) == (1, 1, 2)
+    assert repeats[usual.advice.setting] == 2
+    assert set(overview_of(thorough)["repeats"]) == {2}
+    assert str(usual.advice) == str(thorough.advice)
+    assert len(usual.results.merge(thorough.results)) == len(usual.results)
+    assert "private-distill:4" not in repeats  # which cannot promise classes of five
 
 
 def test_one_extreme_target_is_named_and_top_coded_and_the_study_advises():

@@ -58,6 +58,11 @@ from maskshap.workflows.study_folder import FILES
 @click.option("--samples", type=int, help="Estimate Shapley values from this many coalitions.")
 @click.option("--repeats", default=5, show_default=True, help="How many random splits.")
 @click.option(
+    "--all-repeats",
+    is_flag=True,
+    help="Repeat the default settings that the first split rules out, too.",
+)
+@click.option(
     "--rows", default=MOST_ROWS, show_default=True, help="Study a sample of a longer table."
 )
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same results.")

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 
 import pandas as pd
 from tabulate import SEPARATING_LINE, tabulate
@@ -32,6 +33,7 @@ def legend(study: Study, table: pd.DataFrame) -> dict[str, str]:
     """What the table's columns mean."""
     meanings = {
         "gates": "pass, close, or the gate that fails; unchecked: no dry run; private: no gates",
+        "repeats": "random splits; 1 if the first ruled the setting out, so its figures are rough",
         "linkage": "share of rows that an attacker who knows them finds again; the worst repeat",
         "outliers": "linkage among the most unusual people; the worst repeat",
         "inference": "how much the file helps a quick attacker to guess a secret, from 0 to 1",
@@ -94,9 +96,9 @@ def _table(table: pd.DataFrame) -> str:
 
 
 def figure(value: float | str) -> str:
-    """Two decimals, unless the number is huge or there is none. A word stays as it is."""
-    if isinstance(value, str):
-        return value
+    """Two decimals, unless the number is huge or there is none. A word or a count is kept."""
+    if isinstance(value, str | Integral):
+        return str(value)
     return "-" if pd.isna(value) else f"{value:z.2f}" if abs(value) < 1e4 else f"{value:.1e}"
 
 

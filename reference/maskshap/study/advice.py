@@ -8,7 +8,7 @@ import pandas as pd
 
 from maskshap.checks import quoted
 from maskshap.study.commands import release_command
-from maskshap.study.gating import GateFigure, gate_figures, will_pass
+from maskshap.study.gating import Figures, GateFigure, gate_figures, will_pass
 from maskshap.study.ranking import (
     Standing,
     beats_chance,
@@ -186,12 +186,12 @@ def _closest(standings: Sequence[Standing]) -> Standing | None:
     return next(iter(dry_run or judged), None)
 
 
-def _measurements(study: "Study", standing: Standing) -> pd.DataFrame:
+def _measurements(study: "Study", standing: Standing) -> Sequence[Figures]:
     """A setting's figures of risk: those of its dry runs or, if it had none, of its trials."""
     if standing.dry_runs:
-        return pd.DataFrame([run["figures"] for run in standing.dry_runs])
+        return [run["figures"] for run in standing.dry_runs]
     runs = named(study.results)
-    return runs[runs["setting"] == standing.name]
+    return runs[runs["setting"] == standing.name].to_dict("records")
 
 
 def _why_not(standing: Standing) -> str:
@@ -275,8 +275,8 @@ def _lost_pairs(study: "Study", chosen: Standing, models: Sequence[ModelCost]) -
         lost = [p for p in study.pairs if p.lost and (p.setting, p.model) == (chosen.name, model)]
         if lost:
             pairs = ", and of ".join(
-                f'"{pair.first}" with "{pair.second}" (it keeps {pair.kept:z.0%}, and retraining '
-                f"{pair.bootstrap:z.0%})"
+                f'"{pair.first}" with "{pair.second}" (it keeps {max(pair.kept, 0):.0%}, and '
+                f"retraining {pair.bootstrap:z.0%})"
                 for pair in lost[:MOST_PAIRS]
             )
             yield f"For {model}, it weakens the interaction of {pairs}."

@@ -60,6 +60,8 @@ def study_command(settings: StudySettings) -> str | None:
     words.append("--categories" if settings.categories else "--no-categories")
     if settings.mask_target:
         words.append("--mask-target")
+    if settings.all_repeats:
+        words.append("--all-repeats")
     return shlex.join(words)
 
 

@@ -7,13 +7,12 @@ noise each time, so a setting must also pass with room to spare.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
-from typing import TypedDict
+from statistics import NormalDist, fmean
+from typing import Any, TypedDict
 
 import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from maskshap.checks import InputError
@@ -24,6 +23,8 @@ from maskshap.risk.gates import LEEWAY, SLACK, Gates, Judgement, flag, gated_est
 from maskshap.risk.results import Assessment, Finding
 from maskshap.study.attempt import attempt_release
 from maskshap.table.coded import CodedTable
+
+Figures = Mapping[Any, Any]  # what one trial or dry run measured, by the columns of the results
 
 LEAST_CHANCE = 0.95  # that the advised command passes
 MOST_DRY_RUNS = 4  # of one setting
@@ -104,49 +105,55 @@ def figures_of(found: Assessment, targets: Sequence[str]) -> dict[str, float]:
     return {name: float(value) for name, value in figures.items() if value is not None}
 
 
-def gate_figures(runs: pd.DataFrame, gates: Gates) -> list[GateFigure]:
+def gate_figures(runs: Sequence[Figures], gates: Gates) -> list[GateFigure]:
     """Each gate that has a limit, with its worst figures in these trials or dry runs."""
-
-    def worst(gate: str, column: str | None) -> float | None:
-        if column is None or column not in runs or runs[column].isna().all():
-            return None
-        return float(runs[column].min() if gate in LOWER_LIMITS else runs[column].max())
-
-    return [
-        GateFigure(
-            gate, name, limit, gate in gates.lifted, worst(gate, usual), worst(gate, unusual)
-        )
-        for gate, (name, usual, unusual) in GATED.items()
-        if (limit := getattr(gates, gate)) is not None
-    ]
+    figures, lifted = [], gates.lifted
+    for gate, (name, *columns) in GATED.items():
+        if (limit := getattr(gates, gate)) is not None:
+            worst = min if gate in LOWER_LIMITS else max
+            everyone, unusual = (worst(_measured(runs, each), default=None) for each in columns)
+            figures.append(GateFigure(gate, name, limit, gate in lifted, everyone, unusual))
+    return figures
 
 
-def sure_failures(trials: pd.DataFrame, gates: Gates) -> list[Finding]:
+def _measured(runs: Sequence[Figures], column: str | None) -> list[float]:
+    values = [float(run[column]) for run in runs if column in run]
+    return [value for value in values if not math.isnan(value)]
+
+
+def _mean(runs: Sequence[Figures], column: str) -> float:
+    return fmean(_measured(runs, column) or [math.nan])
+
+
+def sure_failures(trials: Sequence[Figures], gates: Gates) -> list[Finding]:
     """The gates that one trial is enough to fail: their figures are counted, not estimated."""
-    failures = list(_beyond_limits(trials.drop(columns=list(ADVANTAGES)), gates))
-    if (revealed := trials["revealed"].max()) > 0 and "l" not in gates.lifted:
+    counted = [{name: run[name] for name in run if name not in ADVANTAGES} for run in trials]
+    failures = list(_beyond_limits(counted, gates))
+    if (revealed := max(_measured(trials, "revealed"), default=0)) and "l" not in gates.lifted:
         sentence = f"{revealed:,.0f} rows are in a class that gives their secret away"
         failures.append(Finding("l", sentence))
-    if (copies := trials["copies"].max()) > 0:
+    if copies := max(_measured(trials, "copies"), default=0):
         rows = "1 row is a copy" if copies == 1 else f"{copies:,.0f} rows are copies"
         failures.append(Finding("copies", f"{rows} of a record"))
     return failures
 
 
-def trial_failures(trials: pd.DataFrame, setting: Setting | None, gates: Gates) -> list[Finding]:
+def trial_failures(
+    trials: Sequence[Figures], setting: Setting | None, gates: Gates
+) -> list[Finding]:
     """The gates that a setting fails in its trials. An attacker's advantage counts by its mean."""
     failures = sure_failures(trials, gates)
-    failures += _beyond_limits(trials[list(ADVANTAGES)].mean().to_frame().T, gates)
+    failures += _beyond_limits([{name: _mean(trials, name) for name in ADVANTAGES}], gates)
     limit = gates.in_force().get("max_linkage")
     if failures or limit is None or (setting and setting.k and 1 / setting.k <= limit):
         return failures  # groups of k keep linkage at 1/k, whatever the draw
     # Among a few dozen unusual people, those who are found vary much from draw to draw.
-    share, people = trials["outlier_linkage"].mean(), trials["outliers"].mean()
-    margin = NormalDist().inv_cdf(LEAST_CHANCE) * np.sqrt(share * (1 - share) / people)
+    share, people = _mean(trials, "outlier_linkage"), _mean(trials, "outliers")
+    margin = NormalDist().inv_cdf(LEAST_CHANCE) * math.sqrt(share * (1 - share) / people)
     return [_too_close("linkage for the unusual people")] if share + margin > limit else []
 
 
-def _beyond_limits(runs: pd.DataFrame, gates: Gates) -> Iterator[Finding]:
+def _beyond_limits(runs: Sequence[Figures], gates: Gates) -> Iterator[Finding]:
     for each in gate_figures(runs, gates):
         if not each.holds:
             whom = "" if each.worst == each.everyone else " for the unusual people"

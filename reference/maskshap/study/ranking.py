@@ -57,8 +57,6 @@ class Standing:
         """One word for a table. That of a setting which fails is the first gate that it fails."""
         if self.failures:
             return self.failures[0].code
-        if not self.has_all_repeats:
-            return "incomplete"
         if self.is_private:
             return "private"
         return "pass" if will_pass(self.dry_runs) else "unchecked"
@@ -76,6 +74,7 @@ def by_setting(results: pd.DataFrame) -> pd.DataFrame:
     table = runs.groupby("setting", sort=False).agg(
         masking=("masking", "first"),
         runs=("repeat", "size"),
+        repeats=("repeat", "nunique"),
         target_masked=("target_masked", "first"),
         linkage=("linkage", "max"),
         outlier_linkage=("outlier_linkage", "max"),
@@ -93,14 +92,18 @@ def by_setting(results: pd.DataFrame) -> pd.DataFrame:
 def rank(
     results: pd.DataFrame, settings: StudySettings, dry_runs: Sequence[DryRun] = ()
 ) -> list[Standing]:
-    """The open settings by falling agreement, and then the others by rising linkage."""
+    """The open settings by falling agreement, then those with few repeats, then those that fail.
+
+    The last are ordered by rising linkage.
+    """
     judged = judged_results(results, settings.task)
     means = by_setting(judged).sort_values(["agreement", "irregularity"], ascending=[False, True])
-    trials = named(judged).drop_duplicates(["setting", "repeat"]).groupby("setting")
-    standings = []
+    trials = named(judged).drop_duplicates(["setting", "repeat"]).to_dict("records")
+    standings, gates = [], settings.gates
     for name in means.index.difference(list(CONTROLS), sort=False):
         own, setting = means.loc[name], one_setting(name) if ":" in name else None
         is_gated = setting is None or not setting.private
+        own_trials = [trial for trial in trials if trial["setting"] == name]
         standing = Standing(
             name,
             setting,
@@ -110,14 +113,13 @@ def rank(
             linkage=float(own["linkage"]),
             beats_chance=beats_chance(means, name),
             has_all_repeats=own["runs"] == means["runs"].get("none"),
-            trial_failures=trial_failures(trials.get_group(name), setting, settings.gates)
-            if is_gated
-            else [],
+            trial_failures=trial_failures(own_trials, setting, gates) if is_gated else [],
             dry_runs=[run for run in dry_runs if run["setting"] == name],
         )
         standings.append(standing)
-    others = sorted((each for each in standings if not each.is_open), key=lambda each: each.linkage)
-    return [each for each in standings if each.is_open] + others
+    standings.sort(key=lambda each: not each.has_all_repeats)
+    failing = sorted((each for each in standings if each.failures), key=lambda each: each.linkage)
+    return [each for each in standings if not each.failures] + failing
 
 
 def choose(standings: Sequence[Standing]) -> Standing | None:

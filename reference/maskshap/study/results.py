@@ -114,7 +114,7 @@ def overview_of(study: Study) -> pd.DataFrame:
     """Each setting's verdict, risk, loss and `per_model`: the best first, and the controls last."""
     standings = rank(study.results, study.settings, study.data["dry_runs"])
     verdicts = {standing.name: standing.verdict for standing in standings}
-    table = by_setting(study.results)[list(RISK_TITLES)].rename(columns=RISK_TITLES)
+    table = by_setting(study.results)[["repeats", *RISK_TITLES]].rename(columns=RISK_TITLES)
     table.insert(0, "gates", [verdicts.get(name, "") for name in table.index])
     others = [name for name in table.index if name not in (*verdicts, *CONTROLS)]
     controls = [name for name in CONTROLS if name in table.index]
@@ -141,7 +141,7 @@ def shortlist(table: pd.DataFrame, also: str | None = None) -> pd.DataFrame:
     accuracies = [
         name.removesuffix("AUC") + "score" for name in table.filter(regex=" AUC$").columns
     ]
-    return table.drop(columns=["outliers", "of target", "membership", *accuracies])
+    return table.drop(columns=["outliers", "inference", "of target", "membership", *accuracies])
 
 
 def typed(results: pd.DataFrame) -> pd.DataFrame:

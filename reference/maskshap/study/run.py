@@ -2,8 +2,10 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +16,8 @@ from maskshap.study.gating import DryRun, block_size_for, dry_run, sure_failures
 from maskshap.study.learning import MOST_EXPLAINED
 from maskshap.study.pairs import kept_pairs
 from maskshap.study.plan import Plan
-from maskshap.study.ranking import choose, models_that_learn, rank
-from maskshap.study.results import COLUMNS, Study, TableFacts, typed, versions
+from maskshap.study.ranking import Standing, choose, models_that_learn, rank
+from maskshap.study.results import Study, TableFacts, typed, versions
 from maskshap.study.sample import TEST_SHARE
 from maskshap.study.treatments import CONTROLS, Treatment, in_release
 from maskshap.study.trial import Trial, TrialProblem, run_trial
@@ -23,6 +25,7 @@ from maskshap.study.workers import Machines, Runner, WorkersLost, workers
 from maskshap.table.column import Kind, names_of
 from maskshap.table.progress import tracked
 
+FAR_BEHIND = 0.1  # of agreement; a first repeat so far below the best setting's worst is the last
 MOST_AT_ONCE = 2  # dry runs; each holds the whole table, and one or two usually decide
 
 
@@ -46,65 +49,136 @@ def run_plan(
     plan: Plan, machines: Machines, work: FinishedWork | None = None
 ) -> tuple[Study, KeyboardInterrupt | WorkersLost | None]:
     """Do what `work` lacks. Gives the study so far, and what stopped it early, if anything did."""
-    work = work or FinishedWork()
-    dry_runs: list[DryRun] = []
+    search = SettingSearch(plan, machines, work or FinishedWork())
     try:
         with workers(machines) as run:
-            _run_trials(plan, run, work, machines.progress)
-            if plan.assessed:
-                needed = _dry_runs(plan, run, work, min(machines.jobs, MOST_AT_ONCE))
-                for done in tracked(needed, "Dry runs", " runs", shown=machines.progress):
-                    dry_runs.append(done)
+            search.carry_out(run)
     except (KeyboardInterrupt, WorkersLost) as stop:
-        if not any(trial.rows for trial in work.trials.values()):
+        if not any(trial.rows for trial in search.trials):
             raise
-        return _gathered(plan, work, dry_runs, complete=False), stop
-    return _gathered(plan, work, dry_runs, complete=True), None
+        return _gathered(search, complete=False), stop
+    return _gathered(search, complete=True), None
 
 
-def _run_trials(plan: Plan, run: Runner, work: FinishedWork, progress: bool) -> None:
-    repeats, (none, *others) = range(plan.settings.repeats), plan.treatments
-    # No trial reads the whole table, so it need not travel to the workers with each of them.
-    light = replace(plan, sample=replace(plan.sample, whole=plan.sample.table))
+@dataclass
+class SettingSearch:
+    """The trials and dry runs that a study asks for, each step chosen by the results so far.
 
-    # Shapley values are never stored, so a study that goes on fits the unmasked models again.
-    unmasked: dict[int, Trial] = {}
-    tasks = [delayed(run_trial)(light, repeat, none, None) for repeat in repeats]
-    for trial in tracked(run(tasks), "Unmasked", " trials", len(tasks), shown=progress):
-        unmasked[trial.repeat] = trial
-        if earlier := work.trials.get((trial.setting, trial.repeat)):
-            _require_same_models(earlier, trial)
-        elif trial.rows:
-            work.add(trial)
-    if not any(trial.rows for trial in unmasked.values()):
-        problem = next(problem for problem in unmasked[0].problems if problem["failed"])
-        raise InputError(f"The unmasked {problem['model'] or 'run'} failed. {problem['message']}")
-    for trial in unmasked.values():
-        if not trial.rows:
-            work.add(trial)
+    Only what it asks for counts, whatever else `work` holds. So the study is the same if it was
+    interrupted, and on any number of workers.
+    """
 
-    def run_missing(doing: str, trials: list[tuple[Treatment, int]]) -> None:
-        tasks = [
-            delayed(run_trial)(light, repeat, treatment, unmasked[repeat])
-            for treatment, repeat in trials
-            if (str(treatment), repeat) not in work.trials
-        ]
-        for trial in tracked(run(tasks), doing, " trials", len(tasks), shown=progress):
-            work.add(trial)
+    plan: Plan
+    machines: Machines
+    work: FinishedWork
+    unmasked: dict[int, Trial] = field(default_factory=dict)  # by repeat
+    asked: set[tuple[str, int]] = field(default_factory=set)  # each trial's setting and repeat
+    dry_runs: list[DryRun] = field(default_factory=list)
 
-    if plan.settings.default_masks:
-        run_missing("First repeat", [(treatment, 0) for treatment in others])
-        others = [treatment for treatment in others if not _is_ruled_out(plan, treatment, work)]
-    # A setting at a time, so that an interrupted study holds whole settings.
-    run_missing("Trials", [(treatment, repeat) for treatment in others for repeat in repeats])
+    @property
+    def trials(self) -> list[Trial]:
+        """Those that are finished, in the plan's order, whichever of them ended first."""
+        places = {str(treatment): place for place, treatment in enumerate(self.plan.treatments)}
+        finished = [trial for key, trial in self.work.trials.items() if key in self.asked]
+        return sorted(finished, key=lambda trial: (places[trial.setting], trial.repeat))
 
+    @property
+    def results(self) -> pd.DataFrame:
+        models, rows = list(self.plan.models), []
+        for _, trials in groupby(self.trials, key=lambda trial: trial.setting):
+            of_setting = [row for trial in trials for row in trial.rows]
+            rows += sorted(of_setting, key=lambda row: models.index(row["model"]))
+        return typed(pd.DataFrame(rows))
 
-def _is_ruled_out(plan: Plan, treatment: Treatment, work: FinishedWork) -> bool:
-    """Whether a setting's first repeat has failed a gate in a way that no later one can undo."""
-    first = work.trials.get((str(treatment), 0))
-    if first is None or not treatment.is_gated:
-        return False
-    return bool(sure_failures(pd.DataFrame([first.risk], columns=COLUMNS), plan.settings.gates))
+    def is_repeated(self, treatment: Treatment) -> bool:
+        return (str(treatment), self.plan.settings.repeats - 1) in self.asked
+
+    def carry_out(self, run: Runner) -> None:
+        plan, settings = self.plan, self.plan.settings
+        self._run_unmasked(run)
+        if settings.default_masks and not settings.all_repeats:
+            self._run_trials(run, "Controls", list(CONTROLS.values()), settings.repeats)
+            self._run_trials(run, "First repeat", plan.maskings, 1)
+        else:
+            self._run_trials(run, "Trials", plan.treatments, settings.repeats)
+        if not plan.assessed or models_that_learn(self.results, settings.task)[0].empty:
+            return
+        while True:
+            standings = rank(self.results, settings, self.dry_runs)
+            best = choose(standings)
+            if contenders := self._contenders(standings, best):
+                self._run_trials(run, "More repeats", contenders, settings.repeats)
+            elif best and best.needs_dry_run:
+                self._dry_run(run, best)
+            else:
+                return
+
+    def _contenders(self, standings: list[Standing], best: Standing | None) -> list[Treatment]:
+        """The settings that have had one repeat only, and might yet be advised before `best`."""
+        settings, agreements = self.plan.settings, {each.name: each.agreement for each in standings}
+        waiting = {}
+        for treatment in self.plan.maskings:
+            name = str(treatment)
+            if name in agreements and not self.is_repeated(treatment):
+                first = self.work.trials[name, 0]
+                if not (treatment.is_gated and sure_failures([first.risk], settings.gates)):
+                    waiting[treatment] = agreements[name]
+        to_reach = best.least_agreement if best else max(waiting.values(), default=0)
+        return [each for each, agreement in waiting.items() if agreement >= to_reach - FAR_BEHIND]
+
+    def _run_unmasked(self, run: Runner) -> None:
+        """Shapley values are never stored, so a study that goes on fits these models again."""
+        repeats = range(self.plan.settings.repeats)
+        tasks = [self._task(repeat, CONTROLS["none"], None) for repeat in repeats]
+        for trial in self._tracked(run, tasks, "Unmasked"):
+            self.unmasked[trial.repeat] = trial
+            self.asked.add((trial.setting, trial.repeat))
+            if earlier := self.work.trials.get((trial.setting, trial.repeat)):
+                _require_same_models(earlier, trial)
+            else:
+                self.work.add(trial)
+        if not any(trial.rows for trial in self.unmasked.values()):
+            problem = next(each for each in self.unmasked[0].problems if each["failed"])
+            raise InputError(
+                f"The unmasked {problem['model'] or 'run'} failed. {problem['message']}"
+            )
+
+    def _run_trials(
+        self, run: Runner, doing: str, treatments: list[Treatment], repeats: int
+    ) -> None:
+        tasks = []
+        for treatment in treatments:  # one at a time, so that an interrupted study holds whole ones
+            for repeat in range(repeats):
+                self.asked.add((str(treatment), repeat))
+                if (str(treatment), repeat) not in self.work.trials:
+                    tasks.append(self._task(repeat, treatment, self.unmasked[repeat]))
+        for trial in self._tracked(run, tasks, doing):
+            self.work.add(trial)
+
+    def _task(self, repeat: int, treatment: Treatment, unmasked: Trial | None) -> Any:
+        # No trial reads the whole table, so it need not travel to the workers with each of them.
+        sample = replace(self.plan.sample, whole=self.plan.sample.table)
+        return delayed(run_trial)(replace(self.plan, sample=sample), repeat, treatment, unmasked)
+
+    def _dry_run(self, run: Runner, best: Standing) -> None:
+        """Count one more dry run of a setting. An idle worker does the next one meanwhile."""
+        plan, setting, first = self.plan, best.setting, len(best.dry_runs)
+        assert setting is not None
+        if (best.name, first) not in self.work.dry_runs:
+            table = in_release(plan.sample.whole, masks_target=best.masks_target)
+            block_size = block_size_for(setting, plan.sample.all_rows)
+            tasks = []
+            for number in range(first, first + min(self.machines.jobs, MOST_AT_ONCE)):
+                rng = plan.rng(number, f"dry run of {best.name}")
+                tasks.append(
+                    delayed(dry_run)(table, setting, plan.settings.gates, number, rng, block_size)
+                )
+            for done in self._tracked(run, tasks, f"Dry run of {best.name}"):
+                self.work.add(done)
+        self.dry_runs.append(self.work.dry_runs[best.name, first])
+
+    def _tracked(self, run: Runner, tasks: list[Any], doing: str) -> Iterable[Any]:
+        return tracked(run(tasks), doing, " runs", len(tasks), shown=self.machines.progress)
 
 
 def _require_same_models(stored: Trial, again: Trial) -> None:
@@ -119,65 +193,22 @@ def _require_same_models(stored: Trial, again: Trial) -> None:
             )
 
 
-def _dry_runs(plan: Plan, run: Runner, work: FinishedWork, at_once: int) -> Iterator[DryRun]:
-    """Try the release under the best setting that is left, until one passes with room to spare.
-
-    Workers may do a few more dry runs than it takes. Those do not count, so that the study does not
-    depend on the number of workers.
-    """
-    results, settings = _results(plan, work), plan.settings
-    if models_that_learn(results, settings.task)[0].empty:
-        return
-    standings = rank(results, settings)
-    while (best := choose(standings)) and best.setting and best.needs_dry_run:
-        done = len(best.dry_runs)
-        if (best.name, done) not in work.dry_runs:
-            table = in_release(plan.sample.whole, masks_target=best.masks_target)
-            block_size = block_size_for(best.setting, plan.sample.all_rows)
-            tasks = [
-                delayed(dry_run)(
-                    table,
-                    best.setting,
-                    settings.gates,
-                    n,
-                    plan.rng(n, f"dry run of {best.name}"),
-                    block_size,
-                )
-                for n in range(done, done + at_once)
-                if (best.name, n) not in work.dry_runs
-            ]
-            for each in run(tasks):
-                work.add(each)
-        best.dry_runs.append(work.dry_runs[best.name, done])
-        yield best.dry_runs[-1]
-
-
-def _in_order(plan: Plan, work: FinishedWork) -> list[Trial]:
-    """The finished trials in the plan's order, whichever of them ended first."""
-    places = {str(treatment): place for place, treatment in enumerate(plan.treatments)}
-    return sorted(work.trials.values(), key=lambda trial: (places[trial.setting], trial.repeat))
-
-
-def _results(plan: Plan, work: FinishedWork) -> pd.DataFrame:
-    rows = defaultdict(list)
-    for trial in _in_order(plan, work):
-        for row in trial.rows:
-            rows[trial.setting, row["model"]].append(row)
-    order = [(str(treatment), model) for treatment in plan.treatments for model in plan.models]
-    return typed(pd.DataFrame([row for key in order for row in rows[key]]))
-
-
-def _gathered(plan: Plan, work: FinishedWork, dry_runs: list[DryRun], *, complete: bool) -> Study:
-    trials, results = _in_order(plan, work), _results(plan, work)
+def _gathered(search: SettingSearch, *, complete: bool) -> Study:
+    plan, trials, results = search.plan, search.trials, search.results
     problems = [problem for trial in trials for problem in trial.problems]
     pairs = [{"setting": trial.setting, **pair} for trial in trials for pair in trial.pairs]
-    notes = [*plan.sample.notes, *_limit_notes(plan, work, results), *_problem_notes(problems)]
+    notes = [*plan.sample.notes, *_limit_notes(plan, results), *_problem_notes(problems)]
     if not complete:
         notes.append(f"The study was interrupted after {len(trials)} trials.")
+    elif stopped := sum(not search.is_repeated(each) for each in plan.maskings):
+        notes.append(
+            f"{stopped} of the {len(plan.maskings)} settings got one repeat only, which ruled them "
+            "out or left them far behind. --all-repeats runs them all."
+        )
     return Study(
         results=results,
         settings=plan.settings,
-        data=facts_of(plan) | {"dry_runs": dry_runs},
+        data=facts_of(plan) | {"dry_runs": search.dry_runs},
         notes=notes,
         versions=versions(),
         complete=complete,
@@ -203,15 +234,8 @@ def facts_of(plan: Plan) -> TableFacts:
     )
 
 
-def _limit_notes(plan: Plan, work: FinishedWork, results: pd.DataFrame) -> Iterator[str]:
+def _limit_notes(plan: Plan, results: pd.DataFrame) -> Iterator[str]:
     settings = plan.settings
-    if settings.default_masks and settings.repeats > 1:
-        stopped = sum(_is_ruled_out(plan, treatment, work) for treatment in plan.maskings)
-        if stopped:
-            yield (
-                f"{stopped} of the {len(plan.maskings)} settings failed a gate in the first "
-                "repeat, and so got no more. A setting that --mask names gets all repeats."
-            )
     if round(TEST_SHARE * len(plan.sample.table)) > MOST_EXPLAINED:
         yield f"Explained {MOST_EXPLAINED:,} random test rows a repeat. Scores use all of them."
     if settings.game == "baseline" and settings.categories and (tied := _nearly_tied(plan)):

@@ -47,6 +47,7 @@ class StudySettings(Mapping[str, Any]):
     game: str = "baseline"
     samples: int | None = None
     repeats: int = 5
+    all_repeats: bool = False  # also for a default setting that the first repeat rules out
     rows: int = MOST_ROWS
     seed: int = 0
 
@@ -87,6 +88,7 @@ class StudySettings(Mapping[str, Any]):
             self.with_gates(self.gates),
             task=None if self.task is None else checks.find(self.task, TASKS, "task"),
             mask_target=bool(self.mask_target),
+            all_repeats=bool(self.all_repeats),
             frames=None if self.frames is None else bool(self.frames),
             game=checks.find(self.game, GAMES, "game"),
             samples=None if self.samples is None else checks.whole(self.samples, "samples"),

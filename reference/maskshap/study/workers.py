@@ -4,12 +4,12 @@ import logging
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from joblib import Parallel, parallel_config
+from joblib.parallel import Parallel, ParallelBackendBase
 
 from maskshap.checks import InputError
 from maskshap.study.results import versions
@@ -37,70 +37,85 @@ class WorkersLost(InputError):
 
 @contextmanager
 def workers(machines: Machines) -> Iterator[Runner]:
-    def run(tasks: list[Any]) -> Iterator[Any]:
-        jobs = -1 if machines.scheduler else machines.jobs
-        pool = Parallel(n_jobs=jobs, return_as="generator_unordered", batch_size=1)
+    cluster = _cluster(machines.scheduler) if machines.scheduler else nullcontext()
+    with warnings.catch_warnings(), cluster as backend:
+        warnings.filterwarnings("ignore", module="joblib")  # it counts the tasks lost to a Ctrl-C
         try:
-            yield from pool(tasks)
+            yield Parallel(machines.jobs, backend, return_as="generator_unordered", batch_size=1)
         except BrokenExecutor:
             raise WorkersLost(
                 "A worker process died.", "If memory ran out, use fewer --jobs or --rows."
             ) from None
 
-    with ExitStack() as stack:
-        stack.enter_context(warnings.catch_warnings())
-        warnings.filterwarnings("ignore", module="joblib")  # it counts the tasks lost to a Ctrl-C
-        if machines.scheduler:
-            stack.enter_context(_on_cluster(machines.scheduler))
-        yield run
+
+class DaskBackend(ParallelBackendBase):  # type: ignore[misc]
+    """Sends joblib's tasks to a Dask cluster.
+
+    joblib's own backend for Dask waits for ever for a task whose worker was killed, and runs the
+    tasks in this process if the cluster has only one thread.
+    """
+
+    supports_retrieve_callback = True
+
+    def __init__(self, client: Any) -> None:
+        super().__init__(nesting_level=0)
+        self.client = client
+        self.futures: list[Any] = []
+        self.is_deserted = False
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return max(sum(self.client.nthreads().values()), 2)
+
+    def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Any:
+        future = self.client.submit(func, pure=False)
+        self.futures = [future, *(each for each in self.futures if not each.done())]
+        future.add_done_callback(callback)
+        return future
+
+    apply_async = submit  # its name before joblib 1.5
+
+    def retrieve_result_callback(self, future: Any) -> Any:
+        return future.result()
+
+    def watch(self, ended: threading.Event) -> None:
+        """Cancel the tasks once the last worker has long been gone, or they would wait for ever."""
+        seconds_without = 0
+        with suppress(Exception):  # without a scheduler, Dask cancels them by itself
+            while not ended.wait(1):
+                seconds_without = 0 if self.client.nthreads() else seconds_without + 1
+                if seconds_without >= RESTART:
+                    self.is_deserted = True
+                    self.client.cancel(self.futures)
 
 
 @contextmanager
-def _on_cluster(address: str) -> Iterator[None]:
-    """Inside, joblib sends its tasks to this Dask scheduler."""
+def _cluster(address: str) -> Iterator[DaskBackend]:
     with _quiet("distributed.client", "distributed.batched"), _connect(address) as client:
         from distributed import KilledWorker
 
         _require_same_versions(client)
-        ended, deserted = threading.Event(), threading.Event()
-        threading.Thread(target=_watch, args=(client, ended, deserted), daemon=True).start()
+        backend, ended = DaskBackend(client), threading.Event()
+        threading.Thread(target=backend.watch, args=[ended], daemon=True).start()
         try:
-            with parallel_config(backend="dask", client=client):
-                yield
+            yield backend
         except KilledWorker:
             raise WorkersLost(
                 "A trial killed each Dask worker that ran it.", "Give the workers more memory."
             ) from None
-        except Exception as error:  # Dask has many errors for a cluster that is gone
-            if deserted.is_set():
+        except Exception as error:
+            if backend.is_deserted:
                 raise WorkersLost(
                     f"The Dask cluster has had no worker for {RESTART:g} seconds.",
                     'Start one with "dask worker".',
                 ) from None
-            if isinstance(error, InputError) or _answers(client):
+            # Dask has many errors for a scheduler that is gone, by what it was doing just then.
+            if client.status == "running" and not isinstance(error, OSError | CancelledError):
                 raise
             raise WorkersLost(
                 f'The Dask scheduler at "{address}" no longer answers.', "Start it again."
             ) from None
         finally:
             ended.set()
-
-
-def _watch(client: Any, ended: threading.Event, deserted: threading.Event) -> None:
-    """Cancel the tasks once the last worker has been gone for long, or they would wait for ever."""
-    seconds_without = 0
-    with suppress(Exception):  # without a scheduler, Dask fails the tasks by itself
-        while not ended.wait(1):
-            seconds_without = 0 if client.nthreads() else seconds_without + 1
-            if seconds_without >= RESTART:
-                deserted.set()
-                client.close()
-
-
-def _answers(client: Any) -> bool:
-    with suppress(Exception):
-        return bool(client.status == "running" and client.nthreads() is not None)
-    return False
 
 
 @contextmanager

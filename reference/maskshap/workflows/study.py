@@ -74,6 +74,7 @@ def run_study(
     resume: bool = False,
     keep: Any = None,
     max_membership: float | None = None,
+    all_repeats: bool = False,
 ) -> Study:
     """Mask the training rows in many ways, and measure what each does to risk and explanations.
 
@@ -107,6 +108,7 @@ def run_study(
         game=game,
         samples=samples,
         repeats=repeats,
+        all_repeats=all_repeats,
         rows=rows,
         seed=seed,
         k=k,

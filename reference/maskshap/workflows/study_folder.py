@@ -118,7 +118,7 @@ def _journalled(path: Path, plan: Plan, lines: list[dict[str, Any]]) -> Iterator
         with path.open("ab", buffering=0) as file:
             yield replace(work, keep=lambda done: _append(file, done))
     except BaseException:
-        if not work.trials:
+        if not any(trial.rows for trial in work.trials.values()):
             path.unlink()
         raise
     path.unlink()
