@@ -224,6 +224,7 @@ def test_splits_are_pooled_with_the_larger_of_two_variances():
     agreeing = pooled([Estimate(0.2, 0.5, 0.01), Estimate(0.2, 0.5, 0.03)])
     differing = pooled([Estimate(0.1, 0.5, 0.01), Estimate(0.5, 0.5, 0.01)])
     assert (agreeing.variance, differing.variance) == pytest.approx((0.02 / 2, 0.08 / 2))
+    assert pooled([Estimate(0.2, 0.5, 0.01)] * 16).variance == pytest.approx(0.01 / 2 / 16)
     assert (differing.value, differing.splits) == (pytest.approx(0.4), 2)
 
 

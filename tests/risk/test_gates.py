@@ -57,6 +57,11 @@ def test_the_verdict_is_three_plain_lines():
     assert verdict(judge(FOUND, Gates(k=6)), "Use k = 6.").endswith("\nNext: Use k = 6.")
 
 
+def test_the_default_rule_on_classes_is_named_where_it_held():
+    assert "no class gives a secret away" in judge(FOUND, Gates()).held
+    assert failures(replace(FOUND, revealed=5)) == ["l"]
+
+
 def test_a_column_s_name_cannot_add_a_line_to_the_verdict():
     assert len(verdict(judge(replace(FOUND, kept=("a\nPASSED",)), Gates())).splitlines()) == 3
 

@@ -141,6 +141,8 @@ def assess_release(
         return from_coded(remask(original.take(rows)), original)
 
     everyone = control and original.with_values(np.vstack([original.values, control.values]))
+    if paired is False:  # the bound on linkage says nothing here, and must not end the attack
+        gates = replace(gates, max_linkage=1)
     work = Work(effort, rng, progress)
     found = measure(tables, gates, work, everyone, mask_rows if remask else None, shuffled=shuffled)
     return _as_synthetic(found) if paired is False else found

@@ -8,7 +8,7 @@ import pandas as pd
 
 from maskshap.checks import quoted
 from maskshap.fast.classes import Indices
-from maskshap.risk.classes import Classes
+from maskshap.risk.classes import RowClasses
 from maskshap.risk.compared import Compared, Comparison
 from maskshap.risk.order import trends
 from maskshap.risk.results import Finding
@@ -46,7 +46,7 @@ def _own_values(column: Compared, people: Indices) -> int:
     return int((pd.Series(people[shown]).groupby(column.before[shown]).nunique() == 1).sum())
 
 
-def of_rows(tables: Comparison, classes: Classes) -> Iterator[Finding]:
+def of_rows(tables: Comparison, classes: RowClasses) -> Iterator[Finding]:
     """What bears on the classes: rows that are blank, missing, equal by no chance, or sorted."""
     counted = tables.counted
     if suppressed := int((~classes.shown).sum()):

@@ -17,7 +17,7 @@ GROUPED = 0.9  # of the rows must share their class, for a file to count as one 
 
 
 @dataclass(frozen=True)
-class Classes:
+class RowClasses:
     of_row: Indices
     shown: Flags  # false for a suppressed row, which is in no class
     people: Indices | None = None  # whose each row is, if a person may have several
@@ -44,13 +44,13 @@ class Classes:
         return Spread(values).distinct(np.arange(len(values)), self.of_row)[self.of_row]
 
 
-def classes_in(columns: Sequence[Compared], tables: Comparison) -> Classes:
+def classes_in(columns: Sequence[Compared], tables: Comparison) -> RowClasses:
     """The classes of released rows that are equal in these columns."""
     of_row = classes_of((column.cells for column in columns), tables.rows)
     shown, person = ~_suppressed(columns, tables.rows), tables.original.person
     if tables.paired or person is None:
-        return Classes(of_row, shown, person)
-    return Classes(of_row, shown, most_rows=int(np.bincount(person).max()))
+        return RowClasses(of_row, shown, person)
+    return RowClasses(of_row, shown, most_rows=int(np.bincount(person).max()))
 
 
 def _suppressed(columns: Sequence[Compared], rows: int) -> Flags:
@@ -73,13 +73,13 @@ def _values_of(secret: Compared) -> Floats:
     return np.where((secret.marks == VALUE) | (secret.marks >= OTHER), codes, np.nan)
 
 
-def diversities(classes: Classes, secrets: Sequence[Compared]) -> Floats:
+def diversities(classes: RowClasses, secrets: Sequence[Compared]) -> Floats:
     """For each row that is shown, the fewest different values of a secret in its class."""
     each = [classes.distinct(_values_of(secret))[classes.shown] for secret in secrets]
     return np.asarray(np.min(each, axis=0))
 
 
-def revealed(classes: Classes, secrets: Sequence[Compared], amounts: Sequence[bool]) -> int:
+def revealed(classes: RowClasses, secrets: Sequence[Compared], amounts: Sequence[bool]) -> int:
     """The rows whose class gives a secret away. `amounts` says which secrets are numbers.
 
     Where rows stand alone, as after noise, no class can be looked up. Inference judges that.
@@ -94,14 +94,14 @@ def revealed(classes: Classes, secrets: Sequence[Compared], amounts: Sequence[bo
     return int(given_away[classes.shown].sum())
 
 
-def closeness(classes: Classes, secret: Compared) -> float:
+def closeness(classes: RowClasses, secret: Compared) -> float:
     """The largest distance between a class's values and the whole table's."""
     spread = Spread(_values_of(secret), ordered=not secret.nominal and not secret.is_recoded)
     distances = spread.distance(np.arange(len(secret.cells)), classes.of_row)
     return float(distances[classes.of_row[classes.shown]].max())
 
 
-def copies(classes: Classes, columns: Sequence[Compared], k: int) -> int:
+def copies(classes: RowClasses, columns: Sequence[Compared], k: int) -> int:
     """Rows that equal a record in these columns, and stand in a class smaller than k."""
     comparable = [column for column in columns if column.is_in_original]
     suspects = classes.shown & (classes.sizes < k)

@@ -10,6 +10,7 @@ import numpy as np
 from maskshap.checks import amount
 
 Z = 1.96  # standard errors on each side of a 95% interval
+FEW_SPLITS = 8  # more than these show their own variance well enough
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,12 @@ class Estimate:
 def pooled(estimates: Iterable[Estimate]) -> Estimate:
     """One estimate from several random splits of one table.
 
-    The variance of a split is what the splits claim or what they show, whichever is larger.
+    The variance of a split is what the splits claim or what they show, whichever is larger. The
+    claim is cautious, and guards against a few splits that agree by luck, so it fades with many.
     """
     each = list(estimates)
     gains = [one.baseline - one.error for one in each]
-    claimed = np.mean([one.variance for one in each])
+    claimed = np.mean([one.variance for one in each]) * min(1, FEW_SPLITS / len(each))
     shown = np.var(gains, ddof=1) if len(each) > 1 else 0.0
     return Estimate(
         error=float(np.mean([one.error for one in each])),

@@ -193,6 +193,8 @@ def judge(
         for gate, limit in limits.items()
         if gate not in in_doubt and gate.removeprefix("max_") not in codes
     ]
+    is_grouped = assessment.smallest_class > 1 and assessment.revealed == 0
+    held += ["no class gives a secret away"] if is_grouped and gates.l is None else []
     held += [] if "copies" in codes else ["no copies"]
     return Judgement(assessment, gates.with_defaults(), (*failures,), (*caveats,), (*held,))
 

@@ -8,7 +8,7 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.fast.classes import Indices
 from maskshap.risk import attackers
-from maskshap.risk.classes import Classes, classes_in
+from maskshap.risk.classes import RowClasses, classes_in
 from maskshap.risk.compared import Compared, Comparison, Flags, Remask, classes_of
 from maskshap.risk.effort import Work
 from maskshap.risk.estimate import Estimate
@@ -33,7 +33,7 @@ class Linkage:
 
 
 def link(
-    tables: Comparison, columns: Sequence[Compared], classes: Classes, unusual: Flags, work: Work
+    tables: Comparison, columns: Sequence[Compared], classes: RowClasses, unusual: Flags, work: Work
 ) -> Linkage:
     """Run the attackers who know these columns. Rows that cannot be paired get an upper bound."""
     if not tables.paired:
@@ -86,7 +86,7 @@ def link_repeatedly(
         runs.append(link(again, again.counted, classes, unusual, work).of_unusual)
 
 
-def _upper_bound(classes: Classes, unusual: Flags) -> Linkage:
+def _upper_bound(classes: RowClasses, unusual: Flags) -> Linkage:
     """For rows in any order: each class gives away one person at most.
 
     The unusual people might be those in the smallest classes.

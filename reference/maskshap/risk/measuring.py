@@ -8,7 +8,7 @@ import numpy as np
 
 from maskshap.checks import InputError
 from maskshap.risk import caveats, order
-from maskshap.risk.classes import Classes, classes_in, closeness, copies, diversities, revealed
+from maskshap.risk.classes import RowClasses, classes_in, closeness, copies, diversities, revealed
 from maskshap.risk.compared import Compared, Comparison, Flags, Remask
 from maskshap.risk.control import against_control
 from maskshap.risk.effort import Work
@@ -61,7 +61,7 @@ def measure(
     return _with_shadows(found, tables, shadows, gates, work)
 
 
-def _of_rows(tables: Comparison, classes: Classes, linkage: Linkage, gates: Gates) -> Assessment:
+def _of_rows(tables: Comparison, classes: RowClasses, linkage: Linkage, gates: Gates) -> Assessment:
     """The figures that need no outsiders, and the roles of the columns."""
     counted = tables.counted
     return Assessment(
@@ -87,7 +87,7 @@ def _of_rows(tables: Comparison, classes: Classes, linkage: Linkage, gates: Gate
     )
 
 
-def _with_diversity(found: Assessment, tables: Comparison, classes: Classes) -> Assessment:
+def _with_diversity(found: Assessment, tables: Comparison, classes: RowClasses) -> Assessment:
     secrets = tables.sensitive
     categories = [c.name for c in tables.original.columns if c.kind == Kind.CATEGORY]
     is_amount = [not (secret.nominal or secret.name in categories) for secret in secrets]
@@ -124,7 +124,7 @@ def _names(columns: Sequence[Compared]) -> tuple[Any, ...]:
     return tuple(column.name for column in columns)
 
 
-def _warnings(tables: Comparison, classes: Classes, linkage: Linkage) -> Iterator[Finding]:
+def _warnings(tables: Comparison, classes: RowClasses, linkage: Linkage) -> Iterator[Finding]:
     yield from caveats.of_values(tables)
     if tables.order_in_doubt and (CLASS not in linkage.attacks or classes.people is not None):
         yield Finding(

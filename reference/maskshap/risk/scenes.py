@@ -11,7 +11,7 @@ from maskshap.checks import Floats
 from maskshap.fast import matching
 from maskshap.fast.classes import Indices, classes
 from maskshap.formulas.extras.diversity import FEW
-from maskshap.risk.classes import Classes
+from maskshap.risk.classes import RowClasses
 from maskshap.risk.compared import Compared, Flags, gaps_as_labels
 from maskshap.risk.effort import Work
 from maskshap.risk.views import Points, Space, beside
@@ -25,7 +25,7 @@ class LinkScene:
 
     masked: Sequence[Compared]  # the columns whose released cells the attacker cannot foresee
     blocks: Indices  # what they can foresee: a record's row is among those of its block
-    classes: Classes
+    classes: RowClasses
     unusual: Flags
     work: Work
     shares: dict[str, float] = field(default_factory=dict)  # of the attackers so far
