@@ -15,7 +15,10 @@ import maskshap
 from maskshap.checks import InputError
 from maskshap.cli import main
 from maskshap.conformance.privacy.claim import read_claim
+from maskshap.conformance.privacy.events import Condition, Event
 from maskshap.conformance.privacy.neighbours import pairs_for
+from maskshap.conformance.privacy.statistics import Sample, Statistic
+from maskshap.conformance.privacy.trial import Lead, judged_both_ways
 from tests.privacy import mechanisms as m
 
 QUERY, TABLE = "private_query", "private_table"
@@ -208,6 +211,17 @@ def test_the_fewest_runs_find_a_leak_that_shows_in_most_of_them():
 
     found = [causes(verify(TABLE, often_shows_a_gap, 300)) for _ in range(5)]
     assert found.count({"gaps"}) >= 4
+
+
+def test_an_event_is_judged_the_other_way_round_too():
+    pair = pairs_for(read_claim({}))[0]
+    answer = Statistic("answer[0]")
+    values = np.zeros(100), np.arange(100) % 4 * 1.0  # 0 on one table always, on the other seldom
+    fresh = {table: Sample(100, {answer: x}) for table, x in zip(pair.tables, values, strict=True)}
+    lead = Lead(pair, pair.tables, Event((Condition(answer, False, 0.5),)), low_bits=False)
+    evidence = judged_both_ways(lead, fresh, 0, 1)
+    assert (evidence.hits, evidence.lead.tables) == ((75, 0), pair.tables[::-1])
+    assert str(evidence.lead.event) == "it is not so that answer[0] is below 0.5"
 
 
 def test_one_pair_can_be_judged_alone():

@@ -58,16 +58,17 @@ class Condition:
 
 @dataclass(frozen=True)
 class Event:
-    """All of these conditions at once."""
+    """All of these conditions at once or, if `negated`, not all of them."""
 
     conditions: tuple[Condition, ...] = ()
     strength: float = -np.inf  # a rough lower bound on ε, from the runs that chose it
+    negated: bool = False
 
     def hits(self, sample: Sample) -> int:
         met = np.ones(sample.runs, dtype=bool)
         for condition in self.conditions:
             met &= condition.met_by(condition.values(sample))
-        return int(met.sum())
+        return int((met != self.negated).sum())
 
     @property
     def statistics(self) -> list[Statistic]:
@@ -75,7 +76,8 @@ class Event:
         return [s for of in subjects for s in (of.terms if isinstance(of, Score) else [of])]
 
     def __str__(self) -> str:
-        return " and ".join(map(str, self.conditions)) or "anything"
+        words = " and ".join(map(str, self.conditions)) or "anything"
+        return f"it is not so that {words}" if self.negated else words
 
 
 class Search:

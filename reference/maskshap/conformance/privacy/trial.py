@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -147,7 +147,7 @@ def run_trial(sampler: Sampler) -> Trial:
 
     inputs = list(dict.fromkeys(table for lead in chosen for table in lead.tables))
     fresh = sampler.sample(inputs, max(choosing_runs // len(inputs), LEAST_TO_JUDGE))
-    evidence = [judged(lead, fresh, claim.delta, tests=len(chosen)) for lead in chosen]
+    evidence = [judged_both_ways(lead, fresh, claim.delta, len(chosen)) for lead in chosen]
     return Trial(leads, samples, evidence, sampler.runs)
 
 
@@ -233,6 +233,14 @@ def suspects(leads: list[Lead], epsilon: float) -> list[Lead]:
         if strongest(alike).strength > max(plainer, default=-math.inf) + CLEARLY:
             chosen.append(strongest(alike))
     return chosen or [strongest(leads)]
+
+
+def judged_both_ways(lead: Lead, fresh: dict[Input, Sample], delta: float, tests: int) -> Evidence:
+    """Judge the event, and its negation on the other table. Both rest on the same two limits."""
+    first, second = lead.tables
+    opposite = replace(lead, tables=(second, first), event=replace(lead.event, negated=True))
+    both = judged(lead, fresh, delta, tests), judged(opposite, fresh, delta, tests)
+    return max(both, key=lambda evidence: evidence.bound)
 
 
 def judged(lead: Lead, fresh: dict[Input, Sample], delta: float, tests: int) -> Evidence:
