@@ -15,7 +15,7 @@ from maskshap.maskings.changes import Change, Protection, change_of_labels, chan
 from maskshap.maskings.holders import CROWD, has_few_values, holders
 from maskshap.maskings.rare_labels import Relabelling, nearest_common, poolings
 from maskshap.maskings.rules import TableRules, orders, totals
-from maskshap.maskings.rules.rule import Original
+from maskshap.maskings.rules.rule import Original, Rule
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import Kind
 
@@ -90,7 +90,7 @@ def _without_rare_numbers(table: CodedTable) -> CodedTable:
             x[:] = nearest_common(x, table.people, CROWD)
     # The rules are those of the original, and the values to mend them with are the capped ones.
     original = replace(Original.of(table.with_values(capped)), X=table.values)
-    rules = [*orders.find(original), *totals.find(original)]
+    rules: list[Rule] = [*orders.find(original), *totals.find(original)]
     capped = TableRules(rules, table.scales).mended(capped)
     columns = [
         replace(column, distinct=len(np.unique(x[~np.isnan(x)])))

@@ -41,7 +41,8 @@ def losses_by_column(original: CodedTable, masked: CodedTable) -> dict[Any, floa
         if column.name in masked.names:
             after = _coded_as(column, masked.column(column.name), masked.values_of(column.name))
             loss = column_loss(original.values_of(column.name), after, Scale(column.scale))
-            losses |= {} if loss is None else {column.name: loss}
+            if loss is not None:
+                losses[column.name] = loss
     return losses
 
 

@@ -13,7 +13,7 @@ from maskshap.checks import Floats
 from maskshap.fast.classes import classes
 from maskshap.formulas.extras.mixed import Scales, distances
 from maskshap.maskings.rules import determined, label_pairs, orders, totals
-from maskshap.maskings.rules.rule import Original, Flags, Rule
+from maskshap.maskings.rules.rule import Flags, Original, Rule
 from maskshap.maskings.space import RowSpace
 from maskshap.table.coded import CodedTable
 
@@ -80,5 +80,5 @@ class TableRules:
             for point in space.X[rows[firsts]]
         ]
         copied = cells[donors[nearest][same_rows]]
-        X[np.ix_(rows, ruled)] = np.where(np.isnan(cells[rows]), np.nan, copied)
+        X[rows[:, None], ruled] = np.where(np.isnan(cells[rows]), np.nan, copied)
         return X

@@ -8,7 +8,7 @@ import numpy as np
 from maskshap.checks import Floats
 from maskshap.maskings.holders import CROWD, nearest_of
 from maskshap.maskings.plausible import shows_a_rule
-from maskshap.maskings.rules.rule import MANY, Original, Flags
+from maskshap.maskings.rules.rule import MANY, Flags, Original
 from maskshap.table.column import Kind
 
 

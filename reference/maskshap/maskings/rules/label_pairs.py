@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from maskshap.checks import Floats
 from maskshap.fast.classes import Indices, classes
 from maskshap.maskings.holders import CROWD
-from maskshap.maskings.rules.rule import MANY, Original, Flags
+from maskshap.maskings.rules.rule import MANY, Flags, Original
 from maskshap.table.column import Kind
 
 MOST_CODES = 10  # a number with more values is an amount, and has no labels to pair
@@ -106,7 +106,8 @@ def find(original: Original) -> Iterator[ImpossiblePairs]:
         shape = (len(labels[i]) + 1, len(labels[j]) + 1)
         if shape[0] * shape[1] <= MOST_PAIRS:
             found = _pair_counts(original, codes[i] * shape[1] + codes[j], shape)
-            counts |= {(i, j): found} if found else {}
+            if found:
+                counts[i, j] = found
     if paired := sorted({j for pair in counts for j in pair}):
         shares = {j: np.bincount(codes[j], minlength=len(labels[j]) + 1) + 0.5 for j in paired}
         rarity = {j: -np.log(share / share.sum()) for j, share in shares.items()}

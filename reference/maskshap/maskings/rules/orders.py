@@ -7,7 +7,7 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.maskings.plausible import ValidValues
-from maskshap.maskings.rules.rule import MANY, Original, Flags
+from maskshap.maskings.rules.rule import MANY, Flags, Original
 
 FIRST_LOOK = 200  # rows, in which nearly every pair of columns already breaks the order
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.maskings.plausible import WITNESSES, ValidValues, shows_a_rule
-from maskshap.maskings.rules.rule import Original, Flags
+from maskshap.maskings.rules.rule import Flags, Original
 
 DEPENDENT = 1e-6  # of a column's spread that the others leave unexplained, for it to be looked at
 EXACT = 1e-13  # of the size of its terms, by which a sum of floats may be off
@@ -95,7 +95,7 @@ def _without_gaps(original: Original) -> Iterator[tuple[list[int], Floats]]:
     rows = complete.sum(axis=0)
     enough = rows > np.arange(len(places)) + WITNESSES
     for count in sorted({np.sum(enough & (2 * rows >= len(gaps))), np.sum(enough)} - {0, 1}):
-        yield places[:count], original.X[np.ix_(complete[:, count - 1], places[:count])]
+        yield places[:count], original.X[:, places[:count]][complete[:, count - 1]]
 
 
 def _if_exact(original: Original, total: int, signs: dict[int, int]) -> Total | None:
