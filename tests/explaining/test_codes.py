@@ -150,3 +150,14 @@ def test_catboost_takes_the_codes_of_an_array(kind, game):
         others = TYPICAL if game == "baseline" else X
         expected = by_equation_1(f, X.to_numpy(float)[:4], others.to_numpy(float))
     assert_close(found.values, expected)
+
+
+@pytest.mark.peers
+def test_catboost_inside_another_model_takes_the_codes_of_an_array():
+    import catboost
+
+    quiet = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
+    core = catboost.CatBoostRegressor(4, cat_features=[0], **quiet)
+    model = make_pipeline(FunctionTransformer(), core).fit(X.to_numpy(), y)
+    found = explain(model, X.to_numpy()[:4], background=X.to_numpy())
+    assert_close(found.base_values[:1], core.predict([[1, 30.0]]))

@@ -102,7 +102,7 @@ def pose(f: Predictor, X: Any, game: str, background: Any, weights: Any) -> Prob
     weights = checked_weights(weights, background)
     table, theirs = typed.coded(X, background)
     problem = _predicted(f, table)
-    _blame_missing(f, problem.container, table.with_values(theirs), "background")
+    _blame_missing(replace(problem, table=table.with_values(theirs)), "background")
     labels = {j for j, column in enumerate(table.columns) if not column.is_quantity}
     long_numbers = typed.rounded_columns(table, theirs)
     if game == "baseline":
@@ -112,7 +112,19 @@ def pose(f: Predictor, X: Any, game: str, background: Any, weights: Any) -> Prob
     if long_numbers:
         table, theirs = typed.coded(X, background, as_labels=long_numbers)
     others = stand_ins(game, theirs, weights, labels)
-    return replace(problem, table=table.holding(others.cells), background=others)
+    problem = replace(problem, table=table.holding(others.cells), background=others)
+    if labels and table.is_integer_array and not _takes(problem, others.cells):
+        # One mean turns a whole array into floats. Among objects, the codes stay integers.
+        return pose(f, X.astype(object), game, background, weights)
+    return problem
+
+
+def _takes(problem: Problem, cells: Floats) -> bool:
+    try:
+        problem.predict(cells)
+    except InputError:
+        return False
+    return True
 
 
 def _checked_background(f: Predictor, X: Any, background: Any, game: str) -> Any:
@@ -138,8 +150,8 @@ def _predicted(f: Predictor, table: TypedTable) -> Problem:
             return Problem(f, table, container, predictions)
         except InputError as error:
             errors.append(error)
-    _blame_missing(f, containers[0], table, "X")
-    _blame_missing(f, containers[-1], table, "X")
+    for container in (containers[0], containers[-1]):
+        _blame_missing(Problem(f, table, container, predictions=np.empty(0)), "X")
     raise errors[0]
 
 
@@ -170,19 +182,12 @@ def _require_finite(f: Predictor, outputs: NDArray[Any], table: TypedTable) -> N
         )
 
 
-def _blame_missing(f: Predictor, container: Container, table: TypedTable, name: str) -> None:
+def _blame_missing(problem: Problem, name: str) -> None:
     """Say where a missing cell is, if the model fails on such rows, and takes them once filled."""
-    cells, missing = table.values, table.missing
+    table, cells, missing = problem.table, problem.X, problem.table.missing
     if not missing.any():
         return
-    table = table.holding(cells)
-
-    def takes(rows: Floats) -> bool:
-        try:
-            return bool(np.isfinite(f(container(table.with_values(rows).to_given()))).all())
-        except InputError:
-            return False
-
+    takes = partial(_takes, replace(problem, table=table.holding(cells)))
     filled = np.where(missing, np.nan_to_num(np.fmin.reduce(cells)), cells)
     firsts = np.unique(missing.argmax(axis=0))  # a row for each column that has a missing cell
     if takes(cells[firsts]) or not takes(filled[firsts]):

@@ -77,6 +77,10 @@ class TypedTable(CodedTable):
         return all(isinstance(label, Real | Decimal | np.bool_) for label in labels)
 
     @property
+    def is_integer_array(self) -> bool:
+        return isinstance(self.like, np.ndarray) and self.like.dtype.kind in "iu"
+
+    @property
     def is_float_array(self) -> bool:
         return isinstance(self.like, np.ndarray) and self.like.dtype == FLOAT
 
