@@ -6,6 +6,7 @@ import pytest
 
 from maskshap import InputError
 from maskshap.maskings.protect import protect
+from maskshap.measures.loss import loss_of
 from tests.masking.people import coded, released
 
 
@@ -114,3 +115,8 @@ def test_held_out_rows_get_the_protected_labels_and_keep_their_numbers():
 def test_four_people_are_refused():
     with pytest.raises(InputError, match="4 people, so every value in it is rare"):
         protected([1.5, 2, 3, 4])
+
+
+def test_a_pooled_label_loses_as_much_as_the_commonest_label_in_its_place():
+    table = coded(pd.DataFrame({"job": ["cook"] * 8 + ["vet"] * 5 + [*"abcde"]}))
+    assert loss_of(table, protect(table).table) == pytest.approx(100 * 5 / 10)

@@ -72,9 +72,7 @@ def behind(splits: pd.DataFrame, rival: str, slack: float = 0, sign: int = 1) ->
 def of_targets(results: pd.DataFrame) -> dict[str, Any]:
     models, settings = TREES + SMOOTH, [BOOTSTRAP, MDAV, *SYNTHESISERS, OURS]
     trees = by_split(results, AGREEMENT, TREES)
-    held_out = trees.drop(index=list(TUNING))
-    overall = {ALL: trees, "the held-out tables": held_out}
-    means = pd.concat({name: each.groupby("repeat").mean() for name, each in overall.items()})
+    means = pd.concat({ALL: trees.groupby("repeat").mean()})
     tree_leads = {name: its[OURS] - its[BOOTSTRAP] for name, its in _each_table(means)}
     smooth = {model: by_split(results, AGREEMENT, [model]) for model in SMOOTH}
     scores = {measure: by_split(results, measure, models) for measure in ("score", "auc")}

@@ -71,7 +71,7 @@ def change_of_numbers(column: Column, before: Floats, after: Floats) -> Change:
     ends = np.array([before.min(), before.max(), after.min(), after.max()])
     cells = CodedTable(ends[:, None], (column,)).to_frame()[column.name]
     lowest, highest, low, high = (
-        f"{end:,.10g}" if column.is_quantity else str(cell)
+        f"{end:,.10g}" if column.is_quantity else str(cell).removesuffix(" 00:00:00")
         for end, cell in zip(ends, cells, strict=True)
     )
     raised, lowered = int(np.sum(before < ends[2])), int(np.sum(before > ends[3]))

@@ -47,9 +47,9 @@ def losses_by_column(original: CodedTable, masked: CodedTable) -> dict[Any, floa
 
 
 def _coded_as(wanted: Column, column: Column, x: Floats) -> Floats:
-    """A masked column in the original's codes. A new label, such as a pool, gets one of its own."""
+    """A masked column in the original's codes. A pool of labels tells no more than a gap does."""
     if not column.labels or column.labels == wanted.labels:
         return x
-    code_of = {label: code for code, label in enumerate(wanted.labels)}
-    codes = np.array([*(code_of.get(label, len(code_of)) for label in column.labels), len(code_of)])
+    code_of = {label: float(code) for code, label in enumerate(wanted.labels)}
+    codes = np.array([*(code_of.get(label, np.nan) for label in column.labels), np.nan])
     return np.where(np.isnan(x), x, codes.take(np.nan_to_num(x).astype(np.intp), mode="clip"))
