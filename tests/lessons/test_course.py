@@ -76,7 +76,7 @@ FACTS = {
         "result.assessment.diversity == 2 and 'top-coded' in str(result)",
         "copies(true_rows.to_numpy(), released.to_numpy()) == 0",
     ],
-    # private_distill takes no seed. Its agreement is about 0.92, and varies by about 0.02.
+    # private_distill takes no seed, so its limit is far below the usual agreement of 0.9.
     "11": [
         "round(age.std()) == 15 and np.median(counts) > 100",
         "abs(noisy_slope / true_slope - kept_slope(age.std(), 72)) < 0.02",

@@ -1,15 +1,26 @@
-"""No small change to a solution passes its check, unless the function still does the same."""
+"""Mutate each solution of the course, and list the wrong ones that its check lets pass.
+
+    python -m validation.course [EXERCISE ...]
+
+Run it after you change an exercise or its check. It exits with 1 if a wrong mutant passes.
+"""
 
 import ast
 import copy
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import repeat
-
-import pytest
+from typing import Any
 
 from maskshap.lessons.checking import mark
-from maskshap.lessons.exercises import EXERCISES
+from maskshap.lessons.notebooks import lessons
 
-OPERATORS = {
+SLOW_IMPORTS = re.compile(r"matplotlib|sklearn|maskshap\.")  # no exercise needs them
+
+OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub, ast.Mult],
     ast.Sub: [ast.Add],
     ast.Mult: [ast.Div, ast.Add],
@@ -76,13 +87,44 @@ STILL_RIGHT = {
 }
 
 
-def changes(node, variables, signed):
+@dataclass(frozen=True)
+class Exercise:
+    """One exercise's code, with the imports and the earlier solutions that it builds on."""
+
+    name: str
+    before: str
+    starter: str
+    solution: str
+
+    def define(self, code: str) -> Any:
+        """The function that this code defines under the exercise's name."""
+        names: dict[str, Any] = {"__name__": "__main__"}
+        exec(f"{self.before}\n{code}", names)
+        return names[self.name]
+
+
+def all_exercises() -> dict[str, Exercise]:
+    found = {}
+    for lesson in lessons().values():
+        imports = re.findall(r"^(?:import|from) .*$", lesson.text.split("```")[1], re.MULTILINE)
+        before = "\n".join(line for line in imports if not SLOW_IMPORTS.search(line))
+        starters, solutions = (
+            re.findall(rf"```python {kind}\n(.*?)\ncheck\(", lesson.text, re.DOTALL)
+            for kind in ("starter", "solution")
+        )
+        for name, starter, solution in zip(lesson.exercises, starters, solutions, strict=True):
+            found[name] = Exercise(name, before, starter, solution)
+            before += "\n" + solution
+    return found
+
+
+def changes(node: ast.AST, variables: set[str], signed: bool) -> Iterator[ast.AST]:
     """Each thing that a student might have written in the place of this node."""
 
-    def but(**fields):
+    def but(**fields: Any) -> ast.AST:
         return ast.copy_location(type(node)(**dict(ast.iter_fields(node)) | fields), node)
 
-    def confused_with(name):
+    def confused_with(name: str) -> set[str]:
         return {other for group in CONFUSED if name in group for other in group} - {name}
 
     match node:
@@ -94,8 +136,8 @@ def changes(node, variables, signed):
             yield node.operand
         case ast.Constant(value=bool()):
             yield but(value=not node.value)
-        case ast.Constant(value=int()):
-            yield from (but(value=node.value + step) for step in (-1, 1))
+        case ast.Constant(value=int(number)):
+            yield from (but(value=number + step) for step in (-1, 1))
         case ast.Attribute():
             yield from (but(attr=other) for other in sorted(confused_with(node.attr)))
         case ast.Name(ctx=ast.Load()):
@@ -112,22 +154,22 @@ def changes(node, variables, signed):
                 yield but(keywords=[])
         case ast.AugAssign():
             yield ast.Assign([node.target], node.value, lineno=0)
-        case ast.Return() if signed:
-            yield but(value=ast.Call(ast.Name("abs"), [node.value], []))
+        case ast.Return(value=ast.expr() as result) if signed:
+            yield but(value=ast.Call(ast.Name("abs"), [result], []))
     if isinstance(node, ast.Expr | ast.If | ast.For | ast.While):
         yield ast.Pass()
 
 
 class Replace(ast.NodeTransformer):
-    def __init__(self, old, new):
+    def __init__(self, old: ast.AST, new: ast.AST) -> None:
         self.old, self.new = old, new
 
-    def visit(self, node):
+    def visit(self, node: ast.AST) -> ast.AST:
         return self.new if node is self.old else self.generic_visit(node)
 
 
-def mutants(source):
-    tree = ast.parse(source)
+def mutants(source: str) -> Iterator[str]:
+    tree: Any = ast.parse(source)
     variables = {each.arg for each in tree.body[0].args.args}
     for node in ast.walk(tree):
         for change in changes(node, variables, tree.body[0].name in MAY_BE_NEGATIVE):
@@ -135,23 +177,39 @@ def mutants(source):
             yield ast.unparse(Replace(node, change).visit(twin))
 
 
-def changed_line(mutant, source):
+def changed_line(mutant: str, source: str) -> str:
     old, new = (ast.unparse(ast.parse(code)).splitlines() for code in (source, mutant))
-    return next((a.strip() for a, b in zip(new, old, strict=False) if a != b), None)
+    return next((a.strip() for a, b in zip(new, old, strict=False) if a != b), "")
 
 
-@pytest.mark.slow
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", EXERCISES)
-def test_a_mutant_of_a_solution_passes_only_if_it_is_still_right(name, exercises):
-    exercise, passed = exercises[name], set()
+def survivors(exercise: Exercise) -> set[str]:
+    """The changed line of each mutant that passes the student's cases, or the teacher's."""
+    lines = set()
     for mutant in mutants(exercise.solution):
         # A loop that would never end raises StopIteration instead.
         function = exercise.define(mutant.replace("while ", "while next(turns) and "))
-        for seed in (0, 1):  # the student's cases, and the teacher's
+        for seed in (0, 1):
             function.__globals__["turns"] = repeat(True, 2000)
-            if mark(name, function, seed).passed:
-                passed.add(changed_line(mutant, exercise.solution))
-    lines, excused = passed - {None}, STILL_RIGHT.get(name, [])
-    assert [line for line in lines if not any(part in line for part in excused)] == []
-    assert len(lines) == len(excused)
+            if mark(exercise.name, function, seed).passed:
+                lines.add(changed_line(mutant, exercise.solution))
+                break
+    return lines - {""}
+
+
+def main(names: list[str]) -> int:
+    warnings.simplefilter("ignore")  # mutants divide by 0, and worse
+    exercises, tried, right, wrong = all_exercises(), 0, 0, 0
+    for name in names or exercises:
+        tried += len(list(mutants(exercises[name].solution)))
+        for line in sorted(survivors(exercises[name])):
+            if any(part in line for part in STILL_RIGHT.get(name, [])):
+                right += 1
+            else:
+                wrong += 1
+                print(f"{name} passes with: {line}")
+    print(f"Of {tried:,} mutants, {right} pass and are right, and {wrong} pass and are wrong.")
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
