@@ -21,12 +21,18 @@ class Spread:
         self.area = np.append(0, self.below.cumsum())
 
     def distinct(self, rows: Indices, sets: Indices) -> Floats:
-        """How many different values each set has. A gap is none, but only gaps count as one."""
+        """Count the distinct values in each set.
+
+        Missing values are not counted, but a set with nothing else counts as having one.
+        """
         owner, value, _ = self._counted(rows, sets)
         return np.maximum(np.bincount(owner, self.is_known[value]), 1.0)
 
     def distance(self, rows: Indices, sets: Indices) -> Floats:
-        """The earth mover's distance of each set's values from the whole table's. A gap is one."""
+        """The earth mover's distance of each set's values from the whole table's.
+
+        Missing counts as a value of its own here.
+        """
         owner, value, counts = self._counted(rows, sets)
         sizes, m = np.bincount(sets), len(self.share)
         if not self.ordered:

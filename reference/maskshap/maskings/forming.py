@@ -1,7 +1,7 @@
 """What every masking by groups does around its own way of forming them.
 
 Rows with the same gaps are grouped among themselves. Groups that fall short of a demand are merged.
-Each row then gives way to its group's centre, with a gap wherever one of the group has a gap.
+Each row then becomes its group's centre, with a gap wherever one of the group has a gap.
 """
 
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Microaggregation: similar rows form groups, and each row gives way to its group's centre."""
+"""Microaggregation: similar rows form groups, and each row becomes its group's centre."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
