@@ -90,6 +90,23 @@ def test_a_control_is_a_level_line_within_the_frame():
     assert ax.get_ylim()[0] < -0.1
 
 
+def test_each_model_has_its_own_floor():
+    floors = [("bootstrap", np.nan, "linear", 1, 0.96), ("bootstrap", np.nan, "forest", 1, 0.73)]
+    ax = plot_tradeoff(results(("mdav", 3, "linear", 0.3, 0.8), *floors), ax=bare())
+    assert [line.get_ydata()[0] for line in ax.lines[-2:]] == [0.96, 0.73]
+    assert {"linear": 0.96, "forest": 0.73}.items() <= {
+        t.get_text(): t.xy[1] for t in ax.texts
+    }.items()
+
+
+def test_long_names_that_differ_only_in_the_middle_are_told_apart():
+    question = "In the last twelve months, did you feel {} about your health at home or at work?"
+    names = [question.format(how) for how in ("worried", "hopeful", "worried again")]
+    shown = texts(plot_importances(explanation(PHI, names=names), ax=bare()).get_yticklabels())
+    assert len(set(shown)) == 3
+    assert "hopeful" in shown[0]
+
+
 def test_each_model_has_its_own_curve():
     two = results(("mdav", 3, "linear", 0.3, 1.0), ("mdav", 3, "svr", 0.3, 0.5))
     assert texts(plot_curves(two, RHO, ax=bare()).get_legend().get_texts()) == ["linear", "svr"]
@@ -118,6 +135,13 @@ def test_ten_maskings_differ_in_colour_and_in_marker():
     ax = plot_tradeoff(results(*((f"m{i}", 1, "linear", 0.1, i) for i in range(10))), ax=bare())
     points = ax.lines[:10]
     assert len({p.get_color() for p in points}) == len({p.get_marker() for p in points}) == 10
+
+
+def test_the_eleventh_masking_does_not_look_like_the_first():
+    ax = plot_tradeoff(results(*((f"m{i}", 1, "linear", 0.1, i) for i in range(11))), ax=bare())
+    first, last = ax.lines[0], ax.lines[10]
+    assert first.get_color() != last.get_color()
+    assert first.get_fillstyle() != last.get_fillstyle()
 
 
 def test_a_masking_without_a_parameter_is_a_point_and_no_floor():
@@ -219,7 +243,7 @@ def test_a_legend_shows_names_as_they_are():
         (lambda: plot_importances(explanation(PHI), explanation(PHI, names="cba")), "same order"),
     ],
 )
-def test_bad_input_is_refused_with_its_cure(call, message):
+def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(InputError, match=message):
         call()
 

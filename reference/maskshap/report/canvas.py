@@ -1,8 +1,10 @@
 """What the plots share: axes, colours, and labels that show users' text as it is."""
 
+import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from os.path import commonprefix
 from typing import Any
 
 import matplotlib
@@ -18,8 +20,9 @@ COLOURS = (
     *("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#94a4a2"),
     *("#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd"),
 )
-MARKERS = "os^DvPX<>*h"  # one more than the colours, so that 110 pairs differ
+MARKERS = "os^DvPX<>*"
 LONGEST = 36  # characters; a longer label would squeeze the plot out of its figure
+START = 7  # characters that such a label always keeps of its start
 FONT = "DejaVu Sans"  # matplotlib brings it
 
 
@@ -81,7 +84,13 @@ def colour(index: int) -> str:
 
 
 def style(index: int) -> dict[str, Any]:
-    return {"color": colour(index), "marker": MARKERS[index % len(MARKERS)]}
+    """A colour and a marker. Each further ten pair them anew, and have another filling."""
+    turn, place = divmod(index, len(MARKERS))
+    return {
+        "color": colour(index + 3 * turn),
+        "marker": MARKERS[place],
+        "fillstyle": ("full", "none", "left")[turn % 3],
+    }
 
 
 def label(text: object) -> str:
@@ -94,6 +103,27 @@ def label(text: object) -> str:
     if len(line) > LONGEST:
         line = f"{line[:half]}…{line[1 - half :]}"
     return line.replace("$", r"\$")
+
+
+def labels(names: Iterable[object], width: int = LONGEST) -> list[str]:
+    """A label for each name, in lines of about `width`. Different names get different labels.
+
+    >>> question = "In the last year, did you feel {} about your work and pay?"
+    >>> labels([question.format("glad"), question.format("sad")])
+    ['In the…glad about your work and pa…', 'In the…sad about your work and pay…']
+    """
+    lines, shown = [printable(name) for name in names], []
+    for line in lines:
+        twins = [other for other in lines if other != line and label(other) == label(line)]
+        if twins:  # so show the word at which it parts from the one most like it
+            shared = max(len(commonprefix([line, other])) for other in twins)  # noqa: RUF071
+            start = max(line.rfind(" ", 0, shared) + 1, shared - LONGEST // 3)
+            rest = line[start:]
+            line = f"{line[:START].rstrip()}…{rest[: LONGEST - START - 2]}"
+            line += "" if line.endswith(rest) else "…"
+        text = textwrap.fill(label(line), width, break_long_words=False)
+        shown.append(f"{text} ({len(shown) + 1})" if text in shown else text)
+    return shown
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:

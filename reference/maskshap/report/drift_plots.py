@@ -30,12 +30,13 @@ TITLES = {
     "smallest_class": "smallest class",
     "auc": "AUC on unmasked test rows",
     "top_spearman": "mean rank correlation of rows' largest values",
-    "outlier_linkage": "linkage of the most extreme records",
+    "outlier_linkage": "linkage of the most unusual people",
     "copies": "rows that copy a record",
     "diversity": "l-diversity",
     "closeness": "t-closeness",
     "inference": "inference of the worst secret",
     "target_inference": "inference of the target",
+    "log_loss": "log loss on unmasked test rows",
 }
 HIGHER_IS_BETTER = (
     *("spearman_of_means", "mean_spearman", "importance_spearman"),
@@ -50,7 +51,8 @@ def plot_curves(results: Any, measure: str, *, ax: Axes | None = None) -> Axes:
     """A measure against the parameter, with a line for each masking and model.
 
     `results` is a `Study` or some rows of its `results`. A line is the mean over repeats, and
-    its band runs from their 10th to their 90th percentile. Each control is a grey floor.
+    its band runs from their 10th to their 90th percentile. Each control is a grey floor,
+    with one for each model.
     """
     runs, measure = _runs(results, measure, "model")
     settings = runs[runs["parameter"].notna()]
@@ -143,21 +145,36 @@ def _frontier(ax: Axes, points: pd.DataFrame, higher_is_better: bool) -> Artist:
     labelled = best[~(gaps < CROWDED)]
     for x, y, parameter in labelled[["linkage", "value", "parameter"]].dropna().to_numpy():
         shift = (-4, 4 if higher_is_better else -10)  # to the side where no point can lie
-        ax.annotate(f"{parameter:g}", (x, y), shift, textcoords="offset points", ha="right", size=8)
+        ax.annotate(
+            f"{parameter:g}", (x, y), shift, textcoords="offset points", ha="right", size="small"
+        )
     x, y = [*best["linkage"], 1], [*best["value"], best["value"].iloc[-1]]
     return ax.step(x, y, where="post", color="black", linewidth=1.2)[0]
 
 
 def _finish(ax: Axes, runs: pd.DataFrame, measure: str, entries: list[tuple[Artist, str]]) -> None:
     """Add the floors, the measure's name, the legend, and a count of what could not be drawn."""
+    models = runs.get("model", pd.Series("", runs.index))
     for control, dashes in FLOORS.items():
-        level = runs[measure][runs["masking"] == control].mean()
-        if np.isfinite(level):
-            floor = ax.axhline(level, color="0.45", linestyle=dashes, linewidth=0.9, zorder=1)
-            entries.append((floor, "unmasked" if control == "none" else control))
+        levels = runs[measure].where(runs["masking"] == control).groupby(models, sort=False).mean()
+        floors = [
+            ax.axhline(level, color="0.45", linestyle=dashes, linewidth=0.9, zorder=1)
+            for level in levels.dropna()
+        ]
+        entries += [(floor, "unmasked" if control == "none" else control) for floor in floors[:1]]
+        for place, (model, level) in enumerate(levels.items() if len(floors) > 1 else ()):
+            where = (1 - place / len(levels), level)  # side by side, since floors can be close
+            options: dict[str, Any] = {"ha": "right", "va": "bottom", "size": "small"}
+            ax.annotate(
+                canvas.label(model),
+                where,
+                xycoords=ax.get_yaxis_transform(),
+                color="0.3",
+                **options,
+            )
     ax.autoscale(axis="y")  # else a floor just outside the lines' range lies on the frame
     ax.set_ylabel(TITLES.get(measure, canvas.label(measure)))
     if undrawn := runs[measure].isna().sum():
-        note = f"{undrawn} of {len(runs)} runs are undefined or infinite, and left out"
-        ax.annotate(note, (0.01, 0.01), xycoords="axes fraction", size=7, color="0.3")
+        note = f"{undrawn} of {len(runs)} runs are undefined or infinite"
+        ax.annotate(note, (0.01, 0.01), xycoords="axes fraction", size="small", color="0.3")
     canvas.legend(ax, entries)

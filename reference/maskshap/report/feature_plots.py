@@ -16,6 +16,7 @@ from maskshap.checks import Floats, InputError
 from maskshap.formulas.importance import importances, places
 from maskshap.report import canvas
 
+TICK_WIDTH = 20  # characters; a longer name takes two lines
 # Blue to red, through no pale colour that white paper would swallow. Missing cells are grey.
 SHADES = LinearSegmentedColormap.from_list("value", ["#3f90da", "#5b2a86", "#e76300"])
 DOTS: dict[str, Any] = {
@@ -57,10 +58,10 @@ def plot_importances(
         starts, offsets, height = np.zeros_like(parts), np.array([-0.2, 0.2]), 0.4
     ax = _feature_axes(ax, [names[j] for j in shown])
     entries: list[tuple[Artist, str]] = []
-    for i, title in enumerate(titles):
+    for i, title in enumerate(canvas.labels(titles)):
         y = np.arange(len(shown)) + offsets[i]
         bars = ax.barh(y, parts[i], height, left=starts[i], color=canvas.colour(i))
-        entries.append((bars[0], canvas.label(title)))
+        entries.append((bars[0], title))
     ax.set(xlabel="mean |Shapley value|", xlim=(0, 1.05 * (starts + parts).max() or 1))
     canvas.legend(ax, entries if len(entries) > 1 else [])
     return ax
@@ -110,13 +111,13 @@ def plot_dependence(
         ax.scatter(x, y, s=DOTS["s"], linewidths=0, color=canvas.colour(0))
     else:
         dots = ax.scatter(x, y, c=data[known, other], **DOTS)
-        bar = ax.figure.colorbar(dots, ax=ax, label=canvas.label(names[other]), aspect=40)
+        bar = ax.figure.colorbar(dots, ax=ax, label=canvas.labels(names)[other], aspect=40)
         if other in labels:
             bar.set_ticks(range(len(labels[other])), labels=labels[other])
     if j in labels:
         ax.set_xticks(range(len(labels[j])), labels[j], rotation=30, ha="right")
     gaps = "" if known.all() else f" (missing in {np.sum(~known)} of {len(known)} rows)"
-    ax.set(xlabel=canvas.label(names[j]) + gaps, ylabel=title)
+    ax.set(xlabel=canvas.labels(names)[j] + gaps, ylabel=title)
     return ax
 
 
@@ -138,7 +139,7 @@ def _data(explanation: Any) -> tuple[Floats, dict[int, list[str]]]:
         known = pd.notna(column)
         if not all(isinstance(cell, Real) for cell in column[known]):
             found, column[known] = np.unique(column[known].astype(str), return_inverse=True)
-            labels[j] = list(map(canvas.label, found.tolist()))
+            labels[j] = canvas.labels(found.tolist())
     return checks.table(cells, "explanation.data", allow_nan=True), labels
 
 
@@ -167,8 +168,8 @@ def _leading(phi: Floats, top: int) -> NDArray[np.intp]:
 
 
 def _feature_axes(ax: Axes | None, names: list[str]) -> Axes:
-    ax = canvas.axes(ax, height=1.5 + 0.28 * len(names))
-    ax.set_yticks(range(len(names)), [canvas.label(name) for name in names])
+    ax = canvas.axes(ax, height=1.5 + 0.36 * len(names))
+    ax.set_yticks(range(len(names)), canvas.labels(names, TICK_WIDTH), linespacing=0.9)
     ax.ticklabel_format(axis="x", scilimits=(-3, 4))  # long numbers would run into each other
     ax.set(ylabel="feature", ylim=(len(names) - 0.4, -0.6))
     return ax
