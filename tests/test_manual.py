@@ -12,6 +12,7 @@ import maskshap.report
 ROOT = Path(__file__).parent.parent
 PAGES = [
     ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
     *sorted([*ROOT.glob("specs/**/*.md"), *ROOT.glob("validation/**/*.md")]),
 ]
 BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

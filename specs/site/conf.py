@@ -17,7 +17,7 @@ release = maskshap.__version__
 extensions = ["myst_parser", "site_api", "site_files", "site_math"]
 
 root_doc = "README"
-include_patterns = ["README.md", "specs/**.md", "validation/**.md"]
+include_patterns = ["README.md", "CHANGELOG.md", "specs/**.md", "validation/**.md"]
 exclude_patterns = [".*", "build"]  # or Sphinx would walk through every environment
 myst_heading_anchors = 4
 myst_fence_as_directive = ["math"]
@@ -32,7 +32,7 @@ html_show_copyright = False
 html_copy_source = False
 
 NAVIGATION = {
-    "Start": ["specs/README"],
+    "Start": ["specs/README", "CHANGELOG"],
     "Guides": ["specs/guides/**"],
     "Reference": ["specs/reference/**"],
     "Evidence": ["validation/README", "validation/**"],

@@ -108,13 +108,13 @@ def plot_tradeoff(
         (crosses,) = ax.plot(x, y, "kx", markersize=10, markeredgewidth=0.8, zorder=4)
         entries.append((crosses, "ruled out"))
     if limit is not None:
-        shade = ax.axvspan(limit, max(limit, 1.02), color="0.93", zorder=0)
+        shade = ax.axvspan(limit, max(limit, 1.05), color="0.93", zorder=0)
         entries.append((shade, f"linkage above {limit:g}"))
     # A square-root scale spreads out the low risks, among which the choice is made.
     ax.set_xscale("function", functions=(lambda x: np.sign(x) * np.sqrt(abs(x)), np.square))
     ticks = (0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 1)
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-    ax.set(xlim=(0, 1.02), xlabel=TITLES["linkage"])
+    ax.set(xlim=(-0.001, 1.05), xlabel=TITLES["linkage"])
     _finish(ax, runs, measure, entries)
     return ax
 

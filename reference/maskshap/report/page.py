@@ -20,9 +20,9 @@ NOT_RULED_OUT = ("pass", "private", "unchecked")  # verdicts in the column "gate
 def page(study: Study, example: Example | None) -> str:
     table, advice = overview_of(study), study.advice
     judged = judged_results(study.results, study.settings.task)
-    # The plot's shade already rules out what fails on linkage.
-    ruled_out = table.index[~table["gates"].isin([*NOT_RULED_OUT, "linkage"])].tolist()
     limit = study.settings.gates.in_force().get("max_linkage")
+    shaded = table["linkage"].round(9) > (1 if limit is None else limit)  # ruled out already
+    ruled_out = table.index[~table["gates"].isin(NOT_RULED_OUT) & ~shaded].tolist()
 
     names = [*study.results["masking"].unique(), *study.settings.model, *study.data["features"]]
     with own_settings(names) as font_notes:
@@ -72,6 +72,7 @@ def _pairs(study: Study, order: "pd.Index[str]") -> dict[str, dict[str, pd.DataF
     if not study.pairs:
         return tables
     for model, own in pd.DataFrame(map(asdict, study.pairs)).groupby("model", sort=False):
+        own = own.assign(kept=own["kept"].clip(lower=0))  # one with the wrong sign is gone too
         own = own.assign(pair=[f'"{a}" with "{b}"' for a, b in own[["first", "second"]].to_numpy()])
         rows, columns = (
             order.intersection(own["setting"].tolist(), sort=False),

@@ -39,6 +39,7 @@ def tradeoffs(
     def plot(runs: pd.DataFrame, ax: Axes) -> None:
         runs = runs[~runs["masking"].isin(["none", "reseed"])].fillna({AGREEMENT: 0})
         plot_tradeoff(runs, measure=AGREEMENT, max_linkage=limit, ruled_out=ruled_out, ax=ax)
+        ax.set_ylim(top=ax.get_ylim()[1] + 0.06)  # room for the ring, and the frontier's labels
         ax.set(xlabel="share of people whose row is found", ylabel="agreement")
         if advised:
             x, y = by_setting(runs).loc[[advised], ["linkage", "agreement"]].to_numpy().T
