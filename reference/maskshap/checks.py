@@ -1,4 +1,4 @@
-"""Input checks. Every error names the argument, the cause and the cure."""
+"""Input checks. Every error names the argument, the cause and what to do."""
 
 import difflib
 import math
@@ -24,14 +24,14 @@ _SPELT_OUT = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5})")
 
 
 class InputError(ValueError):
-    """An argument or a file that maskshap cannot use: the cause, and then the cure.
+    """An argument or a file that maskshap cannot use: the cause, and a suggestion.
 
     `code` names the kind of fault, so that no caller need read the English. A caller that would
-    spell the cure otherwise, as a command does, adds its own to `cause`.
+    word the suggestion otherwise, as a command does, adds its own to `cause`.
     """
 
-    def __init__(self, cause: str = "", cure: str = "", *, code: str = "bad-input") -> None:
-        super().__init__(f"{cause} {cure}" if cure else cause)
+    def __init__(self, cause: str = "", suggestion: str = "", *, code: str = "bad-input") -> None:
+        super().__init__(f"{cause} {suggestion}" if suggestion else cause)
         self.cause, self.code = cause, code
 
 
@@ -280,12 +280,12 @@ def find(wanted: object, known: Iterable[Name], kind: str, where: str = "") -> N
     if matches:
         raise InputError(f'"{wanted}" could be {quoted(matches)}{where}. Type it exactly.')
     close = difflib.get_close_matches(key, folded, n=1)
-    cure = (
+    suggestion = (
         f'Did you mean "{names[folded.index(close[0])]}"?'
         if close
         else f"Choose from {quoted(names)}."
     )
-    raise InputError(f'No {kind} "{wanted}"{where}. {cure}')
+    raise InputError(f'No {kind} "{wanted}"{where}. {suggestion}')
 
 
 def _folded(name: object) -> str:

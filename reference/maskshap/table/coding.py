@@ -64,20 +64,20 @@ def _encoded(cells: Series, column: Column) -> Floats:
 
 
 def _decoded(x: Floats, column: Column) -> Series:
-    gaps = np.isnan(x)
+    missing = np.isnan(x)
     if column.kind == Kind.DATE:
         return dates.cells_of(x, column)
     if column.is_quantity and column.dtype.kind == "O":
         return _number_objects(x, column)
     if column.is_quantity:
         cells = pd.Series(x)
-        if column.dtype.kind in "iu" and not _fits(x[~gaps], column):
+        if column.dtype.kind in "iu" and not _fits(x[~missing], column):
             return cells
     else:
-        places = np.where(gaps, -1, x).astype(np.intp)
+        places = np.where(missing, -1, x).astype(np.intp)
         cells = pd.Series(column.labels, dtype=object).reindex(places).reset_index(drop=True)
-    holds_gaps = not (isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu")
-    return cells.astype(column.dtype) if holds_gaps or not gaps.any() else cells
+    holds_missing = not (isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu")
+    return cells.astype(column.dtype) if holds_missing or not missing.any() else cells
 
 
 def _fits(x: Floats, column: Column) -> bool:

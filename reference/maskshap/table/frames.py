@@ -24,8 +24,8 @@ __all__ = [
 def to_pandas(X: Any, name: str = "X") -> "pd.DataFrame":
     """Any frame as a pandas frame. One that is already comes back as it is, not copied.
 
-    Categories keep their labels and their order. Integers and booleans with gaps take pandas'
-    nullable dtypes, so that no digit is lost.
+    Categories keep their labels and their order. Integers and booleans with missing cells take
+    pandas' nullable dtypes, so that no digit is lost.
     """
     import pandas as pd
 
