@@ -23,10 +23,10 @@ from tests.explaining.oracle import assert_close, matrix
 rngs = st.integers(0, 2**32).map(np.random.default_rng)
 
 TINY_BLOCKS = {
-    trees: {"_HELD_CELLS": 300, "_MOST_NODES": 16},
+    trees: {"_HELD_CELLS": 300, "_MOST_NODES": 16, "_MOST_SWEPT": 0},
     nodes: {"_COMPARED_CELLS": 20},
     by_leaf: {"_SOLVED_CELLS": 13, "_TABLE_CELLS": 2000, "_LOOKED_UP_ROWS": 3},
-    leaf_games: {"_COUNTED_CELLS": 2, "_FEW_ROWS": 0},
+    leaf_games: {"_COUNTED_CELLS": 2},
     by_walk: {"_STEPS": 20},
     rbf: {"_FACTORS": 9, "_HELD_BACKGROUND_ROWS": 2},
     coalitions: {"_BATCH_ROWS": 4, "_HELD_WORTHS": 9},
@@ -44,11 +44,12 @@ def both_ways(work):
 
 
 def by_every_method(work, walks=True):
-    """Solved for each row, by the tables of leaves and of subtrees, walked, and divided."""
+    """Swept, solved for each row, by tables of leaves and of subtrees, walked, and divided."""
     ways = [(18, 99), (18, 2), (18, 0.01)] + [(0, 16), (2, 0.01)] * walks
     for limit, rows in ways:
         with (
             patch.object(trees, "_most_conditions", return_value=limit),
+            patch.object(trees, "_MOST_SWEPT", rows),
             patch.object(by_leaf, "_ROWS_FOR_A_PATTERN", rows),
         ):
             yield from list(both_ways(work))

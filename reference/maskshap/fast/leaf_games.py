@@ -15,12 +15,11 @@ import numpy as np
 
 from maskshap.checks import Floats
 from maskshap.fast.nodes import Masks
-from maskshap.fast.products import product_values, quadrature
+from maskshap.fast.products import quadrature
 from maskshap.fast.slices import even_slices, slices
 from maskshap.fast.terms import Terms
 
 _LEAST_SHARE = 1e-18  # stands for 0, which has no logarithm; no sum of values can tell them apart
-_FEW_ROWS = 8  # with fewer, taking the logarithms costs more than it saves
 _COUNTED_CELLS = 2**18
 _BITS_AT_ONCE = 4  # found by timing
 _SETS = np.arange(2**_BITS_AT_ONCE)
@@ -50,10 +49,6 @@ class PathGames:
     def solve(self, failed: Masks) -> Floats:
         n, pairs = self.terms.n, self.terms.pairs
         is_met = failed & _bits(self.terms, failed.dtype) == 0  # for a pair: both its conditions
-        if failed.shape[1] < _FEW_ROWS:
-            ab = np.empty((2, n, *failed.shape))
-            ab[0], ab[1] = is_met[:n], self.shares[..., None]
-            return product_values(ab, pairs)
         mixes, weights = quadrature(n)
         t, rest = mixes.T
         # A last condition, which every row meets, carries the constant of each sum.

@@ -109,6 +109,11 @@ class Nodes:
         last, share = self._narrowed
         return share.take(last[:n].take(leaves, axis=1))
 
+    def shares_so_far(self) -> Floats:
+        """For each split, the share that its player's earlier splits have let through."""
+        last, share = self._narrowed
+        return share.take(last.take(self.slot * len(self) + self.node))
+
     def expected(self) -> Floats:
         """The sum of the trees' mean leaves, by training weight."""
         reach = np.ones(len(self))

@@ -1,7 +1,8 @@
 """TreeSHAP in all three games.
 
-`by_leaf.py` solves each leaf's own game. With a background, its cost doubles with each player on
-a leaf's path. So the deep leaves then go to `by_walk.py`, as do all if there are few rows.
+`by_leaf.py` solves each leaf's own game, which takes some setting up. So `tree_path` of a few rows
+goes to `by_sweep.py`. With a background, that set-up doubles with each player on a leaf's path, so
+the deep leaves go to `by_walk.py`, as do all if there are few rows.
 """
 
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from maskshap.checks import Floats
-from maskshap.fast import by_leaf, by_walk
+from maskshap.fast import by_leaf, by_sweep, by_walk
 from maskshap.fast.nodes import Nodes, joined
 from maskshap.fast.slices import Computation, even_slices, slices
 from maskshap.fast.terms import Terms
@@ -18,9 +19,10 @@ from maskshap.models.forms import Cells, Forest, Indices
 from maskshap.models.tree import Tree
 
 # Of the trees that are worked on at once, found by timing.
-_JOINED_CELLS, _FEWEST_NODES, _MOST_NODES = 2**23, 2**10, 2**16
+_JOINED_CELLS, _FEWEST_NODES, _MOST_NODES = 2**23, 2**10, 2**17
 _HELD_CELLS = 2**25  # nodes × rows
 _BUFFER = 128  # cells. numpy copies rows that are shorter than its buffer, which triples the time
+_MOST_SWEPT = 8  # rows × outputs, found by timing
 _START = 200_000  # nanoseconds, to set up a batch of leaves
 
 
@@ -88,6 +90,9 @@ def _add_values(
     """Add some trees' part to the values, a slice of the rows and of the background at a time."""
     step = max(_HELD_CELLS // len(nodes), 1)
     if not len(nodes.paying):
+        work.done(1)
+    elif background is None and not terms.pairs and len(X) * nodes.value.shape[1] <= _MOST_SWEPT:
+        by_sweep.add_values(values, nodes, X)
         work.done(1)
     elif background is None or shares is None:
         for rows in slices(len(X), step):
