@@ -76,7 +76,7 @@ def of_inference(split: Split, python: str) -> dict[str, Any]:
         "version": peer["version"],
         "table": both.sort_values("anonymeter", ascending=False),
         "correlation": both.corr("spearman").iloc[0, 1],
-        "most_below": both.diff(axis=1)["anonymeter"].max(),
+        "most_below": max(both.diff(axis=1)["anonymeter"].max(), 0.0),
     }
 
 
