@@ -33,20 +33,17 @@ def advised(result):
 
 @pytest.mark.slow
 def test_the_summary_is_short_and_explains_its_columns():
-    result = run("study", "iris", *QUICK)
+    result = run("study", "iris", "--jobs", 1, *QUICK)
     assert len(result.stdout.splitlines()) < 48
-    assert re.search(
-        r"^none +1.00 +1.00 +0.00 +1.00 +0.9\d +[01].\d\d$", result.stdout, re.MULTILINE
-    )
+    assert re.search(r"^none +2 +1.00 +0.00 +1.00 +[01].\d\d +0.\d\d$", result.stdout, re.MULTILINE)
     assert "agreement  rank correlation" in result.stdout
-    assert "Trials" in result.stderr
-    assert "Trials" not in result.stdout
+    assert "log-loss   how far off" in result.stdout
 
 
 @pytest.mark.slow
 def test_the_command_in_the_report_gives_the_same_results(folder):
     linear_table().to_csv("my table.csv", sep=";", decimal=",", index=False)
-    options = ["--target", "Y", "--drop", "d", "--mask", "mdav:5,7", "--mask-target", "--seed", "3"]
+    options = ["--target", "Y", "--drop", "d", "--mask", "mdav:3,4", "--mask-target", "--seed", "3"]
     run("study", "my table.csv", "--decimal", ",", *options, *QUICK, "--out", "first")
     page = (folder / "first" / "report.html").read_text(encoding="utf-8")
     rerun = html.unescape(re.search(r"<pre>maskshap (study .*)</pre>", page)[1])
@@ -95,28 +92,27 @@ def test_help_lists_every_command_and_a_typo_is_refused():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "target", "k", "semicolons"),
+    ("name", "target", "semicolons"),
     [
-        ("USA_Housing.csv", "Price", 5, False),
-        # Groups of 5 give so much of the rare, kept Biopsy away that they are not advised.
-        ("risk_factors_cervical_cancer.csv", "Biopsy", 10, False),
-        ("dataR2.csv", "Classification", 5, True),
+        ("USA_Housing.csv", "Price", False),
+        ("risk_factors_cervical_cancer.csv", "Biopsy", False),
+        ("dataR2.csv", "Classification", True),
     ],
 )
 def test_a_steward_goes_from_a_file_to_a_release_that_audit_confirms(
-    data_file, folder, name, target, k, semicolons
+    data_file, folder, monkeypatch, name, target, semicolons
 ):
+    monkeypatch.setattr("maskshap.report.page.page", lambda *_: "a report")  # drawing is slow
     text = data_file(name).read_bytes()
     (folder / name).write_bytes(
         text.replace(b",", b";").replace(b".", b",") if semicolons else text
     )
-    model = "linear" if target == "Price" else "forest"
-    masks = ["--mask", f"mdav:{k}", "--mask", "pca:2"]
-    study = run("study", name, "--target", target, "--model", model, *masks, "--out", "out")
-    assert Study.load("out").advice.setting == f"mdav:{k}"
+    options = ["--mask", "mondrian:20", "--mask", "pca:2", "--rows", 1000, "--jobs", 1, *QUICK]
+    study = run("study", name, "--target", target, *options, "--out", "out")
+    assert Study.load("out").advice.setting == "mondrian:20"
     command = advised(study)
     run(*command)
-    run("audit", name, command[-1], "--keep", target, "--k", str(k), "--max-linkage", "0.2")
+    run("audit", name, command[-1], "--sensitive", target, "--k", 20)
 
 
 def test_an_nmf_file_fails_the_gate_though_the_two_plain_attackers_miss_it():

@@ -53,7 +53,9 @@ def test_a_study_of_hours_warns_before_its_first_trial(monkeypatch):
 @pytest.mark.parametrize(
     ("seconds", "flags", "jobs"), [(60, "", 4), (60, "--jobs 2", 2), (1, "", 1)]
 )
-def test_the_command_uses_all_cores_if_that_is_worth_it(monkeypatch, seconds, flags, jobs):
+def test_the_command_uses_all_cores_if_that_is_worth_it(
+    monkeypatch, tmp_path, seconds, flags, jobs
+):
     asked = []
 
     def start(plan, machines, earlier):
@@ -61,6 +63,7 @@ def test_the_command_uses_all_cores_if_that_is_worth_it(monkeypatch, seconds, fl
         raise KeyboardInterrupt
 
     monkeypatch.setattr(workflow, "run_plan", start)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(workflow, "cpu_count", lambda: 4)
     monkeypatch.setattr(
         workflow, "estimate", lambda *_: TimeEstimate(5, [TimedStep("all", seconds, "")])

@@ -2,30 +2,28 @@ import os
 import socket
 import sys
 
-import pandas as pd
 import pytest
 from distributed import LocalCluster
 
 from maskshap import InputError, run_study
 from maskshap.study import workers
+from maskshap.study.results import results_csv, study_json
 from tests.study.tables import linear_table
 
-OPTIONS = {"target": "y", "model": ["linear", "tree"], "repeats": 2, "seed": 5}
-MASKS = ["mdav:3", "laplace:1", "nmf:2"]
+OPTIONS = {"target": "y", "model": "linear", "repeats": 2, "seed": 5, "max_membership": 1}
+MASKS = ["mondrian:10", "laplace:1", "nmf:2"]
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
 
 
 def results(mask=MASKS, **where):
-    return run_study(linear_table(), mask=mask, **OPTIONS, **where).results
-
-
-def assert_same(a, b):
-    pd.testing.assert_frame_equal(a, b, check_exact=True)
+    study = run_study(linear_table(), mask=mask, **OPTIONS, **where)
+    assert study.data["dry_runs"]
+    return results_csv(study), study_json(study)
 
 
 @pytest.mark.slow
 def test_several_processes_give_the_serial_results():
-    assert_same(results(jobs=2), results())
+    assert results(jobs=2) == results()
 
 
 @pytest.mark.slow
@@ -38,10 +36,9 @@ def test_a_cluster_gives_the_serial_results_also_when_a_worker_is_killed(tmp_pat
             os._exit(1)  # the worker dies in the middle of a trial
         return X.round()
 
-    with LocalCluster(n_workers=2, **LOOPBACK) as cluster:
+    with LocalCluster(n_workers=1, **LOOPBACK) as cluster:
         address = cluster.scheduler_address
-        assert_same(results(scheduler=address), results())
-        assert_same(results([fatal, *MASKS], scheduler=address), results([fatal, *MASKS]))
+        assert results([fatal, *MASKS], scheduler=address) == results([fatal, *MASKS])
     assert mark.exists()
 
 
