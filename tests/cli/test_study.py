@@ -33,7 +33,7 @@ def advised(result):
 
 @pytest.mark.slow
 def test_the_summary_is_short_and_explains_its_columns():
-    result = run("study", "iris", "--jobs", 1, *QUICK)
+    result = run("study", "iris", "--jobs", 1, "--k", 5, "--max-inference", 1, *QUICK)
     assert len(result.stdout.splitlines()) < 48
     assert re.search(r"^none +2 +1.00 +0.00 +1.00 +[01].\d\d +0.\d\d$", result.stdout, re.MULTILINE)
     assert "agreement  rank correlation" in result.stdout
@@ -107,8 +107,9 @@ def test_a_steward_goes_from_a_file_to_a_release_that_audit_confirms(
     (folder / name).write_bytes(
         text.replace(b",", b";").replace(b".", b",") if semicolons else text
     )
-    options = ["--mask", "mondrian:20", "--mask", "pca:2", "--rows", 1000, "--jobs", 1, *QUICK]
-    study = run("study", name, "--target", target, *options, "--out", "out")
+    model = "forest" if target == "Biopsy" else "linear"
+    options = f"--mask mondrian:20 --mask pca:2 --model {model} --repeats 2 --rows 1000 --jobs 1"
+    study = run("study", name, "--target", target, *options.split(), "--out", "out")
     assert Study.load("out").advice.setting == "mondrian:20"
     command = advised(study)
     run(*command)

@@ -126,12 +126,10 @@ def test_cervicals_risk_factors_explain_the_biopsy_and_not_the_cytology(data_fil
     ("column", "value"),
     [
         ("copies", [0, 1, 0]),
-        ("membership", 0.6),
-        ("target_inference", 0.6),
-        ("inference", 0.6),
+        ("membership", 0.71),
+        ("target_inference", 0.71),
+        ("inference", 0.71),
         ("outlier_linkage", [0.1, 0.25, 0.1]),
-        ("outlier_inference", 0.6),
-        ("outlier_membership", 0.6),
         ("revealed", [0, 5, 0]),
     ],
 )
@@ -140,11 +138,19 @@ def test_every_gate_rules_a_setting_out(column, value):
     assert advice(results(runs, **{column: {"mdav:5": value}})).setting == "mdav:10"
 
 
+@pytest.mark.parametrize("column", ["inference", "outlier_inference", "outlier_membership"])
+def test_a_rough_estimate_is_left_to_the_dry_runs_if_there_are_any(column):
+    runs = {"mdav:5": (0.1, 0.8, 0.8), "mine": (0.1, 0.9, 0.8)}
+    table = results(runs, **{column: {"mdav:5": 0.6, "mine": 0.6}})
+    assert advice(table).setting == "mdav:5"
+    assert advice(table, measured_as=2).setting is None
+
+
 def test_mask_target_is_suggested_only_where_the_kept_target_is_what_fails():
-    runs, leak = {"mdav:5": (0.1, 0.9, 0.8)}, {"mdav:5": 0.7}
+    runs, leak = {"mdav:5": (0.1, 0.9, 0.8)}, {"mdav:5": 0.8}
     given = advice(results(runs, target_inference=leak))
     assert given.setting is None
-    assert "inference is 0.7, above --max-inference 0.5" in str(given)
+    assert "inference is 0.8, above --max-inference 0.5" in str(given)
     assert 'the worst secret is the unmasked target "y". Try --mask-target.' in str(given)
     for other in ("inference", "membership"):
         assert "Try --mask-target" not in str(advice(results(runs, **{other: leak})))

@@ -1,6 +1,7 @@
 """A study's risk comes from what a masking does, and never from what it is called."""
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from matplotlib.figure import Figure
 
 from maskshap import nmf, release
 from maskshap.report import plot_tradeoff
+from maskshap.study import gating
+from maskshap.study.attempt import attempt_release
 from maskshap.study.results import overview_of
 from tests.study.tables import linear_table, row, study
 
@@ -96,13 +99,18 @@ def test_a_dry_run_is_the_release_of_the_whole_table_though_the_trials_took_a_sa
         assert first["figures"][name] == getattr(found, name)
 
 
-@pytest.mark.slow
-def test_what_only_the_attacker_who_knows_the_method_finds_rules_a_setting_out():
-    result = study("diabetes", target=None, mask="mdav:5", mask_target=True, repeats=3)
-    assert result.results.query("masking == 'mdav'")["outlier_membership"].mean() < 0.5
-    assert result.advice.setting is None
-    assert "mdav:5 failed in a dry run of the release" in str(result.advice)
-    assert len(result.data["dry_runs"]) == 1
+def test_a_dry_run_that_fails_sends_the_study_on_to_the_next_setting(monkeypatch):
+    def only_large_groups_pass(table, setting, gates, **options):
+        return attempt_release(table, setting, replace(gates, k=10), **options)
+
+    monkeypatch.setattr(gating, "attempt_release", only_large_groups_pass)
+    result = study(linear_table(200), mask="mdav:5,30", max_inference=1, l=1)
+    tried = [(run["setting"], bool(run["failures"])) for run in result.data["dry_runs"]]
+    assert tried == [("mdav:5", True), ("mdav:30", False)]
+    assert result.advice.setting == "mdav:30"
+    assert "mdav:5 failed in a dry run of the release: the smallest class is 5" in str(
+        result.advice
+    )
 
 
 def test_a_setting_that_changes_nothing_is_never_advised():

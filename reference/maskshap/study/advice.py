@@ -19,6 +19,7 @@ from maskshap.study.ranking import (
     named,
     rank,
 )
+from maskshap.study.settings import FORMAT_VERSION
 
 if TYPE_CHECKING:
     from maskshap.study.results import Study
@@ -203,20 +204,22 @@ def _why_not(standing: Standing) -> str:
 
 def _refusal(closest: Standing, standings: Sequence[Standing]) -> Iterator[str]:
     if any(each.is_open for each in standings):
-        yield (
-            "No setting is acceptable: each fails a gate, or keeps the explanations no better "
-            "than shuffled labels do."
-        )
+        reason = "each fails a gate, or keeps the explanations no better than shuffled labels do"
     else:
+        all_fail = all(each.failures for each in standings)
+        which = "that were tried" if all_fail else "with results for every repeat"
         reliably = " reliably" if any(each.verdict == "close" for each in standings) else ""
-        yield f"No setting is acceptable: none of those that were tried{reliably} passes the gates."
+        reason = f"none of those {which}{reliably} passes the gates"
+    yield f"No setting is acceptable: {reason}."
     if closest.is_open:
         return
     yield _why_not(closest)
-    stronger = closest.setting and next(closest.setting.stronger(rows=10**6), None)
-    tried = stronger is None or any(each.name == str(stronger) for each in standings)
-    yield f"Try stronger masking{'' if tried else f', such as --mask {stronger}'}."
-    if {each.code for each in closest.failures} == {"membership"}:
+    codes = {each.code for each in closest.failures}
+    if not codes & {"not-measured", "refused"}:  # which stronger masking would not mend
+        stronger = closest.setting and next(closest.setting.stronger(rows=10**6), None)
+        tried = stronger is None or any(each.name == str(stronger) for each in standings)
+        yield f"Try stronger masking{'' if tried else f', such as --mask {stronger}'}."
+    if codes == {"membership"}:
         yield "If it is no secret who is in the table, --max-membership 1 lifts that gate."
 
 
@@ -229,8 +232,8 @@ def _reasons(chosen: Standing, standings: Sequence[Standing]) -> Iterator[str]:
             f"agreement, {chosen.agreement:z.2f}, is within the spread of the best setting: "
             f"{best.name} has {best.agreement:z.2f}, and {best.least_agreement:z.2f} at worst."
         )
-    elif len(rivals) == 1 < len(standings):
-        yield f"Use {chosen.name}. No other setting that was tried is both safe and of any use."
+    elif sum(not each.failures for each in standings) == 1 < len(standings):
+        yield f"Use {chosen.name}. A gate rules out every other setting that was tried."
     else:
         yield f"Use {chosen.name}. Of those that no gate rules out, it keeps explanations best."
     if better := [each for each in standings if each.dry_runs and each.failures]:
@@ -251,7 +254,7 @@ def _protection(study: "Study", chosen: Standing, gates: Sequence[GateFigure]) -
         where = f"It passed {runs} of the release on the whole table."
     elif chosen.setting is None:
         where = "A function of your own gets no dry run, so only the quick attackers have tried it."
-    elif study.settings.measured_as < 3:
+    elif study.settings.measured_as < FORMAT_VERSION:
         where = "It has not met today's gates and attackers, so its release may fail."
     else:
         where = "Its dry runs are not finished, so its release may fail."

@@ -44,7 +44,7 @@ def changes(before: CodedTable, after: CodedTable) -> list[ColumnChange]:
 def distance(old: Floats, new: Floats, *, nominal: bool) -> float:
     """The most by which the share of rows differs, in any set of labels or below any value.
 
-    That is the total variation, or Kolmogorov's distance. A gap counts as the largest value.
+    That is the total variation, or Kolmogorov's distance. A missing value counts as largest.
 
     >>> distance(np.array([0, 0, 0, 9]), np.array([0, 0, 3, 3]), nominal=False)
     0.25

@@ -157,7 +157,7 @@ def _group_losses(
 
 
 def _groups(test: CodedTable) -> Iterator[tuple[str, NDArray[np.bool_]]]:
-    """Each label of a category, each end of a quantity, and each column's gaps."""
+    """Each label of a category, each end of a quantity, and each column's missing values."""
     for column, x in zip(test.columns, test.values.T, strict=True):
         known = x[~np.isnan(x)]
         yield f"{column.name} is missing", np.isnan(x)

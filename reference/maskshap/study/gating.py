@@ -139,11 +139,21 @@ def sure_failures(trials: Sequence[Figures], gates: Gates) -> list[Finding]:
 
 
 def trial_failures(
-    trials: Sequence[Figures], setting: Setting | None, gates: Gates
+    trials: Sequence[Figures], setting: Setting | None, gates: Gates, *, is_final: bool
 ) -> list[Finding]:
-    """The gates that a setting fails in its trials. An attacker's advantage counts by its mean."""
-    failures = sure_failures(trials, gates)
-    failures += _beyond_limits([{name: _mean(trials, name) for name in ADVANTAGES}], gates)
+    """The gates that a setting fails in its trials. An attacker's advantage counts by its mean.
+
+    A trial has few outsiders, and the worst of its estimates errs high. So unless the trials are
+    final, they leave to the dry runs the unusual people, and any advantage that is near its limit.
+    """
+    means = {name: _mean(trials, name) for name in ADVANTAGES}
+    if not is_final:
+        means = {
+            name: means[name]
+            for name in ("inference", "membership")
+            if means[name] > getattr(gates, f"max_{name}") + LEEWAY
+        }
+    failures = [*sure_failures(trials, gates), *_beyond_limits([means], gates)]
     limit = gates.in_force().get("max_linkage")
     if failures or limit is None or (setting and setting.k and 1 / setting.k <= limit):
         return failures  # groups of k keep linkage at 1/k, whatever the draw

@@ -29,7 +29,7 @@ class ModelRows:
     """Some rows of the table, as one model takes them."""
 
     table: CodedTable
-    X: Floats  # the features without gaps
+    X: Floats  # the features, with no value missing
     given: Any  # X, or a frame of the same rows
     weights: Floats | None
 
@@ -58,7 +58,7 @@ class Evaluation:
 def rows_for(
     plan: Plan, model: Learner, table: CodedTable, like: CodedTable | None = None
 ) -> ModelRows:
-    """A missing label is one more label. Other gaps get the mean of `like`, or of the rows."""
+    """A missing label is one more label. A missing number is its mean in `like` or `table`."""
     features = table.select(names_of(plan.sample.features))
     means_of = features if like is None else like.select(features.names)
     X = filled(features.values, like=means_of.values)
@@ -71,8 +71,8 @@ def rows_for(
     if not model.takes_frames:
         return ModelRows(table, X, X, weights)
     frame = features.to_frame()
-    for column, x, gaps in zip(features.columns, X.T, features.missing.T, strict=True):
-        if column.is_quantity and (gaps.any() or column.objects):
+    for column, x, missing in zip(features.columns, X.T, features.missing.T, strict=True):
+        if column.is_quantity and (missing.any() or column.objects):
             frame[column.name] = x
     return ModelRows(table, X, frame, weights)
 

@@ -11,7 +11,7 @@ import pandas as pd
 from maskshap.maskings.registry import Setting, one_setting, spelt
 from maskshap.risk.results import Finding
 from maskshap.study.gating import DryRun, dry_run_failures, trial_failures, will_pass
-from maskshap.study.settings import CLASSIFICATION, StudySettings
+from maskshap.study.settings import CLASSIFICATION, FORMAT_VERSION, StudySettings
 from maskshap.study.treatments import CONTROLS
 
 AGREEMENT = "mean_spearman"  # the measure by which settings are ranked
@@ -102,8 +102,10 @@ def rank(
     standings, gates = [], settings.gates
     for name in means.index.difference(list(CONTROLS), sort=False):
         own, setting = means.loc[name], one_setting(name) if ":" in name else None
-        is_gated = setting is None or not setting.private
         own_trials = [trial for trial in trials if trial["setting"] == name]
+        # A user's function gets no dry run, and neither did a study of an older format.
+        is_final = setting is None or settings.measured_as < FORMAT_VERSION
+        failures = trial_failures(own_trials, setting, gates, is_final=is_final)
         standing = Standing(
             name,
             setting,
@@ -113,7 +115,7 @@ def rank(
             linkage=float(own["linkage"]),
             beats_chance=beats_chance(means, name),
             has_all_repeats=own["runs"] == means["runs"].get("none"),
-            trial_failures=trial_failures(own_trials, setting, gates) if is_gated else [],
+            trial_failures=[] if setting and setting.private else failures,
             dry_runs=[run for run in dry_runs if run["setting"] == name],
         )
         standings.append(standing)

@@ -99,7 +99,7 @@ def draw_sample(
         targets=targets,
         all_rows=len(rows),
         extremes=list(_extremes(whole, protected)),
-        notes=[*notes, *_gap_notes(table.take(studied).select(features))],
+        notes=[*notes, *_missing_value_notes(table.take(studied).select(features))],
     )
     return sample, replace(
         settings.with_roles(roles), weight=weight, task=task, unstudied=unstudied
@@ -289,15 +289,15 @@ def _range(x: Floats) -> float:
     return float(np.nanmax(x) - np.nanmin(x))
 
 
-def _gap_notes(features: CodedTable) -> Iterator[str]:
-    gaps = pd.Series(features.missing.sum(axis=0), features.names)
+def _missing_value_notes(features: CodedTable) -> Iterator[str]:
+    missing = pd.Series(features.missing.sum(axis=0), features.names)
     labelled = np.array([has_labels(column) for column in features.columns])
-    if (numbers := gaps[~labelled & (gaps > 0)]).any():
+    if (numbers := missing[~labelled & (missing > 0)]).any():
         yield (
             f"Filled {numbers.sum():,} missing cells with the mean of the training rows, "
             f"in {quoted(numbers.index, 5)}."
         )
-    if (labels := gaps[labelled & (gaps > 0)]).any():
+    if (labels := missing[labelled & (missing > 0)]).any():
         yield f"A missing cell counts as one more category in {quoted(labels.index, 5)}."
 
 

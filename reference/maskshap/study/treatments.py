@@ -103,7 +103,7 @@ def of_private_setting(setting: Setting) -> Treatment:
 
 
 def of_function(name: str, function: Callable[..., Any], *, mask_target: bool) -> Treatment:
-    """A user's masking, which gets an array without gaps. The targets are its last columns."""
+    """A user's masking, which gets an array with no value missing, and the targets last."""
     try:
         takes_rng = "rng" in inspect.signature(function).parameters
     except ValueError:  # some compiled functions have no signature

@@ -141,7 +141,7 @@ def risk_and_loss(
 def evaluated(
     plan: Plan, name: str, tables: TrialTables, pair_rows: Indices | None = None
 ) -> Evaluation:
-    """Every model of a repeat sees the same test rows, whose gaps the unmasked rows fill."""
+    """Every model of a repeat sees the same test rows, filled in from the unmasked ones."""
     model = plan.models[name]
     train = rows_for(plan, model, tables.treated)
     test = rows_for(plan, model, tables.test, like=tables.train)
