@@ -15,8 +15,7 @@ from tests.conformance.literal import LITERAL_FORMULAS as OURS
 from tests.conformance.literal import OPERATIONS
 from tests.conformance.test_commands import script
 from tests.conformance.test_correct import through
-from validation.faults import right
-from validation.faults.wrong import FAULTS
+from validation.faults import FAULTS, right
 
 # The laws allow a Mondrian that never parts equal values, as that is the original one.
 ALLOWED = "keeps_equal_values_on_one_side"

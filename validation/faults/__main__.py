@@ -3,8 +3,7 @@
 import sys
 
 import maskshap
-from validation.faults import right
-from validation.faults.wrong import FAULTS
+from validation.faults import FAULTS, right
 
 seeds = range(int(sys.argv[1]) if sys.argv[1:] else 1)
 for operation in dict(FAULTS):

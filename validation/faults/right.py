@@ -60,6 +60,9 @@ def mdav(data: Array, k: int) -> Array:
     return aggregate(data, mdav_groups(zscores(data), k))
 
 
+microaggregation = mdav
+
+
 def halves(values: Array) -> tuple[Array, Array]:
     order = np.argsort(values, kind="stable")
     return order[: len(order) // 2], order[len(order) // 2 :]
@@ -99,6 +102,24 @@ def gaussian_noise(data: Array, variance_ratio: float) -> Array:
     return np.asarray(data + draws * deviations(data, variance_ratio))
 
 
+def pram(data: Array, keep: float) -> Array:
+    rng, m = np.random.default_rng(), data.max(axis=0).astype(int) + 1
+    other = (data + rng.integers(1, np.maximum(m, 2), data.shape)) % m
+    return np.where(rng.random(data.shape) < np.maximum(keep, 1 / m), data, other)
+
+
+def rank_swap(data: Array, percent: float) -> Array:
+    rng, masked, n = np.random.default_rng(), data.copy(), len(data)
+    reach = max(1, int(n * percent / 100 + 1e-9)) if percent else 0
+    for x, new in zip(data.T, masked.T, strict=True):
+        order, free = np.lexsort((rng.random(n), x)), np.ones(n, bool)
+        for i in range(n):
+            if free[i] and (options := i + 1 + np.flatnonzero(free[i + 1 : i + 1 + reach])).size:
+                j = options[rng.integers(options.size)]
+                new[order[i]], new[order[j]], free[j] = x[order[j]], x[order[i]], False
+    return masked
+
+
 def svd(data: Array, k: int) -> Array:
     U, s, Vt = np.linalg.svd(data, full_matrices=False)
     return np.asarray(U[:, :k] * s[:k] @ Vt[:k])
@@ -129,7 +150,7 @@ def coalitions(n: int) -> Array:
     return np.asarray((np.arange(2**n)[:, None] >> np.arange(n)) & 1 == 1)
 
 
-def shapley_values(worth: Array) -> Array:
+def shapley_values(worth: Array, tidy: Callable[[Array], Array] = np.asarray) -> Array:
     """Eq. 1, along the first axis."""
     n = len(worth).bit_length() - 1
     inside = coalitions(n)
@@ -137,7 +158,7 @@ def shapley_values(worth: Array) -> Array:
     values = []
     for i in range(n):
         S = np.flatnonzero(~inside[:, i])
-        values.append(weight[inside[S].sum(axis=1)] @ (worth[S + 2**i] - worth[S]))
+        values.append(weight[inside[S].sum(axis=1)] @ tidy(worth[S + 2**i] - worth[S]))
     return np.array(values)
 
 
@@ -180,6 +201,29 @@ def tree_path_shap(
 
 def sse(data: Array, groups: Array) -> float:
     return float(((data - aggregate(data, groups)) ** 2).sum())
+
+
+def classes(masked: Array) -> Array:
+    return np.unique(masked + 0.0, axis=0, return_inverse=True)[1].ravel()
+
+
+def smallest_class(masked: Array) -> int:
+    return int(np.bincount(classes(masked)).min())
+
+
+def l_diversity(masked: Array, sensitive: Array) -> int:
+    labels = classes(masked)
+    return min(len(set(sensitive[labels == label])) for label in set(labels))
+
+
+def t_closeness(masked: Array, sensitive: Array, ordered: bool) -> float:
+    labels, codes = classes(masked), np.unique(sensitive, return_inverse=True)[1]
+    counts = np.zeros((labels.max() + 1, codes.max() + 1))
+    np.add.at(counts, (labels, codes), 1)
+    gaps = counts / counts.sum(axis=1, keepdims=True) - counts.sum(axis=0) / len(codes)
+    if ordered:
+        return float(np.abs(gaps.cumsum(axis=1)).sum(axis=1).max() / max(codes.max(), 1))
+    return float(np.abs(gaps).sum(axis=1).max() / 2)
 
 
 def ranks(values: Array) -> Array:
