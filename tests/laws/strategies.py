@@ -139,9 +139,13 @@ def labels(draw, rows):
 prams = st.fixed_dictionaries(
     {"data": labels(LONG), "keep": st.sampled_from([0.8, 0.1, 0.5, 1, 0])}
 )
+long_columns = generators.map(lambda rng: rng.normal(size=(320, 3)).round(9) // [1e-9, 1e-9, 1])
 rank_swaps = st.fixed_dictionaries(
     {
-        "data": tables() | tables(100) | tables(10, 1).map(lambda X: np.tile(X, 200)),
+        "data": tables()
+        | tables(100)
+        | tables(10, 1).map(lambda X: np.tile(X, 200))
+        | long_columns,
         "percent": st.sampled_from([20, 0, 3, 50, 100]),
     }
 )

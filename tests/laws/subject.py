@@ -1,5 +1,7 @@
 """Laws on what is no operation of `verify`. Every Subject in subjects/ is found and run."""
 
+from collections import Counter
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -38,12 +40,44 @@ def hold(law, implementation, case, output=None):
     return applies
 
 
-def hold_everywhere(law, implementation, cases, examples=None):
-    """Only cases to which the law applies count. If there are none, hypothesis fails the test."""
+def hold_everywhere(laws, implementation, cases, examples=None):
+    """Hold each law on so many cases to which it applies. If there are none, the test fails.
 
-    @settings(max_examples=examples or settings().max_examples)
+    Drawing a case and answering it cost the most, so the laws share their first cases.
+    """
+    wanted, applied = examples or settings().max_examples, Counter()
+
+    @settings(max_examples=wanted)
     @given(cases)
-    def run(inputs):
-        assume(hold(law, implementation, Case(inputs)))
+    def together(inputs):
+        case = Case(inputs)
+        if some := [law for law in laws if law.applies(case)]:
+            output = implementation(**inputs)
+            for law in some:
+                with named_on_failure(law):
+                    applied[law] += hold(law, implementation, case, output)
+        applied["any"] += 1
 
-    run()
+    together()
+    for law in laws:
+        if lacking := applied["any"] - applied[law]:
+            hold_alone(law, implementation, cases, lacking)
+
+
+def hold_alone(law, implementation, cases, examples):
+    @settings(max_examples=examples)
+    @given(cases)
+    def alone(inputs):
+        with named_on_failure(law):
+            assume(hold(law, implementation, Case(inputs)))
+
+    alone()
+
+
+@contextmanager
+def named_on_failure(law):
+    try:
+        yield
+    except AssertionError as error:
+        error.add_note(f"{law.id}: {law.sentence}")
+        raise

@@ -213,6 +213,8 @@ def laid_out(output: Any, op: Operation, case: Case, note: Callable[[str], None]
         if cells.shape in [theirs, (rows, math.prod(theirs[1:]))]:
             if width > features:
                 note("The last column of the values is taken for the base value, and not judged.")
-            values = cells.reshape(theirs)[..., *[slice(features)] * axes]
+            values = cells.reshape(theirs)
+            for axis in range(-axes, 0):
+                values = values.take(range(features), axis)
             return np.moveaxis(values, 1, -1) if classes else values
     return cells
