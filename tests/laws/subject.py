@@ -55,7 +55,7 @@ def hold_everywhere(laws, implementation, cases, examples=None):
             output = implementation(**inputs)
             for law in some:
                 with named_on_failure(law):
-                    applied[law] += hold(law, implementation, case, output)
+                    applied[law] += bool(hold(law, implementation, case, output))
         applied["any"] += 1
 
     together()
