@@ -87,7 +87,9 @@ def test_progress_goes_to_stderr_and_only_on_request(name, monkeypatch, capsys):
     assert "MDAV" in err
 
 
-@pytest.mark.parametrize("name", [name for name in MASKINGS if not MASKINGS[name].needs_target])
+@pytest.mark.parametrize(
+    "name", [name for name, entry in MASKINGS.items() if not (entry.needs_target or entry.private)]
+)
 def test_a_block_size_reaches_just_the_maskings_that_take_it(name):
     setting = parse_settings(name)[0]
     table = pd.DataFrame(X if Kind.NUMBER in setting.masking.kinds else X > 0)

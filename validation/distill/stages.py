@@ -18,7 +18,8 @@ from validation.distill import cost, trials
 from validation.distill.tables import SMOOTH, TABLES, TREES, plan_of
 from validation.distill.trials import BOOTSTRAP, MDAV, NO_STEP_6, OURS, SYNTHESISERS
 
-SPLITS = 4
+SPLITS = 3
+MENDED_SPLITS = 4
 ATTACKED = (MDAV, "mdav:20", "mondrian:10", OURS)
 MENDED = (MDAV, "mondrian:10", "gaussian:1", OURS)
 MENDED_MODELS = ("linear", "forest")  # those of a default study
@@ -27,12 +28,12 @@ PICTURED_MODELS = ("extra trees", "lightgbm")  # the teacher holds neither
 FAMILIES = {  # besides those of the first stage
     "distill": (10, 20),
     "mdav": (10, 20),
-    "refined-mdav": (5, 20),
-    "restored-mdav": (3, 5),
+    "refined-mdav": (5,),
+    "restored-mdav": (5,),
     "mondrian": (5, 10, 20),
-    "gaussian": (0.1, 0.5, 2),
-    "laplace": (0.1, 0.5, 2),
-    "rank-swap": (10, 25, 50),
+    "gaussian": (0.5, 2),
+    "laplace": (0.5, 2),
+    "rank-swap": (10, 40),
     "svd": (1, 3),
     "pca": (1, 3),
     "nmf": (1, 3),
@@ -74,7 +75,7 @@ STAGES: dict[str, dict[str, Callable[[], pd.DataFrame]]] = {
     "families": {
         f"{t} {s}": partial(_families, t, s) for s in range(PICTURED_SPLITS) for t in TABLES
     },
-    "mending": {f"{t} {s}": partial(_mending, t, s) for s in range(SPLITS) for t in TABLES},
+    "mending": {f"{t} {s}": partial(_mending, t, s) for s in range(MENDED_SPLITS) for t in TABLES},
     "attack": {
         f"{t} {s.replace(':', ' ')}": partial(_attack, t, s) for t in TABLES for s in ATTACKED
     },

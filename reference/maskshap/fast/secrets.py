@@ -13,7 +13,7 @@ class Spread:
     """
 
     def __init__(self, values: Floats, *, ordered: bool = False) -> None:
-        values = np.where(np.isnan(values), -np.inf, values)  # a gap lies below every value
+        values = np.where(np.isnan(values), -np.inf, values)  # missing lies below every value
         distinct, self.value, counts = np.unique(values, return_inverse=True, return_counts=True)
         self.is_known, self.ordered = np.isfinite(distinct), ordered
         self.share = counts / len(values)

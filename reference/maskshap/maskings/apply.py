@@ -11,7 +11,7 @@ from maskshap.maskings import copies
 from maskshap.maskings.plausible import made_plausible
 from maskshap.maskings.registry import Setting
 from maskshap.maskings.rules import TableRules
-from maskshap.maskings.space import without_gaps
+from maskshap.maskings.space import filled_in
 from maskshap.maskings.traits import Options
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import MASKED, Column, Kind, Role, names_of
@@ -92,8 +92,9 @@ def _masked(table: CodedTable, half: Setting, options: Options, *, plausible: bo
     masking = half.masking
     given = table if Kind.CATEGORY in masking.kinds else _truth_values_as_numbers(table)
     # A column with one value in every row, or with none in any, tells nobody apart.
-    gaps = given.missing
-    active = (np.array([*map(_may_vary, given.columns)]) | gaps.any(axis=0)) & ~gaps.all(axis=0)
+    missing = given.missing
+    varies = np.array([*map(_may_vary, given.columns)])
+    active = (varies | missing.any(axis=0)) & ~missing.all(axis=0)
     if not active.any():
         return table
     before = given.select(
@@ -102,7 +103,7 @@ def _masked(table: CodedTable, half: Setting, options: Options, *, plausible: bo
     if masking.takes_gaps:
         after = masking.run(before, half.value, options)
     else:
-        filled = before.with_values(without_gaps(before.values, before.scales))
+        filled = before.with_values(filled_in(before.values, before.scales))
         values = masking.run(filled, half.value, options).values
         after = before.with_values(np.where(before.missing, np.nan, values))
     if not plausible or masking.replaces_copies:

@@ -116,7 +116,7 @@ def _distilled(table: CodedTable, k: int, options: Options, teacher: Any = None)
     labellers = {j: model.labeller(table.values[:, j], table.columns[j], rng) for j in targets}
 
     new = _with_shared_values(table, k)
-    new[:, targets] = table.missing[:, targets]  # of a target, only its gaps are made up
+    new[:, targets] = table.missing[:, targets]  # only where a target is missing is made up
     nominal = [column.is_nominal for column in table.columns]
     blocks = np.array_split(rng.permutation(len(table)), ceil(len(table) / max(BLOCK, 4 * k)))
     for rows in tracked(blocks, "Distilling", " blocks", shown=options.progress):

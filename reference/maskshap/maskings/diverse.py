@@ -31,7 +31,7 @@ class Secrets:
     """The sensitive columns of some rows, as the default rule for diversity counts them."""
 
     levels: Floats  # a label or a quartile, for each row and sensitive column
-    is_secret: NDArray[np.bool_]  # false for a gap, and for what nine in ten of the table have
+    is_secret: NDArray[np.bool_]  # false if missing, or if nine in ten of the table have it
 
     @classmethod
     def of(cls, options: Options) -> "Secrets | None":
@@ -50,7 +50,7 @@ class Secrets:
 
     @property
     def codes(self) -> Floats:
-        """The levels with a number for a gap, so that equal rows compare as equal."""
+        """The levels with a number for missing, so that equal rows compare as equal."""
         return np.nan_to_num(self.levels, nan=np.nanmin(self.levels, initial=0) - 1)
 
     def given_away(self, rows: Indices) -> Indices:

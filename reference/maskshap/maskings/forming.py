@@ -1,7 +1,7 @@
 """What every masking by groups does around its own way of forming them.
 
-Rows with the same gaps are grouped among themselves. Groups that fall short of a demand are merged.
-Each row then becomes its group's centre, with a gap wherever one of the group has a gap.
+Rows that lack the same columns are grouped among themselves. Groups that fall short of a demand are
+merged. Each row then becomes its group's centre, which lacks any value that one of its rows lacks.
 """
 
 from collections.abc import Callable, Iterator
@@ -24,11 +24,11 @@ Method = Callable[[RowSpace, int, Secrets | None, Options], Indices]  # groups n
 
 def microaggregate(method: Method, table: CodedTable, k: int, options: Options) -> CodedTable:
     """Form groups of k people by `method`, and replace each row by its group's centre."""
-    X, k, gaps = table.values, group_size(k, len(table)), table.missing
+    X, k, missing = table.values, group_size(k, len(table)), table.missing
     shortfall = Shortfall(k, table.person, options)
     space, secrets = RowSpace.of(X, table.scales), shortfall.secrets
     groups, formed = np.empty(len(X), np.intp), 0
-    for rows in _strata(gaps, k):
+    for rows in _strata(missing, k):
         part = space.part(rows, always=X.shape[1])
         own = np.zeros(len(rows), np.intp)
         if len(rows) >= k:
@@ -37,8 +37,8 @@ def microaggregate(method: Method, table: CodedTable, k: int, options: Options) 
         formed += int(own.max()) + 1
     groups = merged(space, groups, shortfall, options.progress)
     masked = centres(space.X, groups, space.scales)[groups, : X.shape[1]]
-    if gaps.any():
-        masked[aggregate(gaps.astype(float), groups) > 0] = np.nan
+    if missing.any():
+        masked[aggregate(missing.astype(float), groups) > 0] = np.nan
     return table.with_values(masked)
 
 
@@ -51,12 +51,12 @@ def group_size(k: int, rows: int) -> int:
     return k
 
 
-def _strata(gaps: NDArray[np.bool_], k: int) -> Iterator[Indices]:
-    """The rows of each pattern of gaps that k rows share, and then all the others together."""
-    if not gaps.any():
-        yield np.arange(len(gaps))
+def _strata(missing: NDArray[np.bool_], k: int) -> Iterator[Indices]:
+    """The rows of each pattern of missing values that k rows share, and then all the others."""
+    if not missing.any():
+        yield np.arange(len(missing))
         return
-    _, pattern, sizes = classes(gaps.astype(float))
+    _, pattern, sizes = classes(missing.astype(float))
     stratum = np.where(sizes[pattern] >= k, pattern, len(sizes))
     rows = np.argsort(stratum, stable=True)
     yield from np.split(rows, np.flatnonzero(np.diff(stratum[rows])) + 1)

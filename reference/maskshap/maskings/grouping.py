@@ -62,8 +62,8 @@ def mdav(
 ) -> Any:
     """Replace each row by the mean of its MDAV group of k to 2k − 1 similar rows.
 
-    A frame may also hold dates, categories and gaps. A group takes its commonest
-    label, or the median of labels that have an order. `standardize` and `trace` need numbers alone.
+    A frame may also hold dates, categories and missing values. A group takes its commonest label,
+    or the median of labels that have an order. `standardize` and `trace` need numbers alone.
 
     - `standardize`: measure distances on z-scores; if false, in the table's own units.
     - `block_size`: first cut the table into blocks of at most this many similar rows. Time then
@@ -79,7 +79,7 @@ def mdav(
     if not is_matrix(X):
         if trace is not None or not standardize:
             raise InputError(
-                "trace and standardize=False are for tables of numbers alone, with no gaps.",
+                "trace and standardize=False are for tables of numbers alone, with none missing.",
                 "Leave them out, or pass only the columns of numbers.",
             )
         return mask_frame(X, MDAV, group_size(k, len(X)), block_size=block_size, progress=progress)

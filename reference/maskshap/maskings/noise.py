@@ -87,7 +87,7 @@ def _bounds(bounds: Any, width: int) -> tuple[Floats, Floats]:
 def _on_known(
     noise: Callable[..., Any], table: CodedTable, ratio: float, options: Options
 ) -> CodedTable:
-    """Add noise in proportion to the variance of the known cells. Filled gaps would shrink it."""
+    """Add noise in proportion to the variance of the known cells, as filling would shrink it."""
     add = partial(noise, variance_ratio=ratio, rng=checks.generator(options.rng))
     if not table.missing.any():
         return table.with_values(add(table.values))

@@ -24,9 +24,10 @@ def pram(
       labels, with equal chance. In a column of m labels, a chance below 1/m counts as 1/m.
     - `epsilon`: randomised response, with ε split evenly over the columns.
 
-    X is a frame of categories, or an array of text or whole numbers. Gaps stay gaps. A column's
-    labels are those of its categorical dtype, or else those that occur. ε protects neither the
-    gaps nor labels that are read from the data. Whoever knows a seed can undo its changes.
+    X is a frame of categories, or an array of text or whole numbers. Missing values stay missing.
+    A column's labels are those of its categorical dtype, or else those that occur. ε protects
+    neither which cells are missing, nor labels that are read from the data. Whoever knows a seed
+    can undo its changes.
 
     >>> pram([["yes"], ["no"], ["no"]], keep=1).ravel().tolist()
     ['yes', 'no', 'no']

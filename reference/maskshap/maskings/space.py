@@ -9,27 +9,27 @@ from maskshap.fast.classes import Indices
 from maskshap.formulas.extras.gaps import known_means
 from maskshap.formulas.extras.mixed import Scale, Scales, centre, units
 
-GAP_UNIT = 0.5  # a gap is as far from a value as two values that are 2 standard deviations apart
+MISSING_UNIT = 0.5  # so a missing value lies 2 standard deviations from any other
 
 
 @dataclass(frozen=True)
 class RowSpace:
-    X: Floats  # coded, with no gap
+    X: Floats  # coded, with no missing value
     scales: Scales
     unit: Floats
 
     @classmethod
     def of(cls, X: Floats, scales: Scales) -> "RowSpace":
-        """The table with its gaps filled and, for each column that has any, one that marks them."""
-        gaps, whole = np.isnan(X), without_gaps(X, scales)
+        """The table with its missing values filled in, and further columns that mark them."""
+        missing, whole = np.isnan(X), filled_in(X, scales)
         unit = units(whole, scales)
-        gapped = np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0))
-        # A filled gap adds nothing to the squares that the unit is the mean of.
-        unit[gapped] /= np.sqrt(1 - gaps[:, gapped].mean(axis=0))
+        partial = np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0))
+        # A filled cell adds nothing to the squares that the unit is the mean of.
+        unit[partial] /= np.sqrt(1 - missing[:, partial].mean(axis=0))
         return cls(
-            np.column_stack([whole, gaps[:, gapped]]),
-            np.append(scales, np.full(len(gapped), Scale.NOMINAL)),
-            np.append(unit, np.full(len(gapped), GAP_UNIT)),
+            np.column_stack([whole, missing[:, partial]]),
+            np.append(scales, np.full(len(partial), Scale.NOMINAL)),
+            np.append(unit, np.full(len(partial), MISSING_UNIT)),
         )
 
     @classmethod
@@ -47,9 +47,9 @@ class RowSpace:
         return RowSpace(X.compress(kept, axis=1), self.scales[kept], self.unit[kept])
 
 
-def without_gaps(X: Floats, scales: Scales) -> Floats:
-    """X with each gap set to the centre of its column's known cells, or to 0 if there are none."""
-    gaps, centres = np.isnan(X), np.nan_to_num(known_means(X))
-    for j in np.flatnonzero((scales != Scale.NUMERIC) & gaps.any(axis=0) & ~gaps.all(axis=0)):
-        centres[j] = centre(X[~gaps[:, j], j, None], scales[[j]])[0]
-    return np.where(gaps, centres, X)
+def filled_in(X: Floats, scales: Scales) -> Floats:
+    """X with each missing value set to its column's centre, or to 0 if the column is empty."""
+    missing, centres = np.isnan(X), np.nan_to_num(known_means(X))
+    for j in np.flatnonzero((scales != Scale.NUMERIC) & missing.any(axis=0) & ~missing.all(axis=0)):
+        centres[j] = centre(X[~missing[:, j], j, None], scales[[j]])[0]
+    return np.where(missing, centres, X)

@@ -19,8 +19,8 @@ from maskshap.table.every_column import is_mixed
 def rank_swap(X: Any, percent: float, *, rng: Seed = None) -> Any:
     """In each column, swap values in pairs whose ranks are at most `percent` of the rows apart.
 
-    Each column keeps exactly its values, its dtype and its gaps. A frame may hold dates and
-    categories that have an order. Whoever knows a seed can undo its swaps.
+    Each column keeps exactly its values, its dtype and its missing cells. A frame may hold dates
+    and categories that have an order. Whoever knows a seed can undo its swaps.
 
     >>> rank_swap([[30], [10], [40], [20]], 25).ravel().tolist()
     [40.0, 20.0, 30.0, 10.0]

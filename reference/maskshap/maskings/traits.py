@@ -94,7 +94,7 @@ class Masking:
     defaults: tuple[float, ...]  # what a study tries when it is given no values
     kinds: frozenset[Kind] = QUANTITIES  # of the columns that it takes
     takes_ordered: bool = False  # whether it also takes categories that have an order
-    takes_gaps: bool = False  # if not, gaps are filled for `run`, and put back afterwards
+    takes_gaps: bool = False  # if not, missing values are filled for `run`, and put back after
     needs_target: bool = False  # it reads the target, and masks it with the rest
     k_anonymous: bool = False  # whether every row is shared by as many rows as its parameter says
     # It sees to it that no row alone equals a record. So nothing may change its rows afterwards,

@@ -17,8 +17,8 @@ from maskshap.table.every_column import coded_together, is_matrix, is_mixed
 def information_loss(X: Any, masked: Any) -> float:
     """100 · SSE / SST on the z-scores of X: 0 if nothing changed, 100 if only means are left.
 
-    Two frames may hold categories, dates and gaps. Each column counts alike. For a category, 100
-    means that only its commonest label is left, or its median if it has an order.
+    Two frames may hold categories, dates and missing values. Each column counts alike. For a
+    category, 100 means that only its commonest label is left, or its median if it has an order.
     """
     framed = frames.is_frame(X) and frames.is_frame(masked)
     if not framed or (is_matrix(X) and (is_matrix(masked) or is_mixed(masked))):
@@ -47,7 +47,7 @@ def losses_by_column(original: CodedTable, masked: CodedTable) -> dict[Any, floa
 
 
 def _coded_as(wanted: Column, column: Column, x: Floats) -> Floats:
-    """A masked column in the original's codes. A pool of labels tells no more than a gap does."""
+    """A masked column in the original's codes. A pooled label counts as missing."""
     if not column.labels or column.labels == wanted.labels:
         return x
     code_of = {label: float(code) for code, label in enumerate(wanted.labels)}

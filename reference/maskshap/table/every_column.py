@@ -27,7 +27,7 @@ def is_mixed(X: Any) -> bool:
 
 
 def is_matrix(X: Any) -> bool:
-    """Whether a formula takes X as it is: it is an array, or a frame of numbers with no gap."""
+    """Whether a formula takes X as it is: it is an array, or a complete frame of numbers."""
     if not frames.is_frame(X):
         return True
     return not is_mixed(X) and not frames.to_pandas(X).isna().any(axis=None)

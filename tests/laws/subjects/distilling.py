@@ -50,7 +50,7 @@ means = Subject(columns(), {"literal": neighbour_means}, FEW)
 @means.law("distill.run-means", where=lambda case: np.isfinite(case.x).sum() >= case.k)
 def run_means(case, shared):
     """Sorted, a column is cut into runs of k, the last taking the rest, and each run gets its mean.
-    Gaps stay."""
+    Missing values stay."""
     known = np.sort(case.x[~np.isnan(case.x)])
     runs = np.split(known, range(case.k, len(known) - case.k + 1, case.k))
     expected = np.full(len(case.x), np.nan)
@@ -109,7 +109,7 @@ rows = Subject(coded_tables(), {"literal": make_up}, FEW)
 
 @rows.law("distill.same-cells")
 def same_cells(case, new):
-    """Making up rows only reorders each column, its gaps included."""
+    """Making up rows only reorders each column, its missing values included."""
     require_close("A sorted column", np.sort(new, axis=0), np.sort(case.X, axis=0), 0)
 
 

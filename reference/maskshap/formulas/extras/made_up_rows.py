@@ -1,6 +1,6 @@
 """New rows from the cells of old ones: steps 2 to 4 and 7 of distillation. Not from the papers.
 
-A gap is NaN, and a category is its number. A column is *nominal* if its values have no order.
+A missing value is NaN, and a category is its number. A *nominal* column has no order.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,7 +31,7 @@ def made_up_rows(
 
 
 def scores(x: Vector, nominal: bool) -> Table:
-    """A column as numbers: an indicator for each label, or else normal scores and one for gaps.
+    """A column as numbers: an indicator for each label, or normal scores and one for missing.
 
     >>> scores(np.array([5.0, 3.0, 5.0]), nominal=True).tolist()
     [[0.0, 1.0], [1.0, 0.0], [0.0, 1.0]]
@@ -39,12 +39,12 @@ def scores(x: Vector, nominal: bool) -> Table:
     [[0.67, 0.0], [0.0, 1.0], [-0.67, 0.0]]
     """
     if nominal:
-        labels, label_of_row = np.unique(x, return_inverse=True)  # a gap is a label of its own
+        labels, label_of_row = np.unique(x, return_inverse=True)  # missing is a label of its own
         return np.eye(len(labels))[label_of_row]
-    gaps = np.isnan(x)
+    missing = np.isnan(x)
     z = np.zeros(len(x))
-    z[~gaps] = normal_scores(x[~gaps])
-    return np.column_stack([z, gaps])
+    z[~missing] = normal_scores(x[~missing])
+    return np.column_stack([z, missing])
 
 
 def normal_scores(x: Vector) -> Vector:
@@ -83,9 +83,9 @@ def dealt(x: Vector, nominal: bool, new_scores: Table) -> Vector:
     """
     if nominal:
         return by_quota(x, new_scores)
-    z, gap_score = new_scores.T
-    by_gap_score = np.argsort(gap_score, stable=True)
-    rows = by_gap_score[: np.count_nonzero(~np.isnan(x))]
+    z, missing_score = new_scores.T
+    by_missing_score = np.argsort(missing_score, stable=True)
+    rows = by_missing_score[: np.count_nonzero(~np.isnan(x))]
     column = np.full(len(x), np.nan)
     column[rows[np.argsort(z[rows], stable=True)]] = np.sort(x)[: len(rows)]
     return column

@@ -86,7 +86,7 @@ def column_loss(x: Vector, masked: Vector, scale: Scale) -> float | None:
 
         IL = 100 · Σ difference(x, x′)² / Σ difference(x, c)²
 
-    Rows in which x has a gap do not count, and a value that became a gap counts as c. A column
+    Rows in which x is missing do not count, and a value that went missing counts as c. A column
     that does not vary has nothing to lose, and gives None.
 
     One label changed, and two are not the commonest:

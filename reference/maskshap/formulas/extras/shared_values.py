@@ -1,6 +1,6 @@
 """A column with no value of one person's own: step 1 of distillation. Not from the papers.
 
-A gap is NaN.
+A missing value is NaN.
 """
 
 import numpy as np
@@ -11,8 +11,8 @@ from maskshap.formulas.arrays import Groups, Vector
 def neighbour_means(x: Vector, k: int, people: Groups | None = None) -> Vector:
     """Each value replaced by the mean of its run of sorted values. A run holds k people.
 
-    Without `people`, each row is another person. Gaps stay gaps. Fewer than k people make no run,
-    and their values become gaps too.
+    Without `people`, each row is another person. Missing values stay missing. Fewer than k people
+    make no run, and their values go missing too.
 
     >>> neighbour_means(np.array([9, 1, np.nan, 3, 5, 7]), 2).tolist()
     [7.0, 2.0, nan, 2.0, 7.0, 7.0]

@@ -1,7 +1,7 @@
 """The rules that every row of a table obeys, and how to make masked rows obey them too.
 
 Each kind of rule has a module here with a `find` function. A rule looks at one row at a time, so
-mending keeps equal rows equal, and with that k-anonymity. A gap breaks no rule.
+mending keeps equal rows equal, and with that k-anonymity. A missing value breaks no rule.
 """
 
 from collections.abc import Callable, Iterable, Sequence

@@ -23,7 +23,7 @@ AT_ONCE = 1024  # rows whose choices are held in memory
 
 @dataclass(frozen=True, eq=False)
 class PairCounts:
-    """How the labels of two columns go together. The last row and column stand for a gap."""
+    """How the labels of two columns go together. The last row and column stand for missing."""
 
     impossible: NDArray[np.bool_]
     surprise: Floats  # the logarithm of how much rarer a pair is than chance would make it
@@ -129,6 +129,6 @@ def _pair_counts(original: Original, pairs: Indices, shape: tuple[int, int]) -> 
 
 
 def _codes(x: Floats, labels: Floats) -> Indices:
-    """Each cell's place among the labels. A gap, or a label that is not there, comes after them."""
+    """Each cell's place among the labels. A missing or unknown one comes after them."""
     places = np.searchsorted(labels, x)
     return np.where(labels.take(places, mode="clip") == x, places, len(labels))

@@ -57,13 +57,13 @@ class Total:
 def find(original: Original) -> Iterator[Total]:
     """The columns that are sums of others in every row."""
     found: dict[int, Total] = {}
-    for places, X in _without_gaps(original):
+    for places, X in _complete_parts(original):
         found = {rule.total: rule for rule in _totals_among(original, places, X)} | found
     yield from found.values()
 
 
 def _totals_among(original: Original, places: list[int], X: Floats) -> Iterator[Total]:
-    """The totals among these columns, of which X holds the rows with no gap.
+    """The totals among these columns, of which X holds the complete rows.
 
     The columns go in order of their means, as a total is larger than its parts. In a QR
     decomposition, a column that the earlier ones explain has a zero on the diagonal.
@@ -84,17 +84,19 @@ def _totals_among(original: Original, places: list[int], X: Floats) -> Iterator[
                 yield total
 
 
-def _without_gaps(original: Original) -> Iterator[tuple[list[int], Floats]]:
-    """Numeric columns, with the rows that have no gap in them. Those with most gaps stay out.
+def _complete_parts(original: Original) -> Iterator[tuple[list[int], Floats]]:
+    """Numeric columns, with the rows that are complete in them. The emptiest columns stay out.
 
     First come as many columns as leave half the rows, and then as many as leave just enough.
     """
-    gaps = np.isnan(original.X)
-    places = sorted(original.numeric, key=lambda j: gaps[:, j].sum())
-    complete = np.logical_and.accumulate(~gaps[:, places], axis=1)  # in the first 1, 2, … columns
+    missing = np.isnan(original.X)
+    places = sorted(original.numeric, key=lambda j: missing[:, j].sum())
+    complete = np.logical_and.accumulate(
+        ~missing[:, places], axis=1
+    )  # in the first 1, 2, … columns
     rows = complete.sum(axis=0)
     enough = rows > np.arange(len(places)) + WITNESSES
-    for count in sorted({np.sum(enough & (2 * rows >= len(gaps))), np.sum(enough)} - {0, 1}):
+    for count in sorted({np.sum(enough & (2 * rows >= len(missing))), np.sum(enough)} - {0, 1}):
         yield places[:count], original.X[:, places[:count]][complete[:, count - 1]]
 
 
