@@ -12,7 +12,7 @@ from maskshap.risk.classes import RowClasses
 from maskshap.risk.compared import Compared, Comparison
 from maskshap.risk.order import trends
 from maskshap.risk.results import Finding
-from maskshap.table.released import GAP, VALUE
+from maskshap.table.released import MISSING, VALUE
 
 NOTABLE = 0.05  # the share of rows from which values of one row alone are mentioned
 EXTREMES = 5  # values at each end of a column, which may stand apart from the rest
@@ -64,9 +64,9 @@ def of_rows(tables: Comparison, classes: RowClasses) -> Iterator[Finding]:
             yield Finding("unchanged", f"{sentence} (--person counts people)")
         return
     alone = classes.shown & (classes.sizes == 1)
-    gaps = [c.name for c in counted if c.varies and (c.marks[alone] == GAP).any()]
-    if gaps and alone.mean() <= 0.5:  # in a file of groups, this is why k is 1
-        yield Finding("gaps", f"missing cells, which tell rows apart, remain in {quoted(gaps, 5)}")
+    names = [c.name for c in counted if c.varies and (c.marks[alone] == MISSING).any()]
+    if names and alone.mean() <= 0.5:  # in a file of groups, this is why k is 1
+        yield Finding("gaps", f"missing cells, which tell rows apart, remain in {quoted(names, 5)}")
     if not tables.paired and (names := [column.name for column in trends(counted)]):
         sentence = f"the rows seem to be sorted by the true values of {quoted(names, 5)}"
         yield Finding("sorted", sentence)

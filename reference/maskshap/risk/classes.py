@@ -11,7 +11,7 @@ from maskshap.fast.classes import Indices
 from maskshap.fast.secrets import Spread
 from maskshap.formulas.extras.diversity import is_secret, levels
 from maskshap.risk.compared import Compared, Comparison, Flags, classes_of
-from maskshap.table.released import GAP, OTHER, STAR, VALUE
+from maskshap.table.released import MISSING, OTHER, STAR, VALUE
 
 GROUPED = 0.9  # of the rows must share their class, for a file to count as one of groups
 
@@ -57,7 +57,7 @@ def _suppressed(columns: Sequence[Compared], rows: int) -> Flags:
     """Rows that hold only stars and missing cells, unless a record was that blank to begin with."""
     blank, starred = np.ones(rows, bool), np.ones(rows, bool)
     for column in columns:
-        blank &= (column.marks == GAP) | (column.marks == STAR)
+        blank &= (column.marks == MISSING) | (column.marks == STAR)
         starred &= column.marks == STAR
     if blank.all() or not blank.any():
         return np.zeros(rows, bool)
@@ -66,7 +66,7 @@ def _suppressed(columns: Sequence[Compared], rows: int) -> Flags:
 
 
 def _values_of(secret: Compared) -> Floats:
-    """A number for each different value, whatever its spelling. A star is NaN, like a gap."""
+    """A number for each different value, whatever its spelling. A star counts as missing."""
     if not secret.is_recoded:
         return secret.after
     codes = classes_of([secret.after, secret.marks], len(secret.marks))
@@ -106,7 +106,7 @@ def copies(classes: RowClasses, columns: Sequence[Compared], k: int) -> int:
     comparable = [column for column in columns if column.is_in_original]
     suspects = classes.shown & (classes.sizes < k)
     for column in comparable:
-        suspects &= column.marks <= GAP
+        suspects &= column.marks <= MISSING
     if not comparable or not suspects.any():
         return 0
     pairs = [(c.filled(c.before), c.filled(c.after)[suspects]) for c in comparable]

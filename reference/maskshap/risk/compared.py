@@ -15,7 +15,7 @@ from maskshap.formulas.extras.gaps import known_means
 from maskshap.formulas.extras.inference import RARE
 from maskshap.table.coded import CodedTable
 from maskshap.table.column import Roles
-from maskshap.table.released import GAP, ROUNDING, VALUE, ReleasedColumn
+from maskshap.table.released import MISSING, ROUNDING, VALUE, ReleasedColumn
 
 Flags: TypeAlias = NDArray[np.bool_]
 Remask: TypeAlias = Callable[[Indices], Sequence[ReleasedColumn]]  # masks these records again
@@ -55,7 +55,7 @@ class Compared:
     @property
     def is_recoded(self) -> bool:
         """Whether it holds stars, intervals or labels of its own."""
-        return bool((self.marks > GAP).any())
+        return bool((self.marks > MISSING).any())
 
     @cached_property
     def is_foreseeable(self) -> bool:
@@ -63,7 +63,7 @@ class Compared:
 
         A mark, such as an interval, follows from the record. So does a label that was renamed.
         """
-        if self.is_comparable and self.has_moved_gaps:
+        if self.is_comparable and self.has_moved_missing:
             return False
         if not self.is_comparable or not self.is_changed:
             return True
@@ -75,9 +75,9 @@ class Compared:
         return bool(pairs == labels <= rows / 2)
 
     @cached_property
-    def has_moved_gaps(self) -> bool:
+    def has_moved_missing(self) -> bool:
         """Whether some missing cells were filled, and some others emptied."""
-        was, now = np.isnan(self.before), self.marks == GAP
+        was, now = np.isnan(self.before), self.marks == MISSING
         return bool((was & ~now).any() and (now & ~was).any())
 
     @cached_property
@@ -192,10 +192,10 @@ class Comparison:
         return [column for column in self.columns if column.name in names]
 
 
-def gaps_as_labels(columns: Iterable[Compared]) -> Iterator[Compared]:
+def missingness_columns(columns: Iterable[Compared]) -> Iterator[Compared]:
     """For each number with missing cells in both tables, a column that says where they are."""
     for column in columns:
-        if not column.nominal and (column.marks == GAP).any() and np.isnan(column.before).any():
+        if not column.nominal and (column.marks == MISSING).any() and np.isnan(column.before).any():
             before, after = (np.isnan(x).astype(float) for x in (column.before, column.after))
             yield replace(column, nominal=True, before=before, after=after)
 

@@ -14,7 +14,7 @@ from maskshap.risk.effort import Work
 from maskshap.risk.estimate import Estimate
 from maskshap.risk.results import Basis, Finding
 from maskshap.risk.scenes import LinkScene
-from maskshap.table.released import GAP, VALUE
+from maskshap.table.released import MISSING, VALUE
 
 CLASS = "class"  # the attacker who finds a record's class, and picks one of its people
 
@@ -101,6 +101,6 @@ def _foreseen(column: Compared) -> Indices:
     """What an attacker can tell of each record's released cell: all of it, or only its mark."""
     if column.is_foreseeable:
         return column.cells
-    if column.has_moved_gaps:
-        return np.where(column.marks == GAP, VALUE, column.marks)
+    if column.has_moved_missing:
+        return np.where(column.marks == MISSING, VALUE, column.marks)
     return column.marks

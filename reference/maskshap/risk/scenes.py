@@ -12,7 +12,7 @@ from maskshap.fast import matching
 from maskshap.fast.classes import Indices, classes
 from maskshap.formulas.extras.diversity import FEW
 from maskshap.risk.classes import RowClasses
-from maskshap.risk.compared import Compared, Flags, gaps_as_labels
+from maskshap.risk.compared import Compared, Flags, missingness_columns
 from maskshap.risk.effort import Work
 from maskshap.risk.views import Points, Space, beside
 
@@ -37,8 +37,8 @@ class LinkScene:
 
     @cached_property
     def space(self) -> Space:
-        moved = (column for column in self.masked if column.has_moved_gaps)
-        return Space([*self.masked, *gaps_as_labels(moved)], paired=True)
+        moved = (column for column in self.masked if column.has_moved_missing)
+        return Space([*self.masked, *missingness_columns(moved)], paired=True)
 
     def points(self, view: str) -> Points:
         """A view, in which blocks lie farther apart than any record does from its row."""

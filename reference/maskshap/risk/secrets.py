@@ -21,7 +21,7 @@ from maskshap.risk.compared import (
     Comparison,
     Flags,
     compare,
-    gaps_as_labels,
+    missingness_columns,
 )
 from maskshap.risk.estimate import Estimate
 from maskshap.risk.scenes import GuessScene, SoughtSecret
@@ -85,7 +85,7 @@ class Pool:
             records, rows = (np.zeros((len(x), 1)) for x in (columns[0].before, columns[0].after))
             views = {"z-scores": Points(records, rows, np.ones(1))}
             return GuessScene([], views, [None], (), has_shadows=False)
-        space = Space([*known, *gaps_as_labels(known)], paired=False)
+        space = Space([*known, *missingness_columns(known)], paired=False)
         names = space.views if self.all_views else ["z-scores"]
         views = {name: space.points(name).scaled() for name in names}
         if self.precision:

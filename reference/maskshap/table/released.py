@@ -23,7 +23,7 @@ from maskshap.table.column import Column, Kind, Role, Roles, having
 from maskshap.table.describe import Series, holds_numbers
 from maskshap.table.labels import folded, places_among
 
-VALUE, GAP, STAR, OTHER = 0, 1, 2, 3  # marks; each other text has a number from OTHER up
+VALUE, MISSING, STAR, OTHER = 0, 1, 2, 3  # marks; each other text has a number from OTHER up
 ROUNDING = 1e-13  # R and spreadsheets write 15 digits
 STARS = re.compile(r"\*+")
 INTERVALS = (  # as ARX, sdcMicro and pandas write them, and top and bottom codes
@@ -132,7 +132,7 @@ def from_coded(released: CodedTable, original: CodedTable) -> list[ReleasedColum
         elif column.labels and column.labels != source.labels:
             x, new_codes = _by_label(x, column.labels, source.labels)
         cells = pd.factorize(x + 0.0, use_na_sentinel=False)[0]  # −0 is 0
-        marks = np.where(np.isnan(x), GAP, VALUE)
+        marks = np.where(np.isnan(x), MISSING, VALUE)
         read.append(
             ReleasedColumn(column.name, column.is_nominal, x, cells, marks, None, new_codes)
         )
@@ -280,6 +280,6 @@ def _marked(cells: Series, values: Floats, *, nominal: bool = True) -> ReleasedC
         spellings = pd.Series(texts, dtype=object)
         of_text = OTHER + np.nan_to_num(places_among((), spellings)).astype(np.intp)
         of_text[[bool(STARS.fullmatch(str(text))) for text in texts]] = STAR
-        of_text[spellings.isna().to_numpy()] = GAP
+        of_text[spellings.isna().to_numpy()] = MISSING
         marks[no_value] = of_text[codes[no_value]]
     return ReleasedColumn(cells.name, nominal, values, codes, marks)

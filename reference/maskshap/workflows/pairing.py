@@ -81,7 +81,7 @@ def _load_like(path: Path, original: pd.DataFrame, reading: Reading, *first: Rea
     alike = replace(
         reading,
         text=(),
-        number=(),  # which would turn every interval, and whatever else it holds, into a gap
+        number=(),  # which would turn every interval, and any other text, into a missing cell
         header=None if reading.header is None else 1,
         footer=None if reading.footer is None else 0,
     )

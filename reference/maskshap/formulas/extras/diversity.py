@@ -32,7 +32,7 @@ def homogeneous(classes: Vector, values: Vector) -> int:
 
 
 def diversities(classes: Vector, values: Vector) -> list[int]:
-    """For each row, the different values in its class. A class of gaps alone has one."""
+    """For each row, the different values in its class. A class with none counts as one."""
     given = ~np.isnan(values)
     return [max(1, len(set(values[given & (classes == own)]))) for own in classes]
 
