@@ -16,9 +16,9 @@ from maskshap.checks import InputError
 from maskshap.cli import main
 from maskshap.conformance.privacy.claim import read_claim
 from maskshap.conformance.privacy.events import Condition, Event
+from maskshap.conformance.privacy.experiment import Lead, judged_both_ways
 from maskshap.conformance.privacy.neighbours import pairs_for
-from maskshap.conformance.privacy.statistics import Sample, Statistic
-from maskshap.conformance.privacy.trial import Lead, judged_both_ways
+from maskshap.conformance.privacy.statistics import Measurements, Statistic
 from tests.privacy import mechanisms as m
 
 QUERY, TABLE = "private_query", "private_table"
@@ -95,7 +95,7 @@ def test_code_that_keeps_its_claim_passes(operation, mechanism, options):
         (QUERY, m.textbook_laplace, "low-bits", {"runs": 12_000}),
         (QUERY, m.whole_noise_on_fractions, "low-bits", {"runs": 12_000}),
         (QUERY, m.unclipped, "clipping", {}),
-        (QUERY, m.gap_shows, "gaps", {}),
+        (QUERY, m.gap_shows, "missing-values", {}),
         (QUERY, m.gap_raises, "error", {}),
         (QUERY, m.refusal_by_exact_count, "error", {}),
         (QUERY, m.shared_noise, "shared-noise", {}),
@@ -156,7 +156,7 @@ def test_several_faults_are_named_at_once():
         return data[:, 0].mean() + m.rng.laplace(scale=1 / (len(data) * epsilon))
 
     assert causes(verify(QUERY, leaky_mean, runs=20_000)) == {
-        "gaps", "clipping", "row-count", "low-bits"
+        "missing-values", "clipping", "row-count", "low-bits"
     }  # fmt: skip
 
 
@@ -210,14 +210,16 @@ def test_the_fewest_runs_find_a_leak_that_shows_in_most_of_them():
         return table
 
     found = [causes(verify(TABLE, often_shows_a_gap, 300)) for _ in range(5)]
-    assert found.count({"gaps"}) >= 4
+    assert found.count({"missing-values"}) >= 4
 
 
 def test_an_event_is_judged_the_other_way_round_too():
     pair = pairs_for(read_claim({}))[0]
     answer = Statistic("answer[0]")
     values = np.zeros(100), np.arange(100) % 4 * 1.0  # 0 on one table always, on the other seldom
-    fresh = {table: Sample(100, {answer: x}) for table, x in zip(pair.tables, values, strict=True)}
+    fresh = {
+        table: Measurements(100, {answer: x}) for table, x in zip(pair.tables, values, strict=True)
+    }
     lead = Lead(pair, pair.tables, Event((Condition(answer, False, 0.5),)), low_bits=False)
     evidence = judged_both_ways(lead, fresh, 0, 1)
     assert (evidence.hits, evidence.lead.tables) == ((75, 0), pair.tables[::-1])
@@ -226,7 +228,7 @@ def test_an_event_is_judged_the_other_way_round_too():
 
 def test_one_pair_can_be_judged_alone():
     assert verify(QUERY, m.gap_shows, pair="high-row").conforms
-    assert causes(verify(QUERY, m.gap_shows, pair="gap")) == {"gaps"}
+    assert causes(verify(QUERY, m.gap_shows, pair="missing-value")) == {"missing-values"}
     assert causes(verify(QUERY, m.half_sensitivity, pair="high-outlier")) == {"sensitivity"}
 
 
@@ -279,7 +281,7 @@ def test_extreme_answers_that_ignore_the_data_pass(operation, answers):
         ({"labels": 3}, "2 or less"),
         ({"labels": 0, "bounds": (0, 1.5)}, "whole numbers"),
         ({"neighbours": "swap"}, '"add", "replace"'),
-        ({"pair": "gapp"}, 'Did you mean "gap"'),
+        ({"pair": "missing"}, 'Did you mean "missing-value"'),
         ({"runs": 10}, "300 or more"),
     ],
 )

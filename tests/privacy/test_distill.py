@@ -25,7 +25,7 @@ def test_the_twin_of_the_release_shows_no_violation():
         ("an exact row count", "high-row", "row-count"),
         ("bounds from the data", "high-outlier", "bounds"),
         ("no threshold for rare codes", "rare-value", "labels"),
-        ("gaps only if the data has one", "gap", "gaps"),
+        ("missing values only if the data has one", "missing-value", "missing-values"),
         ("noise with a fixed seed", "high-row", "no-noise"),
     ],
 )

@@ -14,7 +14,7 @@ import numpy as np
 
 import maskshap
 from maskshap.conformance.privacy.claim import read_claim
-from maskshap.conformance.privacy.trial import Sampler, run_trial
+from maskshap.conformance.privacy.experiment import Sampler, run_experiment
 from maskshap.formulas.arrays import Table
 
 rng = np.random.default_rng(0)
@@ -47,7 +47,7 @@ def command(verdicts: int, trials: int, runs: int) -> None:
     click.echo(f"Bounds of {min(bounds):.3f} to {max(bounds):.3f}, in {seconds:.1f} s of CPU each.")
 
     claim = read_claim({}, runs=runs)
-    found = (run_trial(Sampler(counts, claim, False, 120)).evidence for _ in range(trials))
+    found = (run_experiment(Sampler(counts, claim, False, 120)).evidence for _ in range(trials))
     highest = np.array([max(each.bound for each in evidence) for evidence in found])
     click.echo(
         f"{(highest > 1).sum()} false alarms in {trials:,} trials of {runs:,} runs. "

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from maskshap.conformance.verdict import some
+from validation.epsilon.peers import HEADING
 from validation.interop.findings import REFUSED, Finding, r_value, rscript
 from validation.interop.peers import PEERS, Peer
 from validation.pages import render
@@ -43,7 +44,9 @@ def command() -> None:
         Path(__file__).with_name("peers.md.jinja"), results=pd.DataFrame(results), findings=findings
     )
     if len(results) == len(PEERS) and not problems:
-        (SPECS / "reference" / "peers.md").write_text(page, encoding="utf-8")
+        file = SPECS / "reference" / "peers.md"
+        _, heading, privacy = file.read_text(encoding="utf-8").partition(HEADING)
+        file.write_text(f"{page}\n{heading}{privacy}", encoding="utf-8")
         click.echo("Wrote specs/reference/peers.md.")
     else:
         click.echo("\n".join([page, *problems, "specs/reference/peers.md is left as it was."]))

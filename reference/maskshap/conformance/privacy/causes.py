@@ -7,9 +7,9 @@ import numpy as np
 
 from maskshap.conformance.privacy.claim import Claim
 from maskshap.conformance.privacy.events import Score, Search, varies
+from maskshap.conformance.privacy.experiment import CLEARLY, Evidence, Experiment
 from maskshap.conformance.privacy.neighbours import IMPLIED, Trait
-from maskshap.conformance.privacy.statistics import ERROR, ERROR_TEXT, Sample
-from maskshap.conformance.privacy.trial import CLEARLY, Evidence, Trial
+from maskshap.conformance.privacy.statistics import ERROR, ERROR_TEXT, Measurements
 from maskshap.formulas.arrays import Vector
 
 
@@ -88,8 +88,8 @@ OF_TRAIT = {
         "Clip every value to the bounds first. If no such value can reach this code, declare "
         "--covers outliers=0.",
     ),
-    Trait.GAP: Cause(
-        "gaps",
+    Trait.MISSING: Cause(
+        "missing-values",
         "One missing value shows in the answer.",
         "Replace each missing value with a fixed one within the bounds, before anything else. If "
         "none can reach this code, declare --covers gaps=0.",
@@ -97,7 +97,7 @@ OF_TRAIT = {
 }
 
 
-def diagnose(evidence: Evidence, trial: Trial, claim: Claim) -> Cause:
+def diagnose(evidence: Evidence, experiment: Experiment, claim: Claim) -> Cause:
     """The first cause whose sign was seen, from the most particular to the most general."""
     lead = evidence.lead
     if lead.low_bits:
@@ -105,19 +105,19 @@ def diagnose(evidence: Evidence, trial: Trial, claim: Claim) -> Cause:
     condition = lead.event.conditions[0]
     values = [condition.values(sample) for sample in evidence.samples]
     sizes = [len(table.rows) for table in lead.tables]
-    trait = trait_to_blame(evidence, trial)
+    trait = trait_to_blame(evidence, experiment)
     if condition.subject in (ERROR, ERROR_TEXT):
         return error_cause(evidence, trait)
     if not claim.replace and all((v == n).all() for v, n in zip(values, sizes, strict=True)):
         return EXACT_COUNT
-    if not any(varies(v) for sample in trial.samples.values() for v in sample.values.values()):
+    if not any(varies(v) for sample in experiment.samples.values() for v in sample.values.values()):
         return FIXED_SEED
     if falls_between(evidence):
         return LOW_BITS
     spreads = [spread(v) for v in values]
     # A mere shift of the same noise means that there is too little of it.
     shifted = min(evidence.hits) > 0 and math.isclose(*spreads, rel_tol=0.2)
-    if trait in (Trait.GAP, Trait.BEYOND) or (trait in OF_TRAIT and not shifted):
+    if trait in (Trait.MISSING, Trait.BEYOND) or (trait in OF_TRAIT and not shifted):
         return OF_TRAIT[trait]
     if max(spreads) == 0:
         sign = f"No run changes {condition.subject.name}: it has no noise, or a fixed seed."
@@ -130,15 +130,15 @@ def diagnose(evidence: Evidence, trial: Trial, claim: Claim) -> Cause:
         return SCALED_BY_COUNT
     if isinstance(condition.subject, Score) and share_noise(condition.subject, evidence.samples[0]):
         return SHARED_NOISE
-    return too_little_noise(evidence, trial, claim)
+    return too_little_noise(evidence, experiment, claim)
 
 
-def trait_to_blame(evidence: Evidence, trial: Trial) -> Trait:
+def trait_to_blame(evidence: Evidence, experiment: Experiment) -> Trait:
     """The plainest of the person's traits that leaks about as much by itself."""
-    own = next(lead for lead in trial.leads if lead.pair is evidence.lead.pair)
+    own = next(lead for lead in experiment.leads if lead.pair is evidence.lead.pair)
     # A strength below 0 may be chance, unless there were so few runs that this one is as low.
     enough = min(own.strength, max(own.strength - CLEARLY, 0))
-    leaking = {lead.pair.trait for lead in trial.leads if lead.strength >= enough}
+    leaking = {lead.pair.trait for lead in experiment.leads if lead.strength >= enough}
     return next((trait for trait in IMPLIED[own.pair.trait] if trait in leaking), own.pair.trait)
 
 
@@ -152,13 +152,13 @@ def error_cause(evidence: Evidence, trait: Trait) -> Cause:
     return Cause("error", sign, OF_TRAIT[trait].fix if trait in OF_TRAIT else fix)
 
 
-def too_little_noise(evidence: Evidence, trial: Trial, claim: Claim) -> Cause:
+def too_little_noise(evidence: Evidence, experiment: Experiment, claim: Claim) -> Cause:
     """Whether one part of the answer leaks too much by itself, or only several together."""
     alone = Search(*evidence.samples, claim.delta).of_one_value()
     loss = observed_loss(*(alone.hits(sample) for sample in evidence.samples))
     places = {statistic.place for statistic in evidence.lead.event.statistics}
     if len(places) > 1 and loss < 1.25 * claim.epsilon:
-        one_cell = [lead for lead in trial.leads if lead.pair.name == "one-cell"]
+        one_cell = [lead for lead in experiment.leads if lead.pair.name == "one-cell"]
         if one_cell and one_cell[0].strength > claim.epsilon:
             return TWO_ENTRIES
         return PER_COLUMN if loss > 0.8 * claim.epsilon else TOGETHER
@@ -192,7 +192,7 @@ def spread(values: Vector) -> float:
     return float(np.abs(known - np.median(known)).mean()) if len(known) else 0.0
 
 
-def share_noise(score: Score, sample: Sample) -> bool:
+def share_noise(score: Score, sample: Measurements) -> bool:
     """Whether the score is nearly constant, though each of its terms is noisy."""
     parts = [abs(w) * spread(sample[t]) for w, t in zip(score.weights, score.terms, strict=True)]
     return spread(score.of(sample)) < 0.05 * max(parts)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from maskshap.conformance.privacy.statistics import ERROR, Sample, Statistic
+from maskshap.conformance.privacy.statistics import ERROR, Measurements, Statistic
 from maskshap.formulas.arrays import Table, Vector
 
 MOST_CONDITIONS = 4
@@ -27,7 +27,7 @@ class Score:
     weights: tuple[float, ...]
     usual: tuple[float, ...]
 
-    def of(self, sample: Sample) -> Vector:
+    def of(self, sample: Measurements) -> Vector:
         values = np.column_stack([sample[term] for term in self.terms])
         return np.asarray(np.where(np.isnan(values), self.usual, values) @ self.weights)
 
@@ -44,7 +44,7 @@ class Condition:
     above: bool
     threshold: float
 
-    def values(self, sample: Sample) -> Vector:
+    def values(self, sample: Measurements) -> Vector:
         return self.subject.of(sample) if isinstance(self.subject, Score) else sample[self.subject]
 
     def met_by(self, values: Vector) -> Any:
@@ -64,7 +64,7 @@ class Event:
     strength: float = -np.inf  # a rough lower bound on ε, from the runs that chose it
     negated: bool = False
 
-    def hits(self, sample: Sample) -> int:
+    def hits(self, sample: Measurements) -> int:
         met = np.ones(sample.runs, dtype=bool)
         for condition in self.conditions:
             met &= condition.met_by(condition.values(sample))
@@ -86,7 +86,9 @@ class Search:
     Many events are tried, so each chance is doubted by `caution` standard errors.
     """
 
-    def __init__(self, likelier: Sample, other: Sample, delta: float, caution: float = 3.5) -> None:
+    def __init__(
+        self, likelier: Measurements, other: Measurements, delta: float, caution: float = 3.5
+    ) -> None:
         self.runs = likelier.runs
         both = likelier + other
         self.values = {s: values for s, values in both.values.items() if varies(values)}

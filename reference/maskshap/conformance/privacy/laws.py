@@ -15,15 +15,15 @@ from maskshap.conformance.law import Book, Broken, Case, Inputs, Report, Undecid
 from maskshap.conformance.operation import Operation, Output
 from maskshap.conformance.privacy.causes import Cause, diagnose
 from maskshap.conformance.privacy.claim import Claim
-from maskshap.conformance.privacy.neighbours import pairs_for
-from maskshap.conformance.privacy.trial import (
+from maskshap.conformance.privacy.experiment import (
     ALPHA,
     Evidence,
+    Experiment,
     Sampler,
-    Trial,
     repeats_itself,
-    run_trial,
+    run_experiment,
 )
+from maskshap.conformance.privacy.neighbours import pairs_for
 from maskshap.formulas.arrays import Table
 
 LAWS = Book()
@@ -33,7 +33,7 @@ MOST_ENTRIES = 10_000
 CONFIDENCE = f"{1 - ALPHA:.1%} confidence"
 
 # The laws of one verdict share their runs. The key is the one case that they are all given.
-TRIALS: WeakKeyDictionary[Case, Trial] = WeakKeyDictionary()
+EXPERIMENTS: WeakKeyDictionary[Case, Experiment] = WeakKeyDictionary()
 REPEATS: WeakKeyDictionary[Case, bool] = WeakKeyDictionary()
 
 
@@ -49,7 +49,7 @@ def answers(case: Case, run: Run) -> Report | None:
     """Some table gets an answer that is made of numbers."""
     if repeats(case, run):
         return None
-    samples = trial_of(case, run).samples.values()
+    samples = experiment_of(case, run).samples.values()
     errors, runs = sum(s.errors for s in samples), sum(s.runs for s in samples)
     error = next((sample.error for sample in samples if sample.error), "")
     if errors == runs:
@@ -80,40 +80,40 @@ def fresh(case: Case, run: Run) -> None:
 @law("privacy.epsilon", calls_code=True)
 def values(case: Case, run: Run) -> Report:
     """No event is over e^ε times as likely on a table as on its neighbour, δ aside."""
-    trial, claim = answered_trial(case, run), claim_of(case.declared)
-    evidence = [each for each in trial.evidence if not each.lead.low_bits]
-    require_private(case, evidence, trial)
+    experiment, claim = answered_experiment(case, run), claim_of(case.declared)
+    evidence = [each for each in experiment.evidence if not each.lead.low_bits]
+    require_private(case, evidence, experiment)
     best = max(evidence, key=lambda each: each.bound)
     if best.ceiling <= claim.epsilon:
         raise InputError(
-            f"{trial.runs:,} runs can show no ε above {floored(best.ceiling)}, so they cannot test "
-            f"a claim of {claim.epsilon:g}.",
+            f"{experiment.runs:,} runs can show no ε above {floored(best.ceiling)}, so they "
+            f"cannot test a claim of {claim.epsilon:g}.",
             "Test the code at a smaller epsilon, or give it more runs.",
         )
     lines = [
         f"The values show no violation of {claimed(claim)}.",
         "That is no proof: other tables or events may show one.",
-        f"The true ε is at least {floored(best.bound)}, with {CONFIDENCE}. These {trial.runs:,} "
-        f"runs could have shown at most {floored(best.ceiling)}.",
+        f"The true ε is at least {floored(best.bound)}, with {CONFIDENCE}. "
+        f"These {experiment.runs:,} runs could have shown at most {floored(best.ceiling)}.",
     ]
     if best.bound > 0:
         lines += [f"  {name:<9}{text}" for name, text in witness(best).items()]
-    return Report("\n".join(lines), figures(trial, [best], [""]))
+    return Report("\n".join(lines), figures(experiment, [best], [""]))
 
 
 @law("privacy.low-bits", calls_code=True)
 def low_bits(case: Case, run: Run) -> None:
     """The low bits of the answer show no more of the input than ε allows."""
-    trial = answered_trial(case, run)
+    experiment = answered_experiment(case, run)
     # Values that differ have other low bits too, so a pair whose values leak shows nothing more.
-    over = [each for each in trial.evidence if each.bound > claim_of(case.declared).epsilon]
+    over = [each for each in experiment.evidence if each.bound > claim_of(case.declared).epsilon]
     leaking = [each.lead.pair for each in over if not each.lead.low_bits]
-    require_private(case, [each for each in over if each.lead.pair not in leaking], trial)
+    require_private(case, [each for each in over if each.lead.pair not in leaking], experiment)
     if leaking:
         raise Undecided("The low bits are judged in full only once the values pass.")
 
 
-def require_private(case: Case, evidence: list[Evidence], trial: Trial) -> None:
+def require_private(case: Case, evidence: list[Evidence], experiment: Experiment) -> None:
     """Break the law if a bound exceeds the claim, and show one violation for each cause."""
     claim = claim_of(case.declared)
     violations = [each for each in evidence if each.bound > claim.epsilon]
@@ -121,7 +121,7 @@ def require_private(case: Case, evidence: list[Evidence], trial: Trial) -> None:
         return
     by_cause: dict[str, tuple[Evidence, Cause]] = {}
     for each in violations:
-        cause = diagnose(each, trial, claim)
+        cause = diagnose(each, experiment, claim)
         if cause.code not in by_cause or each.bound > by_cause[cause.code][0].bound:
             by_cause[cause.code] = each, cause
     lines: dict[str, str] = {}
@@ -135,11 +135,11 @@ def require_private(case: Case, evidence: list[Evidence], trial: Trial) -> None:
         f"The claim is {claimed(claim)}.",
         calls=[case.but(data=table.array()) for each in shown for table in each.lead.tables],
         lines=lines,
-        figures=figures(trial, shown, list(by_cause)),
+        figures=figures(experiment, shown, list(by_cause)),
     )
 
 
-def figures(trial: Trial, evidence: list[Evidence], causes: list[str]) -> dict[str, Any]:
+def figures(experiment: Experiment, evidence: list[Evidence], causes: list[str]) -> dict[str, Any]:
     """The bound and its evidence, for the JSON."""
     events = [
         {
@@ -157,7 +157,7 @@ def figures(trial: Trial, evidence: list[Evidence], causes: list[str]) -> dict[s
         "bound": max(each.bound for each in evidence),
         "ceiling": evidence[0].ceiling,
         "confidence": 1 - ALPHA,
-        "runs": trial.runs,
+        "runs": experiment.runs,
         "events": events,
     }
 
@@ -202,23 +202,23 @@ def repeats(case: Case, run: Run) -> bool:
     return REPEATS[case]
 
 
-def trial_of(case: Case, run: Run) -> Trial:
+def experiment_of(case: Case, run: Run) -> Experiment:
     if repeats(case, run):
         raise Undecided("The runs are not independent while each start repeats its noise.")
-    if case not in TRIALS:
+    if case not in EXPERIMENTS:
         tables = run.operation.output.read is read_table
         sampler = Sampler(
             lambda inputs: ask(case, run, inputs), claim_of(case.declared), tables, run.timeout
         )
-        TRIALS[case] = run_trial(sampler)
-    return TRIALS[case]
+        EXPERIMENTS[case] = run_experiment(sampler)
+    return EXPERIMENTS[case]
 
 
-def answered_trial(case: Case, run: Run) -> Trial:
-    trial = trial_of(case, run)
-    if all(sample.errors == sample.runs for sample in trial.samples.values()):
+def answered_experiment(case: Case, run: Run) -> Experiment:
+    experiment = experiment_of(case, run)
+    if all(sample.errors == sample.runs for sample in experiment.samples.values()):
         raise Undecided("No call gave an answer.")
-    return trial
+    return experiment
 
 
 def ask(case: Case, run: Run, tables: Sequence[Table]) -> list[Any]:

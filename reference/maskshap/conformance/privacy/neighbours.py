@@ -19,7 +19,7 @@ class Trait(Enum):
     NEW_VALUE = auto()  # nobody else holds the value, which lies within the others' range
     NEW_RANGE = auto()  # the value is within the bounds, but far outside the others' range
     BEYOND = auto()  # the value is beyond the public bounds
-    GAP = auto()
+    MISSING = auto()
     ALONE = auto()  # all the other rows are the same
     FEW = auto()  # there is hardly any other row
 
@@ -31,7 +31,7 @@ IMPLIED = {
     Trait.PLAIN: (),
     Trait.NEW_VALUE: (Trait.PLAIN,),
     Trait.NEW_RANGE: (Trait.PLAIN, Trait.NEW_VALUE),
-    Trait.GAP: (Trait.PLAIN, Trait.NEW_VALUE),
+    Trait.MISSING: (Trait.PLAIN, Trait.NEW_VALUE),
     Trait.BEYOND: WITHIN_BOUNDS,
     Trait.ALONE: WITHIN_BOUNDS,
     Trait.FEW: (*WITHIN_BOUNDS, Trait.ALONE),
@@ -104,7 +104,7 @@ def pairs_for(claim: Claim) -> list[Pair]:
         pairs.append(pair("high-outlier", Trait.NEW_RANGE, band, high, usual))
         pairs.append(pair("low-outlier", Trait.NEW_RANGE, band, low, usual))
     if claim.gaps:
-        pairs.append(pair("gap", Trait.GAP, ends, np.full(len(low), np.nan)))
+        pairs.append(pair("missing-value", Trait.MISSING, ends, np.full(len(low), np.nan)))
     if claim.outliers and is_number.any():
         pairs.append(pair("above-bounds", Trait.BEYOND, ends, high + far))
         pairs.append(pair("below-bounds", Trait.BEYOND, ends, low - far))

@@ -29,7 +29,7 @@ ROWS = Statistic("the number of rows")
 
 
 @dataclass
-class Sample:
+class Measurements:
     """The statistics of many runs on one table. NaN stands for one that a run does not have."""
 
     runs: int = 0
@@ -39,16 +39,16 @@ class Sample:
     def __getitem__(self, statistic: Statistic) -> Vector:
         return self.values[statistic] if statistic in self.values else np.full(self.runs, np.nan)
 
-    def __add__(self, other: "Sample") -> "Sample":
+    def __add__(self, other: "Measurements") -> "Measurements":
         joined = {s: np.concatenate([self[s], other[s]]) for s in self.values | other.values}
-        return Sample(self.runs + other.runs, joined, self.error or other.error)
+        return Measurements(self.runs + other.runs, joined, self.error or other.error)
 
     @property
     def errors(self) -> int:
         return int(self[ERROR].sum())
 
 
-def measure(answers: Sequence[Any], claim: Claim, *, tables: bool) -> Sample:
+def measure(answers: Sequence[Any], claim: Claim, *, tables: bool) -> Measurements:
     """The statistics of these answers. Each is an array, or the text of an error."""
     failed = np.array([isinstance(answer, str) for answer in answers])
     errors = [answer for answer in answers if isinstance(answer, str)]
@@ -65,7 +65,7 @@ def measure(answers: Sequence[Any], claim: Claim, *, tables: bool) -> Sample:
         with np.errstate(all="ignore"):
             found = of_tables(outputs, claim) if tables else of_vectors(outputs)
         values |= {statistic: placed(column, ~failed) for statistic, column in found.items()}
-    return Sample(len(answers), values, errors[0] if errors else "")
+    return Measurements(len(answers), values, errors[0] if errors else "")
 
 
 def of_vectors(outputs: list[Vector]) -> dict[Statistic, Any]:

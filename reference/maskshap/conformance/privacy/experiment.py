@@ -19,14 +19,14 @@ from maskshap.conformance.privacy.neighbours import (
     pairs_for,
     plain_table,
 )
-from maskshap.conformance.privacy.statistics import Sample, measure
+from maskshap.conformance.privacy.statistics import Measurements, measure
 from maskshap.formulas.arrays import Table
 from maskshap.formulas.extras.epsilon_bound import epsilon_bound
 
 # One batch of calls. Each answer is an array, or the text of an error.
 Ask: TypeAlias = Callable[[Sequence[Table]], list[Any]]
 
-ALPHA = 0.001  # the chance that any bound of one trial is too high
+ALPHA = 0.001  # the chance that any bound of one experiment is too high
 MOST_RUNS = 100_000
 MOST_VALUES = 20_000_000  # statistics that one half of the runs may keep in memory
 BATCH_CELLS = 1_000_000  # of inputs and answers, to stay under a command's limit on output
@@ -57,16 +57,16 @@ class Evidence:
     """How a lead fared in the runs that had no part in choosing it."""
 
     lead: Lead
-    samples: tuple[Sample, Sample]
+    samples: tuple[Measurements, Measurements]
     hits: tuple[int, int]
     bound: float
     ceiling: float  # the bound that an event would get if it told the tables apart every time
 
 
 @dataclass(frozen=True)
-class Trial:
+class Experiment:
     leads: list[Lead]  # of every pair, for the values
-    samples: dict[Input, Sample]  # of the choosing half
+    samples: dict[Input, Measurements]  # of the choosing half
     evidence: list[Evidence]
     runs: int
 
@@ -86,9 +86,9 @@ class Sampler:
         self.spent = 0.0  # seconds
         self.pace = math.inf  # seconds for a run in the last batch
 
-    def sample(self, inputs: Sequence[Input], runs: int) -> dict[Input, Sample]:
+    def sample(self, inputs: Sequence[Input], runs: int) -> dict[Input, Measurements]:
         """So many runs on each table."""
-        samples = {table: Sample() for table in inputs}
+        samples = {table: Measurements() for table in inputs}
         while runs > 0:
             each = min(runs, max(1, self.room // len(inputs)))
             for table, sample in self.batch(inputs, each).items():
@@ -96,7 +96,7 @@ class Sampler:
             runs -= each
         return samples
 
-    def batch(self, inputs: Sequence[Input], each: int) -> dict[Input, Sample]:
+    def batch(self, inputs: Sequence[Input], each: int) -> dict[Input, Measurements]:
         """One batch, shuffled, so that code which drifts over time treats all tables alike."""
         started = time.monotonic()
         arrays = [table.array() for table in inputs]
@@ -121,7 +121,7 @@ class Sampler:
         return samples
 
 
-def run_trial(sampler: Sampler) -> Trial:
+def run_experiment(sampler: Sampler) -> Experiment:
     """Try every pair, and judge the events that look the most telling."""
     claim = sampler.claim
     pairs = pairs_for(claim)
@@ -148,10 +148,10 @@ def run_trial(sampler: Sampler) -> Trial:
     inputs = list(dict.fromkeys(table for lead in chosen for table in lead.tables))
     fresh = sampler.sample(inputs, max(choosing_runs // len(inputs), LEAST_TO_JUDGE))
     evidence = [judged_both_ways(lead, fresh, claim.delta, len(chosen)) for lead in chosen]
-    return Trial(leads, samples, evidence, sampler.runs)
+    return Experiment(leads, samples, evidence, sampler.runs)
 
 
-def choosing_half(sampler: Sampler, pairs: list[Pair]) -> dict[Input, Sample]:
+def choosing_half(sampler: Sampler, pairs: list[Pair]) -> dict[Input, Measurements]:
     """Run every table equally often, until half of the runs or half of the time is spent."""
     claim = sampler.claim
     inputs = list(dict.fromkeys(table for pair in pairs for table in pair.tables))
@@ -172,7 +172,7 @@ def choosing_half(sampler: Sampler, pairs: list[Pair]) -> dict[Input, Sample]:
 
 
 def edge_of_refusal(
-    sampler: Sampler, pairs: list[Pair], samples: dict[Input, Sample]
+    sampler: Sampler, pairs: list[Pair], samples: dict[Input, Measurements]
 ) -> Pair | None:
     """If small tables are always refused and large ones never, the two sizes where that changes."""
     small, large = pairs[-1].tables[1], pairs[0].tables[0]
@@ -192,7 +192,7 @@ def edge_of_refusal(
 
 
 def second_round(
-    sampler: Sampler, leads: list[Lead], samples: dict[Input, Sample]
+    sampler: Sampler, leads: list[Lead], samples: dict[Input, Measurements]
 ) -> list[tuple[Lead, Lead]]:
     """Run the best few pairs again, since after few runs the very best may only have been lucky."""
     best = sorted(leads, key=lambda lead: -lead.strength)[:FINALISTS]
@@ -203,7 +203,7 @@ def second_round(
     return [leads_of(pair, both, sampler.claim.delta) for pair in pairs]
 
 
-def leads_of(pair: Pair, samples: dict[Input, Sample], delta: float) -> tuple[Lead, Lead]:
+def leads_of(pair: Pair, samples: dict[Input, Measurements], delta: float) -> tuple[Lead, Lead]:
     """The pair's strongest event on values, and on low bits, whichever table it favours."""
     of_values, of_bits = [], []
     for first, second in (pair.tables, pair.tables[::-1]):
@@ -235,7 +235,9 @@ def suspects(leads: list[Lead], epsilon: float) -> list[Lead]:
     return chosen or [strongest(leads)]
 
 
-def judged_both_ways(lead: Lead, fresh: dict[Input, Sample], delta: float, tests: int) -> Evidence:
+def judged_both_ways(
+    lead: Lead, fresh: dict[Input, Measurements], delta: float, tests: int
+) -> Evidence:
     """Judge the event, and its negation on the other table. Both rest on the same two limits."""
     first, second = lead.tables
     opposite = replace(lead, tables=(second, first), event=replace(lead.event, negated=True))
@@ -243,7 +245,7 @@ def judged_both_ways(lead: Lead, fresh: dict[Input, Sample], delta: float, tests
     return max(both, key=lambda evidence: evidence.bound)
 
 
-def judged(lead: Lead, fresh: dict[Input, Sample], delta: float, tests: int) -> Evidence:
+def judged(lead: Lead, fresh: dict[Input, Measurements], delta: float, tests: int) -> Evidence:
     first, second = (fresh[table] for table in lead.tables)
     hits = lead.event.hits(first), lead.event.hits(second)
     bound = epsilon_bound(*hits, first.runs, delta, ALPHA, tests)
