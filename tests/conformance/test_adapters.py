@@ -74,7 +74,7 @@ def test_a_method_for_one_column_conforms_on_what_it_answered():
         ({"model_as": "xgboost"}, "Only a command that explains a model"),
     ],
 )
-def test_a_bad_declaration_names_its_cure(options, message):
+def test_a_bad_declaration_says_what_to_do(options, message):
     with pytest.raises(InputError, match=message):
         verify("mdav", maskshap.mdav, **options)
 

@@ -13,12 +13,12 @@ from tests.conformance.literal import OPERATIONS
 from tests.conformance.test_commands import ADAPTER
 
 MODULE = """
-from tests.conformance.literal import LITERAL_FORMULAS
+from maskshap.formulas.sse import sse
 print("importing")
 answer = 42
 def right(data, groups):
     print("thinking")
-    return LITERAL_FORMULAS["sse"](data, groups)
+    return sse(data, groups)
 def wrong(data, groups):
     return right(data, groups) / len(data)
 def alone(data):

@@ -196,7 +196,7 @@ def test_a_pickle_is_never_loaded(run, protocol):
          "Use true or false"),
     ],
 )  # fmt: skip
-def test_bad_input_names_its_cure(run, line, message):
+def test_bad_input_says_what_to_do(run, line, message):
     result = run(f"verify {line}")
     assert result.exit_code == 2
     assert message in result.stderr

@@ -23,7 +23,8 @@ ALLOWED = "keeps_equal_values_on_one_side"
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("operation", "function"), FAULTS, ids=[f.__name__ for _, f in FAULTS])
-def test_a_fault_written_from_the_pages_is_caught(operation, function):
+def test_a_fault_written_from_the_pages_is_caught(operation, function, monkeypatch):
+    monkeypatch.setattr("maskshap.conformance.runner.SHRINKING", 0)  # only the verdict is read
     assert verify(operation, function, timeout=600).conforms == (function.__name__ == ALLOWED)
 
 

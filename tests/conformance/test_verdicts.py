@@ -200,7 +200,7 @@ def test_html_is_escaped_and_json_is_strict():
         ("mdav", OURS["mdav"], {"known_failures": "nowhere.toml"}, "Cannot read nowhere.toml"),
     ],
 )
-def test_a_bad_argument_names_its_cure(operation, implementation, options, message):
+def test_a_bad_argument_says_what_to_do(operation, implementation, options, message):
     with pytest.raises(InputError, match=message):
         verify(operation, implementation, **options)
 

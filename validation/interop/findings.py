@@ -159,6 +159,25 @@ STRICT_CUTS = Finding(
 )
 
 
+def anonypy_partner() -> list[int]:
+    import pandas as pd
+    from anonypy.mondrian import Mondrian
+
+    frame = pd.DataFrame({"x": [6, 0, 3, 4, 2, 5, 1], "c": 0, "z": [6, 4, 3, 0, 5, 1, 2]})
+    return next(sorted(rows) for rows in Mondrian(frame, [*frame]).partition(2) if 0 in rows)
+
+
+CONSTANT_IN_BETWEEN = Finding(
+    WRONG,
+    ("mondrian/hard-constant-column",),
+    "x = 6, 0, 3, 4, 2, 5, 1, c = 0 and z = 6, 4, 3, 0, 5, 1, 2; k = 2; row 0's group, after a "
+    "first cut along x",
+    [0, 2],
+    anonypy_partner,
+    "A constant column's width is 0/0. That NaN upsets the sort, so a narrower column is cut.",
+)
+
+
 def anonypyx_groups(**columns: list[float]) -> Any:
     import pandas as pd
     from anonypyx.microaggregation import MDAVGeneric

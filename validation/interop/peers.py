@@ -23,7 +23,8 @@ KERNEL_CLOSE = known.close_values("KernelExplainer")
 PEERS = (
     Peer("sdcMicro", "MDAV", "mdav", "sdcmicro.R",
          (known.ONE_COLUMN, known.SENTINEL, known.RAW_SQUARES)),
-    Peer("anonypy", "Mondrian", "mondrian", "with_anonypy:mondrian", (known.STRICT_CUTS,)),
+    Peer("anonypy", "Mondrian", "mondrian", "with_anonypy:mondrian",
+         (known.STRICT_CUTS, known.CONSTANT_IN_BETWEEN)),
     Peer("anonypyx", "MDAV", "mdav", "with_anonypyx:mdav", (known.FIRST_ROW, known.ZERO_DEVIATION)),
     Peer("microagg1d", "optimal", "microaggregation", "with_microagg1d:optimal",
          flags="--covers columns=1"),

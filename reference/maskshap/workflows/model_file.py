@@ -15,7 +15,7 @@ from maskshap.conformance.model import CaseModel, CaseTree
 from maskshap.models import forms, from_lightgbm, from_xgboost
 from maskshap.models.tree import Tree
 
-CURE = (
+SUGGESTION = (
     'Give XGBoost\'s save_model("model.json"), LightGBM\'s save_model("model.txt"), or the '
     "protocol's JSON. A pickle is never loaded, as that would run the code in it."
 )
@@ -55,7 +55,9 @@ def read_model(given: Any) -> GivenModel:
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise InputError(f"{name} is no model of plain trees that can be read.", CURE) from None
+        raise InputError(
+            f"{name} is no model of plain trees that can be read.", SUGGESTION
+        ) from None
 
 
 def from_text(text: str) -> GivenModel:

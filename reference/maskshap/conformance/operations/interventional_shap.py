@@ -27,7 +27,7 @@ from maskshap.conformance.shared.models import (
     HARD_MODELS,
     forests_with_categories,
     numeric_models,
-    with_gaps,
+    with_missing_values,
 )
 from maskshap.conformance.special import HardCase
 from maskshap.formulas.arrays import Table
@@ -74,8 +74,8 @@ def close_as_equal(case: Case) -> Any:
     return interventional(case.but(data=np.where(close, case.background[0], case.data)))
 
 
-def gaps_in_background(rng: Generator) -> Inputs:
-    inputs = with_gaps(rng)
+def missing_in_background(rng: Generator) -> Inputs:
+    inputs = with_missing_values(rng)
     return inputs | {"data": inputs["background"], "background": inputs["data"]}
 
 
@@ -87,7 +87,7 @@ OPERATION = Operation(
     formula="games",
     own_laws=LAWS,
     seeded=lambda rng: [*numeric_models(rng), *forests_with_categories(rng)],
-    hard={"gaps-in-background": HardCase(gaps_in_background), **HARD_MODELS},
+    hard={"missing-in-background": HardCase(missing_in_background), **HARD_MODELS},
     mistakes={
         "These are baseline values. Average the predictions, not the rows.": baseline,
         **PATHS,

@@ -189,7 +189,7 @@ HARD_GROUPINGS = {
     "ties-257": drawn(in_groups_of(5), small_counts, 257, 3),
     "k-130": drawn(in_groups_of(130), untied, 521, 2),
     **special_sizes(in_groups_of(3), 38, 1001),
-    "rows-4097": drawn(in_groups_of(100), untied, 4097, 2),  # few groups, so it is quick
+    "rows-4097": drawn(in_groups_of(33), untied, 4097, 2),  # few groups, so it is quick
 }
 
 OPERATION = Operation(

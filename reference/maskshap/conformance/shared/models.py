@@ -179,7 +179,7 @@ def reweighted(weigh: Callable[[Vector], Vector], rng: Generator) -> Inputs:
     return with_each_tree(inputs, lambda t: pruned(replace(t, weight=weigh(t.weight)), cut=-1))
 
 
-def with_gaps(rng: Generator) -> Inputs:
+def with_missing_values(rng: Generator) -> Inputs:
     inputs = forest(rng, depth=4, rows=8)
     inputs["data"][rng.random(inputs["data"].shape) < 0.3] = np.nan
     return with_each_tree(
@@ -231,7 +231,7 @@ SMALL_FORESTS = {
     "huge-leaves": HardCase(partial(scaled_leaves, HUGE)),
     "tiny-features": HardCase(partial(scaled_features, TINY)),
     "huge-features": HardCase(partial(scaled_features, HUGE)),
-    "gaps": HardCase(with_gaps),
+    "gaps": HardCase(with_missing_values),
     "level-order": HardCase(lambda rng: with_each_tree(forest(rng), numbered_by_level), False),
 }
 WEIGHTS = {
