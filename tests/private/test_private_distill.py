@@ -6,6 +6,8 @@ import pytest
 
 import maskshap
 from maskshap import InputError
+from maskshap.maskings.private.noise import SeededNoise
+from maskshap.maskings.private.release import synthesise
 from maskshap.maskings.private_distill import private_input, release_privately
 from tests.private.twin import made_up
 
@@ -127,6 +129,18 @@ def test_rare_labels_are_pooled_and_never_shown():
     shares = made_up(pd.DataFrame({"job": jobs}))["job"].value_counts(normalize=True)
     assert shares.to_dict() == pytest.approx(
         {"clerk": 0.5, "nurse": 0.375, "other": 0.125}, abs=0.02
+    )
+
+
+def test_the_notes_say_what_the_noise_hid():
+    rare = ["no"] * (N - 1) + ["yes"]
+    frame = pd.DataFrame({"ill": rare, "town": [f"t{i % 999}" for i in range(N)], "x": np.nan})
+    rng = np.random.default_rng(0)
+    notes = synthesise(private_input(frame), SeededNoise(rng), rng, epsilon=1, delta=1e-6).notes
+    assert notes == (
+        'Only one value showed through the noise, so every row has it, in "ill", "town".',
+        'Labels too rare to show through the noise are pooled as "other" in "town".',
+        'No value showed through the noise, so all are missing, in "x".',
     )
 
 

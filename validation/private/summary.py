@@ -43,11 +43,12 @@ def first_split(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def context(results: pd.DataFrame) -> dict[str, Any]:
+    results = results.fillna({"agreement": 0})  # a model that predicts one value explains nothing
     whole, first = results[results["size"] == ALL_ROWS], first_split(results)
     every = whole[whole["method"].isin(ON_EVERY_SPLIT)]
     cells = every.groupby("split")["method"].size()
     every = every[every["split"].isin(cells.index[cells == cells.max()])]  # finished splits only
-    rivals = ["none", OURS, *PEERS, EBM]
+    rivals = ["none", OURS, *PEERS, BEST_AIM, EBM]
     sized = results[(results["split"] == 0) & results["method"].isin(AT_EVERY_SIZE)]
     rows = {name: len(tables.split(name, 0)[0]) for name in tables.TABLES}
     sized = sized.assign(rows=sized["size"].where(sized["size"] > 0, sized["table"].map(rows)))

@@ -93,7 +93,9 @@ def _notes(facts: dict[Any, PublicColumn], grids: dict[Any, Grid]) -> list[str]:
     categories = [name for name in facts if facts[name].kind == Kind.CATEGORY]
     pooled = [name for name in categories if grids[name].shares[-2]]
     unbounded = [n for n in facts if n not in (*categories, *empty) and not facts[n].bounds]
+    constant = [name for name, grid in grids.items() if not grid.varies and name not in empty]
     sentences = [
+        (constant, "Only one value showed through the noise, so every row has it, in"),
         (pooled, f'Labels too rare to show through the noise are pooled as "{POOL}" in'),
         (unbounded, "The ranges are estimates, without the rarest extremes, in"),
         (empty, "No value showed through the noise, so all are missing, in"),
