@@ -43,7 +43,7 @@ def with_free_bins(
     drawn = model.generate(len(table), random_state=state)
     made_up = {}
     for name, cells in table.items():
-        donors = codes.groupby(name).indices
+        donors = codes.groupby(codes[name]).indices
         made_up[name] = cells.to_numpy()[[state.choice(donors[code]) for code in drawn[name]]]
     return pd.DataFrame(made_up)
 

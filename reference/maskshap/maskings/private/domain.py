@@ -4,7 +4,6 @@ import json
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from datetime import date
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -170,9 +169,7 @@ def _with_bounds(name: Any, declared: PublicColumn) -> PublicColumn:
 def _number_or_days(bound: Any) -> float:
     if _is_number(bound):
         return float(bound)
-    if not isinstance(bound, str | date | np.datetime64):
-        raise TypeError
-    return float((np.datetime64(bound, "s") - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
+    return float((np.datetime64(str(bound), "s") - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
 
 
 def _is_number(value: Any) -> bool:

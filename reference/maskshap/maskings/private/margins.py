@@ -163,7 +163,7 @@ def _updated(noisy: Noisy, expected: Floats) -> Floats:
 def _split(edges: Floats, counts: Floats, wanted: float) -> tuple[Floats, Floats]:
     """Cut each interval into equal parts of at most the wanted count, as far as ticks allow."""
     parts = np.maximum(np.ceil(counts / wanted), 1).astype(int)
-    cuts = [np.linspace(*edges[i : i + 2], n + 1) for i, n in enumerate(parts)]
+    cuts = [np.linspace(edges[i], edges[i + 1], n + 1) for i, n in enumerate(parts)]
     finer = np.unique(np.round(np.concatenate(cuts)))
     parent = np.searchsorted(edges, finer[:-1], side="right") - 1
     return finer, counts[parent] * np.diff(finer) / np.diff(edges)[parent]

@@ -51,7 +51,7 @@ class Classes:
 
     def _weighted(self, outcomes: NDArray[Any], scores: Floats) -> Floats:
         p = self.chances(scores)
-        residuals = (outcomes - p) * class_weights(p)[:, None]
+        residuals: Floats = (outcomes - p) * class_weights(p)[:, None]
         return residuals[:, 1:] if self.count == 2 else residuals
 
 
@@ -69,7 +69,7 @@ class Amount:
         return np.asarray(np.clip(errors / self.clip, -1, 1))
 
     def expected_residuals(self, true_scores: Floats, scores: Floats) -> Floats:
-        return (true_scores - scores) * UNCLIPPED / self.clip
+        return np.asarray((true_scores - scores) * UNCLIPPED / self.clip)
 
     def slopes(self, scores: Floats) -> Floats:
         return np.full(scores.shape, UNCLIPPED / self.clip)

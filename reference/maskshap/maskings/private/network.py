@@ -40,7 +40,7 @@ class Network:
     factors: dict[int, list[Floats]] = field(default_factory=dict)
 
     def shares(self, j: int) -> Floats:
-        return np.bincount(self.groups[j], self.grids[j].shares)
+        return np.asarray(np.bincount(self.groups[j], self.grids[j].shares), float)
 
     def add(self, pair: Pair, table: Floats) -> None:
         self.tables[pair], self.tables[pair[::-1]] = table, table.T
@@ -166,7 +166,7 @@ def _estimate(network: Network, j: int, k: int, noisy: Noisy, rows: float) -> Fl
         y = y if is_number[1] else _standardised(x @ noisy.values / shares[1], shares[1])
         smooth = trend_table(noisy.values, smooth, x, y)
     table = denoised_table(noisy.values, smooth, noisy.sigma)
-    is_lost = ~table.any(axis=1)[:, None] | ~table.any(axis=0)  # groups that the noise hid
+    is_lost = np.outer(table.sum(axis=1), table.sum(axis=0)) == 0  # groups that the noise hid
     return raked(np.where(is_lost, smooth, table), *shares, sweeps=20) + TINY
 
 

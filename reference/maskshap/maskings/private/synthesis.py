@@ -28,7 +28,7 @@ SIZES, COUNT, MARGINS = 0.03, 0.01, 0.12
 PAIRS = 0.22  # of what the margins leave, if there is a teacher
 TARGET_WEIGHT = 2  # a target's margin gets as much as so many other columns'
 
-ROWS_OF_A_PERSON = np.unique(np.round(2 ** np.arange(0, 20.25, 0.25)))
+ROWS_OF_A_PERSON = np.unique(np.round(np.logspace(0, 20, 81, base=2)))
 FEWEST_SAMPLED, MOST_SAMPLED = 200, 8000  # made-up rows that stand in for the records in a fit
 BLOCK = 50_000  # rows that are made up together
 

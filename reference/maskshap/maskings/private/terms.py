@@ -62,11 +62,10 @@ def pair_term(
     pair: tuple[int, int], grids: dict[int, Grid], knots: int, least_share: float
 ) -> Term:
     """What two columns do together: a coefficient for each pair of their knots or labels."""
-    bases, shape = {}, np.eye(1)
+    bases, shapes = {}, {}
     for j in pair:
-        bases[j], own_shape = _basis(grids[j], knots, least_share, MOST_PAIR_LABELS)
-        shape = np.kron(shape, own_shape)
-    return Term(bases, shape, 0.2)
+        bases[j], shapes[j] = _basis(grids[j], knots, least_share, MOST_PAIR_LABELS)
+    return Term(bases, np.asarray(np.kron(*shapes.values()), float), 0.2)
 
 
 def _slope(grid: Grid) -> Floats:

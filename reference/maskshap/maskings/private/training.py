@@ -5,6 +5,7 @@ made-up rows, and so costs nothing. `specs/formulas/private-teacher.md` gives th
 """
 
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -95,10 +96,10 @@ class Training:
             self.coefficients = prior @ np.column_stack([u for u, _ in fits])
             for term, span in zip(self.terms[1:], self.spans[1:], strict=True):
                 own = prior[span, span]
-                squares = sum(u[span] @ own @ u[span] for u, _ in fits) * term.size**2
-                determined = sum(np.sum(Q[span, span] * own) for _, Q in fits)
+                squares = sum(float(u[span] @ own @ u[span]) for u, _ in fits) * term.size**2
+                determined = sum(float(np.sum(Q[span, span] * own)) for _, Q in fits)
                 # MacKay's update, with one imagined coefficient so that no size falls to 0.
-                term.size = np.sqrt((squares + (term.usual_size / 2) ** 2) / (determined + 1))
+                term.size = sqrt((squares + (term.usual_size / 2) ** 2) / (determined + 1))
 
     def _mean_gradient(self, scores: Floats) -> tuple[Floats, Floats]:
         """All gradients, moved to the present teacher and averaged, and the variance of that.
