@@ -94,6 +94,7 @@ def test_values_stay_within_declared_bounds_and_decimals(rng):
     }
     new = made_up(frame, domain=domain)
     assert (new["age"].min(), new["age"].max(), new["age"].dtype) == (18, 90, np.int64)
+    assert new["age"].eq(18).mean() == pytest.approx(0.147, abs=0.03)  # Φ((18.5 − 50) / 30)
     assert new["height"].between(1.2, 2.1).all()
     assert new["height"].equals(new["height"].round(2))
 

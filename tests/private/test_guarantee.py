@@ -96,7 +96,7 @@ def frame():
 
 
 def with_rows(frame, *rows):
-    return pd.concat([pd.DataFrame(rows), frame], ignore_index=True)
+    return pd.DataFrame([*rows, *frame.to_dict("records")])
 
 
 EXTREME = {
@@ -104,7 +104,7 @@ EXTREME = {
     "pay": -np.inf,
     "job": "Abbot",
     "ill": True,
-    "seen": "1066-10-14 09:30",
+    "seen": "1866-10-14 09:30",
 }
 EMPTY = dict.fromkeys(EXTREME)
 

@@ -18,13 +18,14 @@ OURS, MDAV, EBM = "private-distill:1", "mdav:5", "DP-EBM"
 ON_EVERY_SPLIT = ("bootstrap", MDAV, OURS, "private-distill:4, 4 × rows")
 PEERS = ("MST", "AIM", "binned AIM", "short binned AIM")
 SIZES = (300, 1000, 3000, 10_000)  # training rows, to find where MDAV is better
+SIZED_TABLES = ("Adult", "USA Housing")
 AT_EVERY_SIZE = (MDAV, "mdav:20", OURS)
 ALL_ROWS = 0
 KEY = ["table", "split", "size", "method"]
 
 
 @dataclass(frozen=True)
-class Trial:
+class Split:
     """One split of one table, with all its training rows or the first `size`."""
 
     table: str
@@ -90,17 +91,17 @@ def _seconds_of_a_release(frame: pd.DataFrame) -> float:
     return time.process_time() - start
 
 
-def all_trials(folder: Path, splits: int) -> Iterator[Trial]:
+def all_trials(folder: Path, splits: int) -> Iterator[Split]:
     """The first split of every table comes first, so that a run which is cut short is of use."""
     for split in range(splits):
         for table in tables.TABLES:
-            yield Trial(table, split, ALL_ROWS, folder)
-        for table in tables.TABLES if split == 0 else ():
+            yield Split(table, split, ALL_ROWS, folder)
+        for table in SIZED_TABLES if split == 0 else ():
             rows = len(tables.split(table, split)[0])
-            yield from (Trial(table, split, size, folder) for size in SIZES if size < rows)
+            yield from (Split(table, split, size, folder) for size in SIZES if size < rows)
 
 
-def run(trials: Iterator[Trial], results: Path) -> Iterator[str]:
+def run(trials: Iterator[Split], results: Path) -> Iterator[str]:
     """Add to `results` what it lacks, and name each measurement once it is there."""
     done = set(map(tuple, pd.read_csv(results)[KEY].to_numpy())) if results.exists() else set()
     for trial in trials:

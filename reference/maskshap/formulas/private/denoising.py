@@ -25,15 +25,15 @@ def occupied(counts: Vector, toll: float, bar: float) -> NDArray[np.bool_]:
 
 
 def shrunk(noisy: Vector, expected: Vector, sigma: float) -> Vector:
-    """Move noisy counts towards what was expected, by the share of their gap that noise explains.
+    """Move noisy counts towards what was expected, as far as noise explains the difference.
 
         x = e + (y − e) · max(0, 1 − mσ² / Σ (y − e)²),  for m counts
 
     >>> shrunk(np.array([8.0, 12.0]), np.array([10.0, 10.0]), 1).tolist()
     [8.5, 11.5]
     """
-    noise, gap = len(noisy) * sigma**2, ((noisy - expected) ** 2).sum()
-    return np.asarray(expected + (noisy - expected) * (1 - noise / max(gap, noise)))
+    noise, squares = len(noisy) * sigma**2, ((noisy - expected) ** 2).sum()
+    return np.asarray(expected + (noisy - expected) * (1 - noise / max(squares, noise)))
 
 
 def denoised_table(noisy: Table, expected: Table, sigma: float) -> Table:

@@ -76,6 +76,12 @@ class Curator:
         place = np.arange(len(people)) - np.searchsorted(people[order], people[order])
         self._table, self.cap, self._is_capped = self._table.take(order[place < cap]), cap, True
 
+    def keep_within(self, bounds: Sequence[tuple[float, float] | None]) -> None:
+        """From now on, read a value beyond its column's bounds as the bound."""
+        if any(bounds):
+            low, high = np.transpose([each or (-np.inf, np.inf) for each in bounds])
+            self._table = self._table.with_values(np.clip(self._table.values, low, high))
+
     def count(self, rho: float) -> float:
         return float(self._noisy(np.array([len(self._records)]), self.cap, rho).values[0])
 
@@ -256,7 +262,7 @@ def label_key(label: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """The value in a type that does not depend on other rows: one gap makes each 7 a 7.0."""
+    """The value in a type that no other row decides: one missing value makes each 7 a 7.0."""
     if isinstance(value, np.generic):
         value = value.item()
     return int(value) if isinstance(value, float) and value.is_integer() else value

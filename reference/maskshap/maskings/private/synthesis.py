@@ -81,6 +81,7 @@ def learn(
     curator: Curator, columns: Sequence[PublicColumn], rows: float, rng: np.random.Generator
 ) -> Synthesiser:
     """Spend the rest of the budget. Each of `columns` has its kind and its role."""
+    curator.keep_within([column.bounds for column in columns])
     grids = _grids(curator, columns, rows)
     curator.use_grids(grids)
     targets = [j for j, column in enumerate(columns) if column.role == Role.TARGET]
