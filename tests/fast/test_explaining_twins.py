@@ -50,7 +50,7 @@ def by_every_method(work, walks=True):
         with (
             patch.object(trees, "_most_conditions", return_value=limit),
             patch.object(trees, "_MOST_SWEPT", rows),
-            patch.object(by_leaf, "_ROWS_FOR_A_PATTERN", rows),
+            patch.multiple(by_leaf, _ROWS_FOR_A_PATTERN=rows, _FEWEST_ROWS=0),
         ):
             yield from list(both_ways(work))
 

@@ -26,6 +26,7 @@ MOST_CONDITIONS = 18  # with a background, as a leaf then has sums for all sets 
 
 # Found by timing.
 _ROWS_FOR_A_PATTERN = 12  # of a shared table. A leaf's own table pays with 8 times fewer.
+_FEWEST_ROWS = 300  # for tables: each look-up takes a microsecond to start
 _MOST_SHARED_BITS = 7
 _MOST_BITS = 12
 _SOLVED_CELLS = 2**17
@@ -33,13 +34,18 @@ _TABLE_CELLS = 2**19
 _LOOKED_UP_ROWS = 2**13
 
 
-def cost(n: Indices, rows: int, others: int) -> Floats:
+def cost(n: Indices, rows: int, others: int, outputs: int) -> Floats:
     """About how many nanoseconds a leaf of n conditions takes, with so many background rows."""
-    solved = np.where(n <= _most_bits(rows), 2.0**n + rows / 6, rows)
+    solved = np.where(
+        n <= _most_bits(rows), 2.0**n + (rows + 1000) * outputs / 6, rows * (1 + outputs / 8)
+    )
     return np.asarray(2.0**n * n / 2 + 4 * others + 2 * n * solved)
 
 
 def _most_bits(rows: int) -> float:
+    """The most conditions that a leaf may have to get a table."""
+    if rows < _FEWEST_ROWS:
+        return 0
     return min(float(np.log2(8 * rows / _ROWS_FOR_A_PATTERN)), _MOST_BITS)
 
 

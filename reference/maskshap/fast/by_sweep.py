@@ -34,7 +34,7 @@ def add_values(values: Floats, nodes: Nodes, X: Cells) -> None:
 
 def _integral(nodes: Nodes, lean: Floats) -> Floats:
     """What each split adds to its player's value for a lean of 1, as (outputs, splits, rows)."""
-    total, gap = np.zeros((2, nodes.value.shape[1], *lean.shape))
+    total, slope = np.zeros((2, nodes.value.shape[1], *lean.shape))
     to_left, here = np.empty((2, *lean.shape))
     reach = np.ones((len(nodes), lean.shape[1]))  # the chance to get to each node
     mean = np.repeat(nodes.value.T[..., None], lean.shape[1], axis=2)  # of the leaves below it
@@ -48,10 +48,12 @@ def _integral(nodes: Nodes, lean: Floats) -> Floats:
             at = reach.take(nodes.node[splits], axis=0, out=here[splits], mode="clip")  # no buffer
             np.subtract(at, np.multiply(at, to_left[splits], out=reach[left]), out=reach[right])
         for splits, left, right in reversed(nodes.levels):
-            mixed = to_left[splits] * np.subtract(mean[:, left], mean[:, right], out=gap[:, splits])
+            mixed = to_left[splits] * np.subtract(
+                mean[:, left], mean[:, right], out=slope[:, splits]
+            )
             mixed += mean[:, right]
             mean[:, nodes.node[splits]] = mixed
         here *= weight * share / through**2
-        gap *= here
-        total += gap
+        slope *= here
+        total += slope
     return np.asarray(total)

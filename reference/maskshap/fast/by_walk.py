@@ -65,13 +65,13 @@ class _Walks:
 
 def _walk(nodes: Nodes, children: Indices, both: Cells) -> _Walks:
     """Walk all trees with all couples of rows, which are given as (2, couples, features)."""
-    (_, couples, width), gaps = both.shape, bool(np.isnan(both).any())
+    (_, couples, width), has_nan = both.shape, bool(np.isnan(both).any())
     split, couple = np.indices((nodes.levels[0][0].stop, couples)).reshape(2, -1)
     walk, taken = np.arange(len(split)), np.zeros((2, len(split)), nodes.bit.dtype)
     count, forks, arrived, leaf = len(walk), [], [], []
     while len(walk):
         cells = both.reshape(2, -1).take(couple * width + nodes.feature.take(split), axis=1)
-        left, their_left = nodes.goes_left(split, cells, gaps)
+        left, their_left = nodes.goes_left(split, cells, has_nan)
         (apart,) = (left != their_left).nonzero()
         bit, so_far = nodes.bit.take(split.take(apart)), taken.take(walk.take(apart), axis=1)
         is_ours, is_theirs = so_far & bit != 0

@@ -135,8 +135,8 @@ class Nodes:
         tree = replace(self._tree, left=lefts, value=value)
         return Nodes(tree, self._roots[needed[: self.trees]], self._players)
 
-    def goes_left(self, splits: Indices, x: Cells, gaps: bool) -> Flags:
-        """Whether values go left, given as (rows, splits). `gaps` says if any may be NaN."""
+    def goes_left(self, splits: Indices, x: Cells, has_nan: bool) -> Flags:
+        """Whether values go left, given as (rows, splits). `has_nan` says if any may be NaN."""
         left = x <= self.threshold.take(splits)
         if self._tree.categories:
             members, start, size = self._sets
@@ -144,7 +144,7 @@ class Nodes:
             sets = splits.take(by_set)
             codes = np.fmin(np.fmax(x[:, by_set], -1), size.take(sets) - 1).astype(np.intp)
             left[:, by_set] = members.take(start.take(sets) + codes)
-        if gaps:
+        if has_nan:
             left |= np.isnan(x) & self.missing_left.take(splits)
         return np.asarray(left)
 
@@ -160,11 +160,11 @@ class Nodes:
 
     def turns(self, X: Cells) -> NDArray[np.uint8]:
         """1 where a row would go left at a split, and else 0, as (splits, rows)."""
-        columns, gaps = np.ascontiguousarray(X.T), bool(np.isnan(X).any())
+        columns, has_nan = np.ascontiguousarray(X.T), bool(np.isnan(X).any())
         turns = np.empty((len(self.node), len(X)), bool)
         for block in slices(len(turns), _COMPARED_CELLS // len(X)):
             x = columns.take(self.feature[block], axis=0)
-            turns[block] = self.goes_left(np.arange(block.start, block.stop), x.T, gaps).T
+            turns[block] = self.goes_left(np.arange(block.start, block.stop), x.T, has_nan).T
         return turns.view(np.uint8)
 
     def failed(self, turns: NDArray[np.uint8], among: Flags | None = None) -> Masks:

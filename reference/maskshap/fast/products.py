@@ -35,14 +35,14 @@ def product_values(ab: Floats, pairs: bool = False) -> Floats:
     """
     n = ab.shape[1]
     mixes, weights = quadrature(n)
-    gaps = (ab[0] - ab[1]).reshape(n, -1)
+    differences = (ab[0] - ab[1]).reshape(n, -1)
     factors = (mixes @ ab.reshape(2, -1)).reshape(len(mixes), n, -1)
-    slopes = gaps / factors if pairs else None
+    slopes = differences / factors if pairs else None
     others = np.divide(factors.prod(axis=1, keepdims=True), factors, out=factors)
-    values = (weights @ others.reshape(len(mixes), -1)).reshape(gaps.shape)
-    values *= gaps
+    values = (weights @ others.reshape(len(mixes), -1)).reshape(differences.shape)
+    values *= differences
     if slopes is not None:
-        others *= gaps * weights[:, None, None] / 2
+        others *= differences * weights[:, None, None] / 2
         with_earlier = [np.einsum("tg,tjg->jg", others[:, i], slopes[:, :i]) for i in range(n)]
         values = np.concatenate([values, *with_earlier])
     return np.asarray(values.reshape(-1, *ab.shape[2:]))

@@ -123,8 +123,11 @@ def _most_conditions(nodes: Nodes, rows: int, others: int) -> int:
     """The most conditions that a leaf may have and not be walked to. Costs are nanoseconds."""
     n = np.arange(by_leaf.MOST_CONDITIONS + 1)
     leaves = np.bincount(nodes.conditions[nodes.paying], minlength=len(n))[: len(n)]
-    solved = np.cumsum(leaves * by_leaf.cost(n, rows, others) + _START * (leaves > 0))
+    outputs = nodes.value.shape[1]
+    each = by_leaf.cost(n, rows, others, outputs)
+    solved = np.cumsum(leaves * each + _START * (leaves > 0))
     rest = len(nodes.paying) - leaves.cumsum()
-    steps = np.array([by_walk.steps(nodes.trees, count) for count in rest])
-    walked = steps * rows * others * (35 + 6 * nodes.value.shape[1])
+    # A deep leaf keeps the branch to its sibling too.
+    steps = np.array([by_walk.steps(nodes.trees, min(2 * count, rest[0])) for count in rest])
+    walked = steps * rows * others * (35 + 6 * outputs)
     return int(np.argmin(solved + walked + 3 * _START * (rest > 0)))
