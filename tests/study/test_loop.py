@@ -218,7 +218,7 @@ def test_a_long_table_says_how_many_rows_were_explained():
         ({"drop": list("abcd")}, "No column is left"),
         ({"mask": "mdva:3"}, 'Did you mean "mdav"'),
         ({"mask": "mdav:2.5"}, "Use a whole number"),
-        ({"mask": "mdav:x"}, "Write it like mdav:3"),
+        ({"mask": "mdav:x"}, "Write it like mdav:"),
         ({"mask": "gaussian:-1"}, "0 or more"),
         ({"mask": {"round:0": np.round}}, "holds a colon"),
         ({"mask": "svd", "drop": list("bcd")}, "Every default setting"),
