@@ -237,7 +237,7 @@ def test_a_large_table_is_sampled_and_no_attacker_is_skipped(monkeypatch):
         monkeypatch.setattr(assessment, "FULL", Effort(200, 1, dense=100, matched=matched))
         return assess(table, masked)
 
-    sampled, sparse = within(100), within(400)
+    sampled, sparse = within(200), within(400)  # a block of 100 rows, and all rows
     assert sampled.basis == Basis.SAMPLE
     assert sampled.linkage == pytest.approx(whole.attacks["z-scores"], abs=0.1)
     assert sampled.attacks["assignment"] > 0.6 * whole.attacks["assignment"]

@@ -31,7 +31,8 @@ def link(scene: LinkScene) -> Answers:
         return
 
     points = scene.points(best).scaled()
-    records, rows = _block(points, scene.work.effort.matched, scene.work.rng)
+    most = scene.work.effort.matched
+    records, rows = _block(points, most if len(scene) <= most else most // 2, scene.work.rng)
     matched = matching.sparse_assignment(points.records[records], points.rows[rows])
     where = f" in a block of {len(rows):,}" if len(rows) < len(scene) else ""
     scene.shortcuts.append(f"assignment chose among each record's nearest rows{where}")

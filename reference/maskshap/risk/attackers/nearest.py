@@ -19,7 +19,9 @@ CLOSE = 0.01  # in z-scores; it keeps the logarithm of an exact match finite
 def link(scene: LinkScene) -> Answers:
     """Try every view in both directions. On a large table, only the best then seek every record."""
     work, tried = scene.work, scene.sample(scene.work.effort.tried)
-    names = [view + direction for view in scene.space.views for direction in ("", BACK)]
+    # On many rows, the weights are learnt so well that plain ranks add nothing to weighted ones.
+    views = [v for v in scene.space.views if v != "plain ranks" or len(tried) == len(scene)]
+    names = [view + direction for view in views for direction in ("", BACK)]
     risks = {name: _seek(scene, name, tried) for name in work.steps(names, "Linking")}
     if len(tried) == len(scene):
         yield from risks.items()
