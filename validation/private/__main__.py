@@ -52,7 +52,7 @@ def main(
     except (InputError, datasets.Unavailable, OSError) as error:
         raise click.UsageError(str(error)) from None
 
-    picture.draw(context["first"]["mean"], out / "epsilon.png")
+    picture.draw(context["first"], out / "epsilon.png")
     page = pages.render(HERE / "README.md.jinja", **context)
     (out / "README.md").write_text(page, encoding="utf-8")
     for name in ("README.md", "epsilon.png", "results.csv") if record else ():
