@@ -34,7 +34,7 @@ Explainer = Callable[[Table], Any]
 FLOAT32 = 1e-5  # woodelf, and shap when it has a background, add up trees in float32
 
 _QUICK_PREDICT = Shortfall(100, "sklearn predicts kernel ridge too quickly for that ratio.")
-_OUR_CHECK = Shortfall(0.2, "Our check against sklearn's predict takes longer than shap's work.")
+_OUR_CHECK = Shortfall(0.3, "Reading the forest and checking it take most of shap's time.")
 
 
 def synthetic(rows: int, columns: int) -> tuple[Table, Table]:

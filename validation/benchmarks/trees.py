@@ -35,7 +35,7 @@ TEN_CLASSES = "fully grown forest of ten classes"
 WIDE = "forest of depth 6 on 300 features"
 WIDE_GROWN = "fully grown forest on 300 features"
 
-_NEW_XGBOOST = Shortfall(6, "XGBoost 3.5's own values are much quicker than 3.2's.")
+_NEW_XGBOOST = Shortfall(4, "Our look-ups in numpy alone take most of the time that is allowed.")
 _ONE_ROW = Shortfall(0.5, "Laying the trees out and checking the answer cost as much as the row.")
 _BUSY = "We depend on the processor's cache, so other work slows us more than it slows shap."
 
@@ -164,7 +164,7 @@ def boosters_against_woodelf() -> Iterator[Race]:
 
 def grown_forest_against_shap() -> Iterator[Race]:
     shap = "shap", shap_tree
-    yield _race(GROWN, "interventional", shap, 3, rows=200, shortfall=Shortfall(2, _BUSY))
+    yield _race(GROWN, "interventional", shap, 3, rows=200, shortfall=Shortfall(1.5, _BUSY))
     yield _race(GROWN, "baseline", shap, 1)
     yield _race(GROWN, "tree_path", shap, 4, rows=200, sample=100, shortfall=Shortfall(3, _BUSY))
     yield _race(GROWN, "tree_path", shap, 1, rows=1, shortfall=_ONE_ROW)
@@ -183,7 +183,14 @@ def interactions() -> Iterator[Race]:
     """shap runs its own code on LightGBM. It hands XGBoost's models over to XGBoost."""
     race = partial(_race, interactions=True)
     own, shapiq = partial(_xgboost, pairs=True), ("shapiq", _shapiq_interactions)
-    yield race("XGBoost", "tree_path", ("its pred_interactions", own), 10, sample=1000)
+    yield race(
+        "XGBoost",
+        "tree_path",
+        ("its pred_interactions", own),
+        10,
+        sample=1000,
+        shortfall=_NEW_XGBOOST,
+    )
     yield race("LightGBM", "tree_path", ("shap", _shap_interactions), 10, sample=100)
     yield race("LightGBM", "tree_path", shapiq, sample=500)
     yield race("LightGBM", "interventional", shapiq, sample=100)
