@@ -57,12 +57,14 @@ def test_an_unmasked_cell_comes_back_exactly_unless_its_value_was_changed():
         ("patient_id", lambda p: p + 100),
         ("ID", lambda p: p + 100),
         ("patient", lambda p: [f"P{n}" for n in p]),
+        ("patient_code", lambda p: [f"P{n}" for n in p]),
         ("NHS number", lambda p: p + 4_000_000_000),
         ("name", lambda p: [f"Ann Lee{'e' * n}" for n in p]),
     ],
 )
-def test_an_identifier_that_repeats_is_the_person(name, spell):
-    table = CodedTable.of(visits(**{name: spell}))
+@pytest.mark.parametrize("dropped", [False, True])
+def test_an_identifier_that_repeats_is_the_person(name, spell, dropped):
+    table = CodedTable.of(visits(**{name: spell}), Roles(drop=(name,) if dropped else ()))
     assert roles_of(table)[name] == "person"
     assert np.bincount(table.people).tolist() == [3] * 12
 
@@ -71,6 +73,7 @@ def test_an_identifier_that_repeats_is_the_person(name, spell):
     "more",
     [
         {"site_id": lambda p: p % 4},
+        {"id": lambda p: np.arange(36) * 2, "hospital_id": lambda p: p},
         {"first_name": lambda p: [f"Ann{'e' * n}" for n in p]},
         {"patient_id": lambda p: np.arange(36) * 2, "doctor_id": lambda p: p},
     ],
@@ -85,6 +88,28 @@ def test_two_columns_that_could_be_the_person_are_a_question():
         CodedTable.of(frame)
     for roles in Roles(person=("patient_id",)), Roles(drop=("doctor_id",)):
         assert len(set(CodedTable.of(frame, roles).people)) == 12
+
+
+def test_a_name_beside_another_persons_id_is_a_question():
+    frame = visits(patient_name=lambda p: p.astype(str), doctor_id=lambda p: np.arange(36) % 11)
+    with pytest.raises(InputError, match=r'"patient_name", "doctor_id"'):
+        CodedTable.of(frame)
+
+
+@pytest.mark.parametrize(("sexes", "people"), [(np.arange(120) // 3 % 2, 40), ([0, 1] * 60, 120)])
+def test_labels_that_look_like_names_are_people_only_if_they_fix_another_column(sexes, people):
+    labels = [f"Sales Manager{'s' * (n // 3)}" for n in range(120)]
+    assert len(set(CodedTable.of(pd.DataFrame({"who": labels, "sex": sexes})).people)) == people
+
+
+def test_a_label_with_a_birth_date_of_its_own_is_the_person_whatever_its_name():
+    frame = visits(pt=lambda p: [f"x{n}" for n in p], born=lambda p: pd.to_datetime(p, unit="D"))
+    assert roles_of(CodedTable.of(frame))["pt"] == "person"
+
+
+def test_a_persons_id_is_one_in_any_spelling():
+    frame = pd.DataFrame({"patient_id": ["Ann", "ann ", "Bo", "Bo"], "x": [1.5, 2, 3, 4]})
+    assert CodedTable.of(frame).people.tolist() == [0, 0, 1, 1]
 
 
 def test_two_ids_of_the_same_people_are_no_question():

@@ -40,6 +40,7 @@ def column(name, values, **roles):
         ("phone", ["yes", "no"] * 3, "category"),
         ("grade", pd.Categorical([1, 2, 3]), "category"),
         ("zip", ["02134", "01002", "00501"], "category"),
+        ("icd_code", [250.1, 333.4, 401.9], "category"),
         ("PostCode", [2134, 1002, 501], "category"),
         ("visit", ["05112024", "06112024"] * 2, "category"),
         ("day", pd.to_datetime(["2024-01-01", "2024-01-02"]), "date"),

@@ -26,6 +26,10 @@ class CodedTable:
     In `values`, a missing cell is NaN, a category is its place among the column's labels, and a
     date is the days since 1970. Identifiers, dropped columns and the person are not among them.
 
+    Coding loses two things, which are kept beside it. `given` has the exact cells of unmasked
+    numbers and dates, such as 410.10, to write them back. `written` has each row's own spelling of
+    a label, for a private release, since one record can decide which spelling is the commonest.
+
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"id": [7, 7, 9, 4], "sex": ["m", "m", None, "f"]})
     >>> frame["age"] = [3, 4, 8, 5]
@@ -41,8 +45,8 @@ class CodedTable:
     person: NDArray[np.intp] | None = None  # a number for each row's person, if a column gives it
     left_out: tuple[Column, ...] = ()  # the person, identifiers and dropped columns
     targets: tuple[Any, ...] = ()  # the names of the columns to predict, whether masked or not
-    given: Mapping[Any, "pd.Series[Any]"] = field(default_factory=dict)  # unmasked cells, exactly
-    written: Mapping[Any, "pd.Series[Any]"] = field(default_factory=dict)  # of respelled labels
+    given: Mapping[Any, "pd.Series[Any]"] = field(default_factory=dict)
+    written: Mapping[Any, "pd.Series[Any]"] = field(default_factory=dict)
 
     @classmethod
     def of(cls, frame: Any, roles: Roles | None = None, *, find_person: bool = True) -> Self:

@@ -26,6 +26,7 @@ PEOPLE = "patient|user|customer|subject|client|employee|student|member|person"
 REGISTERS = "health|nhs|insurance|social security|passport"
 IDENTIFIER_NAME = re.compile(
     rf"({ID_WORDS})( .*)?|.* ({ID_WORDS})|unnamed \d+|index|idx|row ?names?|({PEOPLE}|record)id"
+    rf"|({PEOPLE}) (code|key|ref)"
     rf"|({PEOPLE}|{REGISTERS}|row|record|case|serial|account|phone) (no|nr|num|number)"
 )
 PERSONAL_NAME = re.compile(
@@ -102,12 +103,6 @@ def holds_classes(column: Column, rows: int) -> bool:
     return column.kind != Kind.NUMBER
 
 
-def may_name_people(column: Column) -> bool:
-    """Whether rows that share this column's value may be one person's, as with "patient"."""
-    named = column.distinct > MOST_CLASSES and PEOPLE_NAME.fullmatch(words_of(column.name))
-    return column.role == Role.IDENTIFIER or bool(named)
-
-
 def holds_numbers(cells: Series) -> bool:
     """Whether the cells are real numbers or truth values, whatever their dtype."""
     if cells.dtype.kind != "O":
@@ -141,6 +136,9 @@ def _by_its_looks(name: Hashable, cells: Series) -> Column:
 
 def _of_numbers(column: Column, values: Series, words: str) -> Column:
     numbers = values.to_numpy(dtype=float)
+    if column.distinct > 2 and CODE_NAME.fullmatch(words):
+        doubt = "is named like a code, so its numbers are labels. Rename it if they are amounts."
+        return replace(_category(column, values), doubt=doubt)
     if not column.distinct or not (np.isfinite(numbers) & (numbers == np.floor(numbers))).all():
         return replace(column, kind=Kind.NUMBER)
     counts_rows = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
@@ -148,9 +146,6 @@ def _of_numbers(column: Column, values: Series, words: str) -> Column:
         return replace(_category(column, values), role=Role.IDENTIFIER)  # floats would merge them
     if counts_rows and len(numbers) >= SHORTEST_COUNT:
         return replace(column, kind=Kind.WHOLE, role=Role.IDENTIFIER)
-    if column.distinct > 2 and CODE_NAME.fullmatch(words):
-        doubt = "is named like a code, so its numbers are labels. Rename it if they are amounts."
-        return replace(_category(column, values), doubt=doubt)
     return dates.as_dates(column, values, words) or replace(column, kind=Kind.WHOLE)
 
 

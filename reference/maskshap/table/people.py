@@ -1,7 +1,9 @@
 """Find whose row each row is, in a table that may have several rows for one person."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,19 +18,24 @@ from maskshap.table.describe import (
     PEOPLE,
     PEOPLE_NAME,
     REGISTERS,
+    describe,
     words_of,
 )
 from maskshap.table.labels import places_among
 
 PERSONS_ID = re.compile(
-    rf"({PEOPLE_NAME.pattern})( ?(id|no|nr|num|number))?"
+    rf"({PEOPLE_NAME.pattern})( ?(id|no|nr|num|number|code|key|ref))?"
     rf"|({REGISTERS}) (id|no|nr|num|number)|ssn|mrn|seqn"
 )
 BARE_ID = re.compile(ID_WORDS)
 WHOLE_NAME = re.compile(rf"(({PEOPLE}|full) ?)?name|(.* )?e ?mail")
+PLACE_OR_THING = re.compile(
+    r"\b(site|hospital|clinic|ward|centre|center|school|store|shop|branch|department|company|city"
+    r"|district|county|region|state|country|product|item|category|type|status)\b"
+)
 
 SHORTEST_SERIAL = 7  # digits; shorter whole numbers of one length may well be amounts
-OWN_SHARE = 0.9  # of people who have a value to themselves, for it to identify; typos make repeats
+NEARLY_ALL = 0.9  # of the people; typing errors make exceptions
 
 
 def with_person(frame: pd.DataFrame, columns: list[Column], roles: Roles) -> list[Column]:
@@ -41,17 +48,19 @@ def with_person(frame: pd.DataFrame, columns: list[Column], roles: Roles) -> lis
         for column in having(columns, Role.IDENTIFIER, Role.QUASI)
         if column.name not in roles.categorical
     ]
-    if not roles.person and (person := _repeated_identifier(frame, unnamed)):
-        doubt = "repeats, so it was taken as the person. If it is none, pass it to --drop."
+    if not roles.person and (person := _find_person(frame, unnamed, roles)):
+        doubt = "repeats, so it was taken as the person. --person names another."
         found = replace(person, role=Role.PERSON, doubt=doubt)
-        columns = [found if column is person else column for column in columns]
+        columns = [found if column.name == person.name else column for column in columns]
     people = people_of(frame, columns)
     if people is None:
         return columns
     doubt = "has one value for each person. If it is no identifier, pass it to --categorical."
     return [
         replace(column, role=Role.IDENTIFIER, doubt=doubt)
-        if column in having(unnamed, Role.QUASI) and _identifies(frame, column, people)
+        if column in having(unnamed, Role.QUASI)
+        and _can_identify(frame, column)
+        and _is_one_each(frame, column, people)
         else column
         for column in columns
     ]
@@ -60,7 +69,8 @@ def with_person(frame: pd.DataFrame, columns: list[Column], roles: Roles) -> lis
 def people_of(frame: pd.DataFrame, columns: list[Column]) -> NDArray[np.intp] | None:
     """A number for each row's person, or None if no column says whose row it is.
 
-    Rows that name nobody count as one person's, since they might be.
+    Rows that name nobody count as one person's, since they might be. (A private release, which
+    caps each person's rows, leaves them out instead.)
     """
     names = names_of(having(columns, Role.PERSON))
     if not names:
@@ -69,24 +79,31 @@ def people_of(frame: pd.DataFrame, columns: list[Column]) -> NDArray[np.intp] | 
     return np.asarray(ids.groupby(names, dropna=False).ngroup(), np.intp)
 
 
-def _repeated_identifier(frame: pd.DataFrame, unnamed: list[Column]) -> Column | None:
-    def repeats(column: Column) -> bool:
-        return 1 < column.distinct < frame[column.name].count()
+def _find_person(frame: pd.DataFrame, unnamed: list[Column], roles: Roles) -> Column | None:
+    """The one column that repeats and may say whose row it is. Two that disagree are refused."""
 
-    own = [column for column in unnamed if _is_persons_id(column)]
+    def repeating(columns: Iterable[Column]) -> list[Column]:
+        return [column for column in columns if 1 < column.distinct < frame[column.name].count()]
+
+    # To drop a person's id or name keeps it out of the file, but it still says whose rows they are.
+    dropped = describe(frame[list(roles.drop)])
+    own = [column for column in (*unnamed, *dropped) if _is_persons_id(column)]
     if any(column.distinct == len(frame) for column in own):
         return None  # each row is another person's
-    ids = [column for column in unnamed if column in own or _may_be_persons_id(column)]
-    # Two people may share a name, so names count only where there is no id.
-    names = [column for column in having(unnamed, Role.IDENTIFIER) if _is_name(frame, column)]
-    candidates = [*filter(repeats, ids)] or [*filter(repeats, names)]
+    identifiers = having([*unnamed, *dropped], Role.IDENTIFIER)
+    own += [column for column in identifiers if BARE_ID.fullmatch(words_of(column.name))]
+    # Two people may share a name, so names count only where no id does.
+    own = repeating(own) or [c for c in repeating(identifiers) if _holds_names(frame, c, unnamed)]
+    others = [column for column in repeating(unnamed) if _is_other_id(column) and column not in own]
+    candidates = ([column for column in own if column not in dropped] or own) + others
     if not candidates:
-        return None
+        return next((c for c in repeating(unnamed) if _acts_as_id(frame, c, unnamed)), None)
+
     together = len(frame[names_of(candidates)].drop_duplicates())
     if any(frame[name].nunique(dropna=False) < together for name in names_of(candidates)):
         raise InputError(
             f"Each of {quoted(names_of(candidates))} repeats, and could say whose row it is.",
-            "Name the person with --person, or pass those that are no person to --drop.",
+            "Name the person with --person.",
             code="two-persons",
         )
     return candidates[0]
@@ -99,34 +116,63 @@ def _is_persons_id(column: Column) -> bool:
     return many and labels and bool(PERSONS_ID.fullmatch(words_of(column.name)))
 
 
-def _may_be_persons_id(column: Column) -> bool:
-    """Whether it is an id of something. A "site_id" with a handful of values is no person's."""
-    words = words_of(column.name)
-    is_id = column.kind != Kind.TEXT  # free text is an identifier too
-    many = column.distinct > MOST_CLASSES or BARE_ID.fullmatch(words)
-    return column.role == Role.IDENTIFIER and bool(is_id and many)
+def _is_other_id(column: Column) -> bool:
+    """Whether it is an id with many values that could be people's, as "doctor_id" is."""
+    is_id = column.role == Role.IDENTIFIER and column.kind != Kind.TEXT
+    is_thing = PLACE_OR_THING.search(words_of(column.name))
+    return is_id and column.distinct > MOST_CLASSES and not is_thing
 
 
-def _is_name(frame: pd.DataFrame, column: Column) -> bool:
-    if WHOLE_NAME.fullmatch(words_of(column.name)):
-        return True
-    first = frame[column.name].dropna().head(1000).astype(str)
-    return column.kind == Kind.TEXT and first.str.fullmatch(FULL_NAME).mean() > OWN_SHARE
+def _holds_names(frame: pd.DataFrame, column: Column, others: list[Column]) -> bool:
+    """Whether it holds people's full names or e-mail addresses.
 
-
-def _identifies(frame: pd.DataFrame, column: Column, people: NDArray[np.intp]) -> bool:
-    """Whether it gives nearly each person one label or one serial number of their own.
-
-    An amount or a date may do so too, but a masking can average those.
+    "Sales Manager" looks like a name too, so looks count only if each value fixes another column,
+    as a person fixes their sex.
     """
-    known = frame[column.name].notna().to_numpy()
-    cells, holders = frame[column.name][known], people[known]
-    count = len(np.unique(holders))
-    if count <= MOST_CLASSES or not OWN_SHARE * count <= column.distinct <= count / OWN_SHARE:
+    words, cells = words_of(column.name), frame[column.name]
+    if WHOLE_NAME.fullmatch(words):
+        return True
+    looks = cells.dropna().head(1000).astype(str).str.fullmatch(FULL_NAME).mean() > NEARLY_ALL
+    if not looks or PLACE_OR_THING.search(words):
         return False
-    if cells.groupby(holders).nunique().eq(1).mean() < OWN_SHARE:
+    holders = pd.factorize(cells)[0]
+    varying = [other for other in having(others, Role.QUASI) if other.varies]
+    return any(_is_fixed(frame[other.name], holders) for other in varying)
+
+
+def _acts_as_id(frame: pd.DataFrame, column: Column, others: list[Column]) -> bool:
+    """Whether each of its many labels has a date or a serial number of its own, as a person has."""
+    if not _can_identify(frame, column) or PLACE_OR_THING.search(words_of(column.name)):
         return False
-    if column.kind == Kind.WHOLE:
-        shortest, longest = len(str(int(cells.min()))), len(str(int(cells.max())))
-        return shortest == longest >= SHORTEST_SERIAL
-    return column.kind == Kind.CATEGORY
+    holders = pd.factorize(frame[column.name])[0]
+    return any(
+        _is_one_each(frame, other, holders)
+        for other in others
+        if other is not column and (other.kind == Kind.DATE or _is_serial(frame, other))
+    )
+
+
+def _can_identify(frame: pd.DataFrame, column: Column) -> bool:
+    """Whether it holds labels or serial numbers. A masking can average an amount or a date."""
+    many = column.distinct > MOST_CLASSES
+    return many and (column.kind == Kind.CATEGORY or _is_serial(frame, column))
+
+
+def _is_serial(frame: pd.DataFrame, column: Column) -> bool:
+    if column.kind != Kind.WHOLE:
+        return False
+    shortest, longest = (len(str(int(end))) for end in frame[column.name].agg(["min", "max"]))
+    return shortest == longest >= SHORTEST_SERIAL
+
+
+def _is_one_each(frame: pd.DataFrame, column: Column, holders: NDArray[np.intp]) -> bool:
+    """Whether nearly each holder has one value of the column, which nobody else has."""
+    cells = frame[column.name]
+    count = len(np.unique(holders[cells.notna().to_numpy()]))
+    as_many = NEARLY_ALL * count <= column.distinct <= count / NEARLY_ALL
+    return count > MOST_CLASSES and as_many and _is_fixed(cells, holders)
+
+
+def _is_fixed(cells: "pd.Series[Any]", holders: NDArray[np.intp]) -> bool:
+    """Whether nearly each holder has the same value in all their rows."""
+    return bool(cells.groupby(holders).nunique().le(1).mean() >= NEARLY_ALL)

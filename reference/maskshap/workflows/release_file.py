@@ -38,7 +38,7 @@ def release_file(
         reading = _with_public_kinds(reading, request) if is_private else reading
         source, original_sha256 = _read(file, reading)
         request = replace(request, roles=request.roles.found_in(source.frame, source.name))
-        if not is_private:  # whose refusals may not turn on one cell
+        if not is_private:  # a private release may not be refused because of one cell
             source.refuse_strays(request.roles.target)
         table = request.coded(source.frame)
         for sentence in [*source.notes, *request.notes(table, len(source.frame))]:

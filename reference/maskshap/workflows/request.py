@@ -75,7 +75,7 @@ class Request:
         notes = [f"{note} {suggestion}" for note in left_out(having(unnamed, Role.IDENTIFIER))]
         if person := names_of(having(table.left_out, Role.PERSON)):
             notes.append(f"Left out as the person: {quoted(person)}.")
-        if unowned := rows - len(table):
+        if unowned := rows - len(table):  # only a private release leaves them out
             notes.append(f"Left out {unowned:,} of the {rows:,} rows, which name no person.")
         notes += decisions([*table.columns, *unnamed])
         if self.setting.masking.in_blocks and self.block_size is None and len(table) > MANY_ROWS:
