@@ -92,15 +92,16 @@ def test_help_lists_every_command_and_a_typo_is_refused():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "target", "semicolons"),
+    ("name", "target", "setting", "gates", "semicolons"),
     [
-        ("USA_Housing.csv", "Price", False),
-        ("risk_factors_cervical_cancer.csv", "Biopsy", False),
-        ("dataR2.csv", "Classification", True),
+        ("USA_Housing.csv", "Price", "mondrian:20", "--k 20", False),
+        # Groups that are large enough to hide the rare, unmasked Biopsy keep no explanation.
+        ("risk_factors_cervical_cancer.csv", "Biopsy", "mdav:10", "--max-inference 1", False),
+        ("dataR2.csv", "Classification", "mondrian:20", "--k 20", True),
     ],
 )
 def test_a_steward_goes_from_a_file_to_a_release_that_audit_confirms(
-    data_file, folder, monkeypatch, name, target, semicolons
+    data_file, folder, monkeypatch, name, target, setting, gates, semicolons
 ):
     monkeypatch.setattr("maskshap.report.page.page", lambda *_: "a report")  # drawing is slow
     text = data_file(name).read_bytes()
@@ -108,12 +109,12 @@ def test_a_steward_goes_from_a_file_to_a_release_that_audit_confirms(
         text.replace(b",", b";").replace(b".", b",") if semicolons else text
     )
     model = "forest" if target == "Biopsy" else "linear"
-    options = f"--mask mondrian:20 --mask pca:2 --model {model} --repeats 2 --rows 1000 --jobs 1"
-    study = run("study", name, "--target", target, *options.split(), "--out", "out")
-    assert Study.load("out").advice.setting == "mondrian:20"
+    options = f"--mask {setting} --mask pca:2 --model {model} --repeats 2 --rows 1000 --jobs 1"
+    study = run("study", name, "--target", target, *f"{options} {gates} --out out".split())
+    assert Study.load("out").advice.setting == setting
     command = advised(study)
     run(*command)
-    run("audit", name, command[-1], "--sensitive", target, "--k", 20)
+    run("audit", name, command[-1], "--sensitive", target, *gates.split())
 
 
 def test_an_nmf_file_fails_the_gate_though_the_two_plain_attackers_miss_it():
