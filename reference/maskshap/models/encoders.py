@@ -23,6 +23,7 @@ from maskshap.table.typed import TypedTable
 Route: TypeAlias = list[Callable[[Any], Any]]  # what is done to a table on its way to a part
 
 _NUDGE = 2.0**-20  # of a column's size: float32 can see it, and no two edges of bins are so close
+_MISSING = ("nan", "None", "<NA>")  # as text
 _TRIED_COLUMNS = 64  # at once
 
 
@@ -66,7 +67,8 @@ def _reach_an_encoder(columns: Indices, table: TypedTable, routes: list[Route]) 
                 rows = step(rows)
             labels = np.asarray(rows, object).astype(str).reshape(len(columns), 4, -1)
             real, a, b, c = labels.swapaxes(0, 1)
-            found |= ((a != b) & (b != c) | (a == "nan") & (real != "nan")).any(axis=1)
+            is_lost = np.isin(a, _MISSING) & ~np.isin(real, _MISSING)
+            found |= ((a != b) & (b != c) | is_lost).any(axis=1)
     return found
 
 
