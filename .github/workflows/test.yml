@@ -21,4 +21,5 @@ jobs:
             3.11
       - run: python -m pip install tox
       - run: tox
+      - run: tox -m full
       - run: tox -e validate -- --quick

@@ -110,7 +110,8 @@ def _figures(found: Assessment, loss: float | None) -> Iterator[tuple[str, str]]
             yield "Diversity (l)", f"{found.diversity}{alike if found.revealed else ''}"
             yield "Closeness (t)", f"{found.closeness:.3f}"
     if found.copies:
-        yield "Copies", f"{found.copies:,} of {found.rows:,} rows equal a record"
+        how = " by chance" if found.basis == Basis.SYNTHETIC else ""
+        yield "Copies", f"{found.copies:,} of {found.rows:,} rows equal a record{how}"
     for name in _secrets_shown(found):
         yield "Inference", f'{found.inferences[name]} for "{name}"'
         if name in found.outlier_inferences:

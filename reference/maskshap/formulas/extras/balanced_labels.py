@@ -37,7 +37,7 @@ def balanced_labels(y: Vector, P: Table, cells: Groups) -> Vector:
     indicators = np.eye(P.shape[1])
     surplus = np.zeros((cells.max() + 1, P.shape[1]))
     np.add.at(surplus, cells, (indicators[classes] - P)[:, None])
-    barred = np.where(P < np.minimum(NEVER, P.max(axis=1, keepdims=True)), np.inf, 0)
+    barred = np.where(np.minimum(NEVER, P.max(axis=1, keepdims=True)) > P, np.inf, 0)
     for _ in range(SWEEPS):
         for i, own in enumerate(cells):
             surplus[own, classes[i]] -= 1
