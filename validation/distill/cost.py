@@ -1,4 +1,4 @@
-"""The time and memory that a million rows take."""
+"""The time and memory that a large table takes."""
 
 import multiprocessing
 import resource
@@ -12,10 +12,10 @@ import pandas as pd
 
 import maskshap
 
-MILLION = 1_000_000
+ROWS = 100_000
 
 
-def measured(target: str, rows: int = MILLION) -> pd.DataFrame:
+def measured(target: str, rows: int = ROWS) -> pd.DataFrame:
     """One run in a fresh process, whose peak memory includes Python and the input."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         return pd.DataFrame([pool.submit(_measure, target, rows).result()])

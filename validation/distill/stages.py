@@ -12,6 +12,7 @@ from maskshap.maskings.apply import apply_masking
 from maskshap.maskings.protect import protect
 from maskshap.maskings.registry import one_setting
 from maskshap.risk.assessment import assess_release
+from maskshap.risk.effort import QUICK
 from maskshap.risk.gates import Gates
 from maskshap.table.coded import CodedTable
 from validation.distill import cost, trials
@@ -58,14 +59,16 @@ def _mending(table: str, split: int) -> pd.DataFrame:
 
 
 def _attack(table: str, setting: str) -> pd.DataFrame:
-    """What the attacker who knows the method learns of membership, as `release` measures it."""
+    """What the attacker who knows the method learns of membership."""
     plan = plan_of(table)
     original, rng = plan.sample.whole.take(plan.sample.rows), plan.rng(0, setting)
 
     def mask(rows: CodedTable) -> CodedTable:
         return apply_masking(protect(rows).table, one_setting(setting), rng=rng, safe=True)
 
-    found = assess_release(original, mask(original), remask=mask, gates=Gates(), rng=rng)
+    found = assess_release(
+        original, mask(original), remask=mask, gates=Gates(), effort=QUICK, rng=rng
+    )
     figures = {"everybody": found.membership, "unusual": found.outlier_membership}
     return pd.DataFrame([{"table": table, "setting": setting} | figures])
 
