@@ -136,3 +136,10 @@ def test_many_secrets_and_many_equal_rows_still_give_diverse_classes(setting):
     frame = secrets.assign(age=rng.choice([30, 50, 70], 90), bmi=rng.choice([20, 30], 90))
     masked = mask(frame, setting, {"sensitive": [*"abcd"]}, safe=True)
     assert classes(masked, *"abcd").nunique().min(axis=None) == 2
+
+
+@pytest.mark.parametrize("setting", GROUPING[:3])
+def test_a_secret_that_says_yes_or_nothing_is_not_given_away(setting):
+    frame = patients()[["age", "bmi"]].assign(hiv=np.where(patients()["age"] > 55, "yes", None))
+    masked = released(frame, setting, {"sensitive": ["hiv"]})
+    assert (classes(masked, "hiv")["hiv"].count() < classes(masked, "hiv").size()).all()

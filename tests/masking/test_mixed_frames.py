@@ -41,7 +41,7 @@ def test_numbers_alone_are_masked_as_an_array_is_whatever_their_names(function):
 @pytest.mark.parametrize("function", GROUPING)
 def test_a_frame_of_numbers_may_have_gaps_and_loses_no_column_to_its_name(function):
     frame = pd.DataFrame({"id": [1, 1, 7, 8], "zip": [10, 20, np.nan, 40]})
-    expected = pd.DataFrame({"id": [4.25] * 4, "zip": np.nan})
+    expected = pd.DataFrame({"id": [4.25] * 4, "zip": [70 / 3] * 4})
     pd.testing.assert_frame_equal(function(frame, 3), expected)
     assert information_loss(frame, expected) == pytest.approx(100)
 

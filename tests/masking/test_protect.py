@@ -120,3 +120,16 @@ def test_four_people_are_refused():
 def test_a_pooled_label_loses_as_much_as_the_commonest_label_in_its_place():
     table = coded(pd.DataFrame({"job": ["cook"] * 8 + ["vet"] * 5 + [*"abcde"]}))
     assert loss_of(table, protect(table).table) == pytest.approx(100 * 5 / 10)
+
+
+def test_a_rare_code_among_many_is_not_released_in_a_sensitive_column():
+    codes = [*range(100, 900, 20)] * 6
+    x, _ = protected([*codes, 333], {"sensitive": ["x"]})
+    assert x.tolist() == [*codes, 340]
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_a_label_that_nobody_holds_is_neither_listed_nor_written(ordered):
+    jobs = pd.Categorical(["cook", "vet"] * 30, ["Archbishop", "cook", "vet"], ordered=ordered)
+    masked = released(pd.DataFrame({"job": jobs}), "pram:0.5")["job"]
+    assert masked.cat.categories.tolist() == ["cook", "vet"]

@@ -143,16 +143,29 @@ def test_gaps_that_k_rows_share_stay_exactly_and_split_no_class(setting):
 
 @pytest.mark.parametrize("setting", GROUPING[:3])
 @pytest.mark.parametrize("share", [0.002, 0.1])
-def test_scattered_gaps_get_no_value_and_single_nobody_out(setting, share):
+def test_scattered_missing_values_single_nobody_out(setting, share):
     frame = with_gaps(share)
     masked = mask(frame, setting)
     assert masked.dtypes.equals(frame.dtypes)
     assert frame.isna().any(axis=None)
-    assert (masked.isna() >= frame.isna()).all(axis=None)
     assert classes(masked).size().min() >= 4
-    # A value is blanked only beside a row that has none.
-    had_a_gap = frame.isna().groupby(classes(masked).ngroup().to_numpy()).transform("any")
-    pd.testing.assert_frame_equal(masked.isna(), had_a_gap)
+    in_class = frame.notna().groupby(classes(masked).ngroup().to_numpy())
+    enough = (in_class.transform("sum") >= 4) & (in_class.transform("mean") > 0.5)
+    pd.testing.assert_frame_equal(masked.notna(), enough)
+
+
+def test_a_few_missing_values_do_not_empty_large_groups():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(300, 10))).mask(rng.random((300, 10)) < 0.05)
+    assert mask(frame, "mdav:20").isna().mean(axis=None) <= frame.isna().mean(axis=None)
+
+
+def test_a_group_takes_the_centre_of_its_known_values_if_five_people_have_one():
+    frame = pd.DataFrame({"age": [30, 32] * 3, "wait": [1, 2, 3, 4, 10, np.nan]})
+    frame["town"] = [*"abbac", None]
+    frame["pay"] = [10, 20, 30, 45, np.nan, np.nan]
+    row = mask(frame, "mdav:6", {"categorical": ["town"]}).iloc[5]
+    assert (row["wait"], row["town"], np.isnan(row["pay"])) == (4, "a", True)
 
 
 @pytest.mark.parametrize("setting", PAIRS)

@@ -169,3 +169,7 @@ def test_ids_that_floats_would_merge_are_all_distinct(name):
     masked = pd.DataFrame({"x": table["x"] % 2, name: table["account"]})
     found = assess(table, masked)
     assert (found.smallest_class, found.linkage) == (1, 1)
+
+
+def test_a_class_of_yes_gives_away_a_secret_that_says_yes_or_nothing():
+    assert revealed(["yes"] * 5 + ["yes", None, None, None, None] * 3) == 5

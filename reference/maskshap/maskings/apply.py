@@ -65,10 +65,10 @@ def apply_masking(
         return setting.masking.run(table, setting.value, options)
     _refuse_unusable(table, setting, options)
     masked = table
-    for half, columns in setting.shares(table.columns):
+    for single, columns in setting.shares(table.columns):
         part = table.select(names_of(columns))
-        masked = masked.with_columns(_masked(part, half, options, plausible=plausible))
-    if safe and not setting.masking.replaces_copies:
+        masked = masked.with_columns(_masked(part, single, options, plausible=plausible))
+    if safe and not setting.masking.mends_itself:
         masked = masked.with_columns(_made_safe(masked.having(*MASKED), table.having(*MASKED)))
     return masked
 
@@ -87,9 +87,11 @@ def _refuse_unusable(table: CodedTable, setting: Setting, options: Options) -> N
             )
 
 
-def _masked(table: CodedTable, half: Setting, options: Options, *, plausible: bool) -> CodedTable:
-    """All these columns, masked by one half of a setting."""
-    masking = half.masking
+def _masked(
+    table: CodedTable, setting: Setting, options: Options, *, plausible: bool
+) -> CodedTable:
+    """All these columns, masked by one masking: a whole setting, or one of a pair."""
+    masking = setting.masking
     given = table if Kind.CATEGORY in masking.kinds else _truth_values_as_numbers(table)
     # A column with one value in every row, or with none in any, tells nobody apart.
     missing = given.missing
@@ -101,12 +103,12 @@ def _masked(table: CodedTable, half: Setting, options: Options, *, plausible: bo
         name for name, is_active in zip(given.names, active, strict=True) if is_active
     )
     if masking.takes_gaps:
-        after = masking.run(before, half.value, options)
+        after = masking.run(before, setting.value, options)
     else:
         filled = before.with_values(filled_in(before.values, before.scales))
-        values = masking.run(filled, half.value, options).values
+        values = masking.run(filled, setting.value, options).values
         after = before.with_values(np.where(before.missing, np.nan, values))
-    if not plausible or masking.replaces_copies:
+    if not plausible or masking.mends_itself:
         return after
     return table.select(after.names).with_values(made_plausible(after, before).values)
 

@@ -179,7 +179,7 @@ DISTILL = Masking(
     kinds=MIXED,
     takes_gaps=True,
     needs_target=True,
-    replaces_copies=True,
+    mends_itself=True,
     caveat="A distilled file is partly synthetic: its rows are made up, and a model of the "
     "original gives their target. It is not k-anonymous and not differentially private. It is good "
     "for that one target, and it can flatter a score that is measured on it.",

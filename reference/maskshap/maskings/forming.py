@@ -1,7 +1,7 @@
 """What every masking by groups does around its own way of forming them.
 
 Rows that lack the same columns are grouped among themselves. Groups that fall short of a demand are
-merged. Each row then becomes its group's centre, which lacks any value that one of its rows lacks.
+merged. Each row then becomes its group's centre.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maskshap import checks
-from maskshap.checks import InputError
-from maskshap.fast.classes import Indices, aggregate, classes
+from maskshap.checks import Floats, InputError
+from maskshap.fast.classes import Indices, classes
 from maskshap.fast.mixed import centres
 from maskshap.maskings.diverse import Secrets
+from maskshap.maskings.holders import CROWD, holders
 from maskshap.maskings.merging import Shortfall, merged
 from maskshap.maskings.space import RowSpace
 from maskshap.maskings.traits import Options
@@ -37,9 +38,24 @@ def microaggregate(method: Method, table: CodedTable, k: int, options: Options) 
         formed += int(own.max()) + 1
     groups = merged(space, groups, shortfall, options.progress)
     masked = centres(space.X, groups, space.scales)[groups, : X.shape[1]]
-    if missing.any():
-        masked[aggregate(missing.astype(float), groups) > 0] = np.nan
+    for j in np.flatnonzero(missing.any(axis=0)).tolist():
+        masked[:, j] = _centres_of_known(table, j, groups, min(k, CROWD))[groups]
     return table.with_values(masked)
+
+
+def _centres_of_known(table: CodedTable, j: int, groups: Indices, least: int) -> Floats:
+    """Each group's centre in a column with missing values, taken from the values that it has.
+
+    It is missing unless most of the group's rows have a value, and `least` people among them.
+    """
+    x = table.values[:, j]
+    known, found = ~np.isnan(x), np.full(groups.max() + 1, np.nan)
+    having, place, rows = np.unique(groups[known], return_inverse=True, return_counts=True)
+    if having.size:
+        people = holders(place.astype(float), table.people[known])[1]
+        enough = (2 * rows > np.bincount(groups)[having]) & (people >= least)
+        found[having[enough]] = centres(x[known, None], place, table.scales[[j]])[enough, 0]
+    return found
 
 
 def group_size(k: int, rows: int) -> int:

@@ -32,6 +32,16 @@ def nearest_of(values: Floats, x: Floats) -> Floats:
     return np.where(np.isnan(x), np.nan, nearest)
 
 
+def is_mostly_shared(counts: Indices) -> bool:
+    """Whether most people hold a value that five hold, leaving out those with the commonest one.
+
+    >>> is_mostly_shared(np.array([6] * 40 + [1])), is_mostly_shared(np.array([90, 5] + [1] * 9))
+    (True, False)
+    """
+    others = np.sort(counts)[:-1]
+    return bool(2 * others[others >= CROWD].sum() > others.sum())
+
+
 def has_few_values(counts: Indices, holders_each: int) -> bool:
     """Whether a column of numbers is a short list of codes or steps, given each value's count.
 

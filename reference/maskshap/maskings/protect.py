@@ -12,12 +12,12 @@ import numpy as np
 from maskshap.checks import Floats, InputError
 from maskshap.fast.classes import Indices
 from maskshap.maskings.changes import Change, Protection, change_of_labels, change_of_numbers
-from maskshap.maskings.holders import CROWD, has_few_values, holders
-from maskshap.maskings.rare_labels import Relabelling, nearest_common, poolings
+from maskshap.maskings.holders import CROWD, has_few_values, holders, is_mostly_shared
+from maskshap.maskings.rare_labels import Relabelling, nearest_common, poolings, unlistings
 from maskshap.maskings.rules import TableRules, orders, totals
 from maskshap.maskings.rules.rule import Original, Rule
 from maskshap.table.coded import CodedTable
-from maskshap.table.column import Kind
+from maskshap.table.column import UNMASKED, Kind
 
 __all__ = ["Change", "Protected", "Protection", "protect"]
 
@@ -76,6 +76,9 @@ def protect(table: CodedTable) -> Protected:
         changes[pooled.column.name] = change_of_labels(pooled, table)
         relabellings.append(pooled.unlisted())
         safe = relabellings[-1].of(safe)
+    for unlisting in unlistings(safe):
+        relabellings.append(unlisting)
+        safe = unlisting.of(safe)
     in_order = tuple(changes[name] for name in table.names if name in changes)
     return Protected(safe, in_order, tuple(relabellings))
 
@@ -84,7 +87,10 @@ def _without_rare_numbers(table: CodedTable) -> CodedTable:
     """Cap each column. That could break a total or an order, so those are then mended."""
     capped = table.values.copy()
     for x, column in zip(capped.T, table.columns, strict=True):
-        is_scale = column.is_quantity and has_few_values(holders(x, table.person)[1], CROWD)
+        counts = holders(x, table.person)[1]
+        # No masking will hide a rare code in an unmasked column, however many codes it has.
+        are_codes = column.role in UNMASKED and is_mostly_shared(counts)
+        is_scale = column.is_quantity and (are_codes or has_few_values(counts, CROWD))
         x[:] = _capped(x, table.people)
         if is_scale:
             x[:] = nearest_common(x, table.people, CROWD)

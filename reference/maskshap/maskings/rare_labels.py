@@ -49,6 +49,19 @@ def poolings(table: CodedTable, least: int) -> list[Relabelling]:
     return [relabelling for relabelling in found if relabelling]
 
 
+def unlistings(table: CodedTable) -> list[Relabelling]:
+    """A relabelling for each category that lists a label which no row holds.
+
+    Its dtype would publish that label, and PRAM would write it into rows.
+    """
+    found = []
+    for column, x in zip(table.columns, table.values.T, strict=True):
+        codes = np.arange(len(column.labels) + 1.0)
+        if column.kind == Kind.CATEGORY and not (held := np.isin(codes, x))[:-1].all():
+            found.append(Relabelling(column, np.where(held, codes, np.nan)).unlisted())
+    return found
+
+
 def _pooling(column: Column, x: Floats, people: Indices, least: int) -> Relabelling | None:
     """How to be rid of the labels that fewer than `least` people hold, or None if there are none.
 

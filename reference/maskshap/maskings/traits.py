@@ -97,9 +97,9 @@ class Masking:
     takes_gaps: bool = False  # if not, missing values are filled for `run`, and put back after
     needs_target: bool = False  # it reads the target, and masks it with the rest
     k_anonymous: bool = False  # whether every row is shared by as many rows as its parameter says
-    # It sees to it that no row alone equals a record. So nothing may change its rows afterwards,
-    # and it makes its values plausible and keeps the table's rules by itself.
-    replaces_copies: bool = False
+    # It rounds its values, keeps the table's rules and replaces copies of a record by itself, so
+    # `apply_masking` does none of that afterwards.
+    mends_itself: bool = False
     # It is differentially private. `run` gets the whole table, unprotected, and may return any
     # rows and columns. Nothing that has read the original touches them afterwards.
     private: bool = False

@@ -38,28 +38,34 @@ def diversities(classes: Vector, values: Vector) -> list[int]:
 
 
 def levels(values: Vector, *, numeric: bool) -> Vector:
-    """What counts as one value of a secret: a label, or the quartile of a number. NaN stays.
+    """What counts as one value of a secret: a label, or the quartile of a number.
+
+    NaN stays, unless the column has only one value. Then it says "yes" or nothing, and nothing is
+    its other value.
 
     >>> levels(np.arange(12.0), numeric=True).tolist()
     [0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 2.0, 2.0, 2.0, 3.0, 3.0, 3.0]
     >>> levels(np.array([250, 401, np.nan]), numeric=True).tolist()
     [250.0, 401.0, nan]
+    >>> levels(np.array([7, 7, np.nan]), numeric=False).tolist()
+    [1.0, 1.0, 0.0]
     """
-    known = values[~np.isnan(values)]
-    if not numeric or len(np.unique(known)) <= FEW:
-        return values
-    return np.where(np.isnan(values), np.nan, np.floor(4 * quantiles(values, known)))
+    known = ~np.isnan(values)
+    if numeric and len(np.unique(values[known])) > FEW:
+        values = np.where(known, np.floor(4 * quantiles(values, values[known])), np.nan)
+    return known.astype(float) if len(np.unique(values[known])) == 1 else values
 
 
 def is_secret(values: Vector) -> NDArray[np.bool_]:
-    """Which rows have a value that fewer than nine in ten of the rows with a value have.
+    """Which rows have a value that fewer than nine in ten of all the rows have.
 
-    >>> is_secret(np.array([0.0] * 9 + [1, np.nan]))[-3:].tolist()
+    >>> is_secret(np.array([0.0] * 18 + [1, np.nan]))[-3:].tolist()
     [False, True, False]
+    >>> is_secret(np.array([0.0] * 17 + [1, np.nan, np.nan]))[0].item()
+    True
     """
-    known = ~np.isnan(values)
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray(known & (counts[places] < COMMON * known.sum() - 1e-9))
+    return np.asarray(~np.isnan(values) & (counts[places] < COMMON * len(values) - 1e-9))
 
 
 def revealed(classes: Vector, values: Vector) -> int:
