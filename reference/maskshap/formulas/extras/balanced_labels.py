@@ -63,10 +63,10 @@ def cells_of(X: Table, nominal: Sequence[bool], P: Table) -> Groups:
             slices = _numbered(x if is_nominal else np.where(np.isnan(x), -1, rank * count // 1))
             parts += [slices, _numbered(slices * len(x) + band)]
     sizes = [part.max() + 1 for part in parts]
-    return np.column_stack(parts) + np.cumsum([0, *sizes[:-1]])
+    return np.asarray(np.column_stack(parts) + np.cumsum([0, *sizes[:-1]]))
 
 
-def _numbered(x: Vector) -> Groups:
+def _numbered(x: Vector | Groups) -> Groups:
     return np.unique(x, return_inverse=True)[1]
 
 
