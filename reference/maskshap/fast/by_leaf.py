@@ -124,7 +124,7 @@ def _summing(targets: Indices, factors: Floats) -> sparse.csc_array:
 def _without_empty_rows(matrix: sparse.csc_array) -> tuple[Indices, sparse.csc_array]:
     """The numbers of the rows that have entries, and the matrix of those rows."""
     used, places = np.unique(matrix.indices, return_inverse=True)
-    return used, sparse.csc_array(
+    return used.astype(np.intp), sparse.csc_array(
         (matrix.data, places, matrix.indptr), (len(used), matrix.shape[1])
     )
 

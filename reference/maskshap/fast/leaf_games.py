@@ -121,7 +121,7 @@ class BackgroundGames:
         idle = self.always_met & bits[..., 0].astype(self.always_met.dtype)
         term, leaf = np.nonzero(idle)
         values[term, leaf] *= idle[term, leaf, None] & ~failed[leaf] == 0
-        return values
+        return np.asarray(values)
 
 
 _terms = cache(Terms)

@@ -112,7 +112,8 @@ def labels(names: Iterable[object], width: int = LONGEST) -> list[str]:
     >>> labels([question.format("glad"), question.format("sad")])
     ['In the…glad about your work and pa…', 'In the…sad about your work and pay…']
     """
-    lines, shown = [printable(name) for name in names], []
+    lines = [printable(name) for name in names]
+    shown: list[str] = []
     for line in lines:
         twins = [other for other in lines if other != line and label(other) == label(line)]
         if twins:  # so show the word at which it parts from the one most like it

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import matplotlib
 import pandas as pd
@@ -20,7 +21,7 @@ from maskshap.study.ranking import AGREEMENT, by_setting
 
 MOST_FEATURES = 12  # in a plot
 WIDTH = 4.4  # inches. On a phone's 340 pixels, text of 10 points is then 11 pixels high
-TEXT = {"font.size": 12, "axes.labelsize": 10.5, "xtick.labelsize": 10, "ytick.labelsize": 10}
+TEXT: Any = {"font.size": 12, "axes.labelsize": 10.5, "xtick.labelsize": 10, "ytick.labelsize": 10}
 LEGEND_ROW = 0.22  # inches
 FLOORS = ("bootstrap", "shuffled")
 
@@ -43,8 +44,8 @@ def tradeoffs(
         ax.set(xlabel="share of people whose row is found", ylabel="agreement")
         if advised:
             x, y = by_setting(runs).loc[[advised], ["linkage", "agreement"]].to_numpy().T
-            ring = {"facecolors": "none", "edgecolors": "black"}
-            ax.scatter(x, y, s=260, zorder=5, clip_on=False, **ring)  # type: ignore[arg-type]
+            ring: dict[str, Any] = {"facecolors": "none", "edgecolors": "black"}
+            ax.scatter(x, y, s=260, zorder=5, clip_on=False, **ring)
 
     for model, runs in results.groupby("model", sort=False):
         yield _picture(f"Risk against agreement, for {model}.", partial(plot, runs), 3.6)
@@ -98,7 +99,8 @@ def _picture(caption: str, plot: Callable[[Axes], object], height: float) -> Pic
 def _move_legend_below(figure: Figure, ax: Axes) -> None:
     if (beside := ax.get_legend()) is None:
         return
-    handles, names = beside.legend_handles, [text.get_text() for text in beside.get_texts()]
+    handles = [handle for handle in beside.legend_handles if handle]
+    names = [text.get_text() for text in beside.get_texts()]
     beside.remove()
     columns = 2 if max(map(len, names)) <= 22 else 1
     figure.set_figheight(figure.get_figheight() + LEGEND_ROW * math.ceil(len(names) / columns))

@@ -36,7 +36,9 @@ class Request:
                 f"Leave it out, or choose a masking that is gated, as in --with {FOR_ALL}.",
                 code="private-gate",
             )
-        ignored = {} if setting.masking.in_blocks else {"block_size": self.block_size}
+        ignored: dict[str, Any] = {}
+        if not setting.masking.in_blocks:
+            ignored |= {"block_size": self.block_size}
         if not setting.private:
             ignored |= {"delta": self.delta, "domain": self.domain, "rows": self.rows}
         if asked := _given(ignored):
