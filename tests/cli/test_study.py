@@ -46,7 +46,9 @@ def test_the_command_in_the_report_gives_the_same_results(folder):
     options = ["--target", "Y", "--drop", "d", "--mask", "mdav:3,4", "--mask-target", "--seed", "3"]
     run("study", "my table.csv", "--decimal", ",", *options, *QUICK, "--out", "first")
     page = (folder / "first" / "report.html").read_text(encoding="utf-8")
-    rerun = html.unescape(re.search(r"<pre>maskshap (study .*)</pre>", page)[1])
+    rerun = html.unescape(
+        re.search(r"<pre>maskshap (study .*)</pre>", re.sub("</?span>", "", page))[1]
+    )
     run(*shlex.split(rerun), "--out", "second")
     for name in ("results.csv", "study.json"):
         assert (folder / "first" / name).read_bytes() == (folder / "second" / name).read_bytes()

@@ -21,6 +21,12 @@ each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: f
 # Every edit that a release's program needs today. CHANGELOG.md gives the reason for each.
 UPGRADES = {
     "0.1.0": [("--drop spare --block-size 30", "--drop spare --drop code --block-size 30")],
+    "47b4923": [
+        (
+            'run("mask raw.csv --with mdav:3 -o masked.csv")',
+            'm.mdav(numbers, 3).to_csv("masked.csv", index=False)',
+        )
+    ],
 }
 # Each of these defaults is now None, which stands for the same limit unless a release is private.
 NOW_NONE = {"max_linkage": "0.2", "max_inference": "0.5"}

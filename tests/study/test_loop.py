@@ -97,7 +97,7 @@ def test_a_setting_gives_the_same_results_whatever_else_is_run():
 
 @pytest.mark.slow
 def test_the_default_study_has_every_masking_and_none_that_masks_nothing():
-    result = study(mask=None)
+    result = study(linear_table(400), mask=None, max_inference=1)  # enough for a private table
     for_categories_alone = {"pram", "pram-epsilon"}
     assert set(result.results["masking"]) == {*MASKINGS, *CONTROLS} - for_categories_alone
     masks_target = result.results.query("target_masked")

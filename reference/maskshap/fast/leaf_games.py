@@ -38,7 +38,7 @@ class PathGames:
 
     One condition, met by a quarter: a row that meets it gains the rest, and any other loses that.
 
-    >>> PathGames(np.array([[0.25]]), pairs=False).solve(np.array([[0, 1]])).tolist()
+    >>> PathGames(np.array([[0.25]]), pairs=False).solve(np.array([[0, 1]])).round(9).tolist()
     [[[0.75, -0.25]]]
     """
 

@@ -55,21 +55,13 @@ class Assessment:
     copies: int = 0
     diversity: int | None = None
     closeness: float | None = None
-    homogeneous: int | None = None
-    revealed: int | None = None
     inference: float | None = field(init=False, default=None)
     membership: float | None = field(init=False, default=None)
     inferences: dict[Any, Estimate] = field(default_factory=dict)
-    rare_inferences: dict[Any, Estimate] = field(default_factory=dict)
     membership_estimate: Estimate | None = None
-
-    outliers: int = 0
+    rare_inferences: dict[Any, Estimate] = field(default_factory=dict)
     outlier_linkage: float | None = None
-    outlier_inference: float | None = field(init=False, default=None)
-    outlier_membership: float | None = field(init=False, default=None)
-    outlier_linkage_estimate: Estimate | None = None  # if the masking was repeated for it
-    outlier_inferences: dict[Any, Estimate] = field(default_factory=dict)
-    outlier_membership_estimate: Estimate | None = None
+    homogeneous: int | None = None
 
     paired: bool = True  # whether row i was taken for record i
     basis: Basis = Basis.MEASURED
@@ -88,6 +80,14 @@ class Assessment:
     sensitive: tuple[Any, ...] = ()
     person: tuple[Any, ...] = ()
     secrets: tuple[Any, ...] = ()  # the released columns that are sensitive or targets
+
+    revealed: int | None = None
+    outliers: int = 0
+    outlier_inference: float | None = field(init=False, default=None)
+    outlier_membership: float | None = field(init=False, default=None)
+    outlier_linkage_estimate: Estimate | None = None  # if the masking was repeated for it
+    outlier_inferences: dict[Any, Estimate] = field(default_factory=dict)
+    outlier_membership_estimate: Estimate | None = None
 
     def __post_init__(self) -> None:
         for name, estimates in (

@@ -1,5 +1,7 @@
 """What `assess` measures beyond classes: linkage, copies, inference, membership and row order."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
@@ -218,19 +220,37 @@ def seen(case):
         yield attackers.standardised(held), attackers.standardised(rows)
 
 
+def tie_breaks(people, rows):
+    """The people, and each way to nudge those who are equally near to two rows towards one."""
+    points = np.unique(rows, axis=0)
+    distances = ((people[:, None] - points) ** 2).sum(axis=2)
+    nearest = np.isclose(distances, distances.min(axis=1, keepdims=True), rtol=CLOSE, atol=0)
+    tied = np.flatnonzero(nearest.sum(axis=1) > 1)
+    for chosen in product(*(points[nearest[person]] for person in tied)):
+        nudged = people.copy()
+        nudged[tied] += 1e-9 * (np.reshape(chosen, (-1, 2)) - people[tied])
+        yield nudged
+
+
 def literal_errors(case):
-    """The members' error and the outsiders', for each view and way of guessing."""
+    """For each view and way of guessing: the members' and outsiders' errors, by each tie-break."""
     shown, sides = case.X[:, 2], (slice(50), slice(50, None))
     truth = np.append(shown, case.outsiders[:, 2])
+
+    def of_labels(guesses):
+        return [inference.label_error(guesses[s], truth[s]) for s in sides]
+
     for people, rows in seen(case):
+        nudged = list(tie_breaks(people, rows))
         if len(set(truth)) > 3:
-            yield [inference.amount_error(people[s], truth[s], rows, shown, truth) for s in sides]
+            yield [
+                [inference.amount_error(each[s], truth[s], rows, shown, truth) for s in sides]
+                for each in nudged
+            ]
             continue
-        ways = [inference.by_vote(people, rows, shown, truth)]
+        yield [of_labels(inference.by_vote(each, rows, shown, truth)) for each in nudged]
         if len(set(truth)) == 2:
-            ways.append(inference.by_detour(people, rows, shown == 1))
-        for guesses in ways:
-            yield [inference.label_error(guesses[s], truth[s]) for s in sides]
+            yield [of_labels(inference.by_detour(people, rows, shown == 1))]
 
 
 def floor(case):
@@ -243,9 +263,9 @@ learnt = Subject(secrets(), {"public": controlled}, examples=FEW)
 @learnt.law("inference.formula")
 def inference_formula(case, found):
     """It is the advantage, by the literal formulas, of an attacker who errs least on members."""
-    errors = list(literal_errors(case))
-    least = min(error for error, _ in errors)
-    best = [pair for pair in errors if pair[0] < least + CLOSE]
+    ways = list(literal_errors(case))
+    least = min(max(error for error, _ in errors) for errors in ways)
+    best = [pair for errors in ways for pair in errors if pair[0] < least + CLOSE]
     allowed = [max(inference.advantage(*pair, floor(case)), -1) for pair in best]
     require(np.isclose(found.inference, allowed).any(), "It is off.", allowed, found.inference)
 
