@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from maskshap import explain
 from maskshap.explaining import GAMES
 from maskshap.models import predictor
+from maskshap.models.tree import Tree, without_unreachable_leaves
 from tests.explaining.oracle import assert_close, by_equation_1, classes, table
 
 
@@ -191,3 +192,12 @@ def test_a_forest_is_checked_against_what_its_predict_gives(kind):
     X[::7, 0] = np.nan
     model = kind(3, random_state=0).fit(X, classes(y, 3), sample_weight=np.arange(60) + 1)
     assert_close(predictor(model)(X), getattr(model, "predict_proba", model.predict)(X))
+
+
+def test_a_leaf_that_no_row_can_reach_is_pruned():
+    """The second split repeats the first, so no row gets to the value 9."""
+    left, right = np.array([1, 2, -1, -1, -1]), np.array([4, 3, -1, -1, -1])
+    splits = np.zeros(5, int), np.full(5, 0.5), np.ones(5, bool)
+    tree = Tree(left, right, *splits, np.ones(5), np.array([0.0, 0, 1, 9, 2]))
+    pruned = without_unreachable_leaves(tree)
+    assert (pruned.left[1], pruned.value[1], tree.left[1]) == (-1, 1, 2)

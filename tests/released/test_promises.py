@@ -81,7 +81,7 @@ def test_released_arguments_keep_their_place_and_default(release):
             assert now["kind"] == was["kind"], (name, argument)
             if now["default"] != "None" or was["default"] != NOW_NONE.get(argument):
                 assert was["default"] in (None, now["default"]), (name, argument)
-        by_place = [argument for argument in old if old[argument]["kind"] != "KEYWORD_ONLY"]
+        by_place = [argument for argument in old if "POSITIONAL" in old[argument]["kind"]]
         assert list(new)[: len(by_place)] == by_place, name
         assert all(new[added]["default"] is not None for added in new.keys() - old.keys()), name
         assert set(then["members"]) <= set(today[name]["members"]), name

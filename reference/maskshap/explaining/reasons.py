@@ -12,6 +12,7 @@ from maskshap.explaining.problem import pose
 from maskshap.fast.reasons import sufficient_reasons
 from maskshap.models.calling import predictor
 from maskshap.models.forms import Forest
+from maskshap.models.tree import without_unreachable_leaves
 
 
 def sufficient_reason(model: Any, X: Any) -> NDArray[np.bool_]:
@@ -37,7 +38,7 @@ def sufficient_reason(model: Any, X: Any) -> NDArray[np.bool_]:
             "Pass a DecisionTreeClassifier or DecisionTreeRegressor, or call explain.",
             code="needs-a-tree",
         )
-    (tree,) = found.form.trees
+    (tree,) = map(without_unreachable_leaves, found.form.trees)
     is_classifier = problem.f.method == "predict_proba"
     predicted = tree.value.argmax(axis=1) if is_classifier else tree.value
     numbered = np.unique(predicted, axis=0, return_inverse=True)[1].ravel()

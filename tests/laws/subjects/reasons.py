@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import maskshap
 from maskshap.conformance.law import require
 from maskshap.formulas.sufficient_reason import sufficient_reason
-from maskshap.models.tree import Tree
+from maskshap.models.tree import Tree, without_unreachable_leaves
 from tests.laws.subject import Subject
 
 EVERY_ROW = np.array(list(product([0, 1, 2, np.nan], repeat=4)))
@@ -27,7 +27,7 @@ def literal(model, X):
     t = model.tree_
     value = t.value[:, 0].argmax(axis=1) if hasattr(model, "classes_") else t.value.ravel()
     splits = t.children_left, t.children_right, t.feature, t.threshold, t.missing_go_to_left
-    tree = Tree(*splits, t.weighted_n_node_samples, value)
+    tree = without_unreachable_leaves(Tree(*splits, t.weighted_n_node_samples, value))
     return np.array([np.isin(range(4), list(sufficient_reason(tree, x))) for x in X])
 
 
