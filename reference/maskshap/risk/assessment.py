@@ -1,4 +1,4 @@
-"""Measure what a released table gives away. This is the only judge, and it knows no masking."""
+"""Measure what a released table gives away. The masking, if it is given, is a black box."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

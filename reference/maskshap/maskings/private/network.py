@@ -25,6 +25,7 @@ from maskshap.maskings.private.grid import Grid, normal_scores
 Pair: TypeAlias = tuple[int, int]
 
 CHOOSING = 0.25  # of a pair's budget; the rest measures it
+OFF_TREND = 0.1  # of the rows, that a table is expected to hold whatever its trend
 MOST_GROUPS = 24
 MOST_CANDIDATES = 600  # pairs; a wider table offers a random choice of them in each round
 FURTHER_ROUNDS = (60, 480)  # rows, in the noise of one table, that earn a second and a third
@@ -164,7 +165,8 @@ def _estimate(network: Network, j: int, k: int, noisy: Noisy, rows: float) -> Fl
         # A label has no order, so it takes the mean score of the number in its rows.
         x = x if is_number[0] else _standardised(noisy.values @ y / shares[0], shares[0])
         y = y if is_number[1] else _standardised(x @ noisy.values / shares[1], shares[1])
-        smooth = trend_table(noisy.values, smooth, x, y)
+        # A steep trend expects nothing far from it, and no count could then be believed there.
+        smooth = (1 - OFF_TREND) * trend_table(noisy.values, smooth, x, y) + OFF_TREND * smooth
     table = denoised_table(noisy.values, smooth, noisy.sigma)
     is_lost = np.outer(table.sum(axis=1), table.sum(axis=0)) == 0  # groups that the noise hid
     return raked(np.where(is_lost, smooth, table), *shares, sweeps=20) + TINY
