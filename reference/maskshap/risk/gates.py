@@ -206,7 +206,7 @@ def _of_classes(found: Assessment, gates: Gates) -> Iterator[Finding]:
             size = f"{found.smallest_class}{' in people' if found.person else ''}"
             yield Finding("k", f"the smallest class is {size}, below --k {k}")
         elif found.rows > found.records:
-            yield Finding("k", "there are more rows than records, so a class may hold one only")
+            yield Finding("k", "rows outnumber records, so a class may repeat one person")
     if "l" in limits and found.diversity is None:
         yield Finding("l", "l was not measured, as no sensitive column is released")
     elif found.diversity is not None and found.diversity < limits.get("l", 1):
